@@ -1,0 +1,1 @@
+//! Hooks and the MCP proxy.

@@ -1,0 +1,1 @@
+//! Hand-offs, `lint`, `diff` and `test`.

@@ -1,0 +1,1 @@
+//! Modes files as people write and save them.

@@ -1,0 +1,1 @@
+//! The `modes` commands and the mode service.

@@ -1,0 +1,1 @@
+//! Commands, against real Bash and everyday use.
