@@ -1,0 +1,54 @@
+import { AuthorizeResponse, Verdict } from "./generated/modegate/v1/authorization.js";
+import type { FileRestrictionError as Restriction } from "./generated/modegate/v1/authorization.js";
+
+/** The call must not run. The message is written for the agent. */
+export class DeniedError extends Error {
+  override name = "DeniedError";
+
+  constructor(
+    readonly response: AuthorizeResponse,
+    options?: ErrorOptions,
+  ) {
+    super(response.message, options);
+  }
+}
+
+/** The path does not match the mode's `fileRegex`. */
+export class FileRestrictionError extends DeniedError implements Restriction {
+  override name = "FileRestrictionError";
+  /** The mode's display name. */
+  readonly mode: string;
+  readonly pattern: string;
+  readonly description: string;
+  readonly path: string;
+  readonly tool: string;
+
+  constructor(response: AuthorizeResponse, restriction: Restriction) {
+    super(response);
+    this.mode = restriction.mode;
+    this.pattern = restriction.pattern;
+    this.description = restriction.description;
+    this.path = restriction.path;
+    this.tool = restriction.tool;
+  }
+}
+
+/** The verdict was `ask`, and nobody approved. */
+export class ApprovalRequiredError extends DeniedError {
+  override name = "ApprovalRequiredError";
+}
+
+/** The sidecar gave no answer, which counts as a denial. */
+export class UnavailableError extends DeniedError {
+  override name = "UnavailableError";
+
+  constructor(address: string, cause: Error) {
+    const message = `denied, because modegate at ${address} gave no answer: ${cause.message}`;
+    super(AuthorizeResponse.create({ verdict: Verdict.DENY, message }), { cause });
+  }
+}
+
+export function refusal(response: AuthorizeResponse): DeniedError {
+  if (response.fileRestriction) return new FileRestrictionError(response, response.fileRestriction);
+  return response.verdict === Verdict.ASK ? new ApprovalRequiredError(response) : new DeniedError(response);
+}
