@@ -1,5 +1,7 @@
 //! JavaScript regexes and gitignore rules as matchers, and proofs about them. No I/O.
 
-/// A `fileRegex`.
-#[derive(Clone, Debug)]
-pub struct Pattern;
+mod glob;
+mod regex;
+
+pub use self::regex::{Pattern, PatternError, TooCostly};
+pub use glob::{GlobError, Globs};

@@ -1,0 +1,102 @@
+//! Gitignore rules, matched without regard to letter case.
+
+mod rule;
+mod sieve;
+mod syntax;
+
+use std::borrow::Cow;
+
+use rule::Rule;
+use sieve::Sieve;
+pub use syntax::GlobError;
+
+/// Only contrived rules on a contrived path come near it.
+const MAX_STEPS: usize = 20_000_000;
+
+/// The lines of an ignore file, or a list in the same syntax.
+#[derive(Clone, Debug, Default)]
+pub struct Globs {
+    /// Last line first, since the last line that matches decides.
+    rules: Vec<Rule>,
+    /// One for each run of [`Sieve::RULES`] rules.
+    sieves: Vec<Sieve>,
+}
+
+impl Globs {
+    /// Lines that can match nothing are skipped, as git skips them.
+    pub fn new(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let parse = |(index, line): (usize, _)| syntax::parse(AsRef::as_ref(&line), index).ok();
+        let mut rules: Vec<Rule> = lines.into_iter().enumerate().filter_map(parse).collect();
+        rules.reverse();
+        let sieves = rules.chunks(Sieve::RULES).map(Sieve::new).collect();
+        Self { rules, sieves }
+    }
+
+    /// Says why `line` would silently miss what it seems to name. Blanks and comments are errors too.
+    pub fn check(line: &str) -> Result<(), GlobError> {
+        syntax::check(line)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// The index of the line that excludes the workspace-relative `path` or a folder above it.
+    ///
+    /// If matching is too costly, the path counts as excluded by the line that was being tried.
+    #[inline]
+    pub fn matching(&self, path: &str, is_folder: bool) -> Option<usize> {
+        if self.is_empty() { None } else { self.search(&fold_text(path), is_folder) }
+    }
+
+    fn search(&self, path: &str, is_folder: bool) -> Option<usize> {
+        let mut steps_left = MAX_STEPS;
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {
+            let (entry, name) = (path.get(..end)?, path.get(start..end)?);
+            start = end + 1;
+            if name.is_empty() {
+                continue;
+            }
+            let is_folder = is_folder || end < path.len();
+            'entry: for (sieve, rules) in self.sieves.iter().zip(self.rules.chunks(Sieve::RULES)) {
+                for rule in sieve.candidates(entry, name, is_folder).filter_map(|index| rules.get(index)) {
+                    match rule.matches(entry, name, &mut steps_left) {
+                        Ok(false) => {}
+                        Ok(true) if rule.is_negated => break 'entry,
+                        Ok(true) | Err(_) => return Some(rule.line),
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The one form that a letter shares with its other cases.
+fn fold(c: char) -> char {
+    match c {
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        // The Turkish dotless i is a letter of its own.
+        'ı' => c,
+        _ => only(upper(c).to_lowercase()).unwrap_or(c),
+    }
+}
+
+fn upper(c: char) -> char {
+    only(c.to_uppercase()).unwrap_or(c)
+}
+
+fn only(mut chars: impl ExactSizeIterator<Item = char>) -> Option<char> {
+    if chars.len() == 1 { chars.next() } else { None }
+}
+
+/// Folds what is not ASCII. ASCII letters are folded as they are compared.
+#[inline]
+fn fold_text(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || text.chars().all(|c| c.is_ascii() || fold(c) == c) {
+        Cow::Borrowed(text)
+    } else {
+        text.chars().map(fold).collect()
+    }
+}
