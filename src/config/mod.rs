@@ -1,7 +1,20 @@
 //! Text to checked modes with positions: formats, layers and diagnostics. No I/O.
 
+mod agent;
+mod diagnostic;
+mod entry;
+mod file;
+mod grant;
+mod layers;
+mod list;
 mod mode;
+mod pasted;
+mod reader;
 mod source;
+mod stray;
+pub mod yaml;
 
-pub use mode::{Grant, Group, Located, Mode, Position, Source};
-pub use source::{BRANDS, Layer, MAX_FILE_BYTES, SourceFile};
+pub use diagnostic::{Diagnostic, Refused, Severity};
+pub use layers::{Modes, load, load_alone};
+pub use mode::{Grant, Group, Located, Mode, Position, Source, is_slug};
+pub use source::{BRANDS, Layer, MAX_FILE_BYTES, MAX_MODES, NotText, SourceFile, decode};

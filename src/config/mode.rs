@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::decision::{Rule, Verdict};
 use crate::pattern::Pattern;
+use crate::text::Plain;
 
 /// A family of tools that a mode grants as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,11 +23,30 @@ pub enum Group {
 
 impl Group {
     pub const ALL: [Self; 6] = [Self::Read, Self::Edit, Self::Browser, Self::Command, Self::Mcp, Self::Modes];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Edit => "edit",
+            Self::Browser => "browser",
+            Self::Command => "command",
+            Self::Mcp => "mcp",
+            Self::Modes => "modes",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|group| group.name() == name)
+    }
+
+    pub fn acts_on_files(self) -> bool {
+        matches!(self, Self::Read | Self::Edit)
+    }
 }
 
 impl fmt::Display for Group {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
+        f.write_str(self.name())
     }
 }
 
@@ -44,6 +64,12 @@ impl Position {
     }
 }
 
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", Plain(&self.file), self.line, self.column)
+    }
+}
+
 /// A value and where it is written.
 #[derive(Clone, Debug)]
 pub struct Located<T> {
@@ -57,6 +83,16 @@ pub enum Source {
     Project,
     Global,
     Builtin,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+pub fn is_slug(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +119,21 @@ impl Mode {
     pub fn grant(&self, group: Group) -> Option<&Grant> {
         self.grants.iter().find(|grant| grant.group == group)
     }
+
+    /// Whether both are written to allow the same, whatever their prose and order.
+    pub fn has_same_rights(&self, other: &Self) -> bool {
+        self.error.is_some() == other.error.is_some()
+            && self.is_orchestrator == other.is_orchestrator
+            && Group::ALL
+                .into_iter()
+                .all(|g| self.grant(g).map(Grant::rights) == other.grant(g).map(Grant::rights))
+    }
+
+    pub(super) fn disable(&mut self, error: String) {
+        self.grants.clear();
+        self.is_orchestrator = false;
+        self.error.get_or_insert(error);
+    }
 }
 
 /// One entry of a mode's `groups`.
@@ -100,6 +151,24 @@ pub struct Grant {
 }
 
 impl Grant {
+    pub fn unlimited(group: Group, at: Position) -> Self {
+        let (ask, deny) = (Vec::new(), Vec::new());
+        Self { group, at, file_regex: None, description: None, allow: None, ask, deny, unclear: None }
+    }
+
+    fn rights(&self) -> (Option<&str>, [Option<Vec<&str>>; 3], Option<Verdict>) {
+        let lists = [self.allow.as_ref(), Some(&self.ask), Some(&self.deny)].map(|list| {
+            let mut entries: Vec<_> = list?.iter().map(|entry| entry.value.as_str()).collect();
+            // Order counts only where a pattern takes back an earlier one.
+            if !entries.iter().any(|entry| entry.starts_with('!')) {
+                entries.sort_unstable();
+                entries.dedup();
+            }
+            Some(entries)
+        });
+        (self.file_regex.as_ref().map(|regex| regex.value.as_str()), lists, self.unclear)
+    }
+
     /// Whether the verdict depends on what a call acts on.
     pub fn is_limited(&self) -> bool {
         self.file_regex.is_some()

@@ -1,12 +1,17 @@
 //! The files that modes come from, and their rank.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
+
+use super::Source;
 
 /// The forks whose files are read. A brand names `.{brand}modes`, `.{brand}ignore` and `.{brand}/`.
 pub const BRANDS: [&str; 5] = ["roo", "kilocode", "vjsp", "sypha", "nexgile"];
 
 /// The largest policy file.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// The most modes in one file.
+pub const MAX_MODES: usize = 10_000;
 
 /// Highest first. The highest layer that names a slug replaces it whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +27,16 @@ pub enum Layer {
     Builtin,
 }
 
+impl Layer {
+    pub fn source(self) -> Source {
+        match self {
+            Self::Project | Self::ProjectAgent => Source::Project,
+            Self::HomeAgent | Self::Global => Source::Global,
+            Self::Builtin => Source::Builtin,
+        }
+    }
+}
+
 /// A modes or agent file, as read from disk.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -29,4 +44,21 @@ pub struct SourceFile {
     /// How messages name the file: relative to the workspace if it is inside, else absolute.
     pub name: Arc<str>,
     pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("line {line} is not UTF-8 text")]
+pub struct NotText {
+    pub line: usize,
+}
+
+/// A file's text: UTF-8, or whatever its byte-order mark says.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    // Some readers stop at a NUL, and would miss the limits after it.
+    let fault = if malformed { text.find('\u{fffd}') } else { memchr::memchr(0, text.as_bytes()) };
+    match fault {
+        Some(offset) => Err(NotText { line: text.split_at(offset).0.split('\n').count() }),
+        None => Ok(text),
+    }
 }

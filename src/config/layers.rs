@@ -1,0 +1,85 @@
+//! Files to one set of modes: the highest layer that names a slug replaces it whole.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::reader::Findings;
+use super::{Diagnostic, Layer, Mode, Refused, Severity, SourceFile, file};
+use crate::text::Quoted;
+
+#[derive(Clone, Debug)]
+pub struct Modes {
+    /// One for each slug: highest layer first, then as written.
+    pub modes: Vec<Mode>,
+    /// Warnings, and the errors that disable a mode.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Modes {
+    pub fn get(&self, slug: &str) -> Option<&Mode> {
+        self.modes.iter().find(|mode| mode.slug == slug)
+    }
+}
+
+/// The modes of `files`, given in any order of layers, over the built-in ones.
+pub fn load(files: &[SourceFile]) -> Result<Modes, Refused> {
+    let bytes = include_bytes!("builtin.yaml").to_vec();
+    let builtin = SourceFile { layer: Layer::Builtin, name: "built-in".into(), bytes };
+    merge(files.iter().chain([&builtin]).collect())
+}
+
+/// The modes of one file, without the built-in ones.
+pub fn load_alone(file: &SourceFile) -> Result<Modes, Refused> {
+    merge(vec![file])
+}
+
+fn merge(mut files: Vec<&SourceFile>) -> Result<Modes, Refused> {
+    files.sort_by_key(|file| file.layer);
+    let mut findings = Findings::default();
+    let mut modes: Vec<Mode> = Vec::new();
+    // Where each slug's mode is, its layer, and the last file that named it.
+    let mut seen: HashMap<String, (usize, Layer, usize)> = HashMap::default();
+    for (number, file) in files.into_iter().enumerate() {
+        for mode in file::read(file, &mut findings) {
+            let (index, layer, last_file) = match seen.entry(mode.slug.clone()) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    entry.insert((modes.len(), file.layer, number));
+                    modes.push(mode);
+                    continue;
+                }
+            };
+            let is_other_brand = std::mem::replace(last_file, number) != number && *layer == Layer::Project;
+            let Some(first) = modes.get_mut(*index) else { continue };
+            if *layer != file.layer {
+                first.overrides.push(mode.at);
+            } else if let Some(clash) = clash(first, &mode, is_other_brand) {
+                first.disable(clash.summary());
+                findings.diagnostics.push(clash);
+            }
+        }
+    }
+    let Findings { mut refusals, mut diagnostics, .. } = findings;
+    if refusals.is_empty() {
+        return Ok(Modes { modes, diagnostics });
+    }
+    refusals.append(&mut diagnostics);
+    Err(Refused { diagnostics: refusals })
+}
+
+/// Why two definitions of a slug in one layer cannot both stand.
+fn clash(first: &Mode, second: &Mode, is_other_brand: bool) -> Option<Diagnostic> {
+    let slug = Quoted(&first.slug);
+    let (message, fix) = match is_other_brand {
+        true if first.has_same_rights(second) => return None,
+        true => (
+            format!("{} and {} give the mode {slug} different rights", first.at.file, second.at.file),
+            "make them agree, or choose one with --brand",
+        ),
+        false => {
+            (format!("the slug {slug} is already used at {}", first.at), "rename or remove one of the two")
+        }
+    };
+    Some(Diagnostic::new(Severity::Error, second.at.clone(), message, fix))
+}

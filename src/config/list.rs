@@ -1,0 +1,148 @@
+//! The entries of `allow`, `ask` and `deny` lists. One that could never match must not pass unnoticed.
+
+use super::reader::Reader;
+use super::yaml::{Node, Style};
+use super::{Group, Located, is_slug, pasted};
+use crate::decision::Verdict;
+use crate::pattern::Globs;
+use crate::text::Quoted;
+
+/// Why an entry would match nothing, and the fix.
+type Flaw = (String, &'static str);
+
+fn flaw<T>(cause: &str, fix: &'static str) -> Result<T, Flaw> {
+    Err((cause.to_owned(), fix))
+}
+
+impl Reader<'_> {
+    pub fn list(&mut self, group: Group, verdict: Verdict, list: &Node) -> Vec<Located<String>> {
+        let Some(items) = list.list() else {
+            let fix = "write the entries in brackets, such as `[first, second]`, or `[]` for none";
+            self.disable(list.start, format!("the `{verdict}` list of `{group}` is not a list"), fix);
+            return Vec::new();
+        };
+        let mut entries = Vec::with_capacity(items.len());
+        for item in items {
+            let Some(text) = item.text() else {
+                self.disable(
+                    item.start,
+                    "a list entry that is not text",
+                    "put it in single quotes, or remove it",
+                );
+                continue;
+            };
+            match self.readings(group, verdict, item, text.trim()) {
+                Ok(values) => {
+                    entries.extend(
+                        values.into_iter().map(|value| Located { value, at: self.position(item.start) }),
+                    );
+                }
+                Err((cause, fix)) => {
+                    let message = format!("{} can never match: {cause}", Quoted(text));
+                    match verdict {
+                        Verdict::Allow => self.warn(item.start, message, fix),
+                        Verdict::Ask | Verdict::Deny => self.disable(item.start, message, fix),
+                    }
+                }
+            }
+        }
+        entries
+    }
+
+    /// What an entry stands for: several things, where pasting has made it ambiguous.
+    fn readings(
+        &self,
+        group: Group,
+        verdict: Verdict,
+        item: &Node,
+        written: &str,
+    ) -> Result<Vec<String>, Flaw> {
+        let typed = self.typed(item).unwrap_or_default();
+        let entry = typed.trim();
+        if entry.is_empty() {
+            return flaw("it is empty", "remove it");
+        } else if entry.contains(char::is_control) {
+            return flaw("it holds a control character", "write it on one line, in single quotes");
+        } else if item.style == Style::Plain && self.spelling(item).contains('\n') {
+            return flaw("it runs on to the next line", "align the entries, or put a comma between them");
+        } else if entry.contains(", ") || entry.contains(['，', '、']) {
+            return flaw("it is several entries in one", "give each its own place in the list");
+        }
+        let mut readings = match group {
+            Group::Read | Group::Edit => vec![file_pattern(entry)?],
+            Group::Command => command(entry, verdict)?,
+            Group::Mcp => vec![mcp_name(entry)?],
+            Group::Browser => vec![host(entry)?],
+            Group::Modes if is_slug(&entry.replace('*', "-")) => vec![entry.to_owned()],
+            Group::Modes => return flaw("it is not a slug", "name the mode by its slug"),
+        };
+        if entry != written && group.acts_on_files() {
+            // Files do have such characters in their names.
+            readings.push(file_pattern(written)?);
+        } else if entry != written && group == Group::Command {
+            // Autocorrection makes one long dash of `--`.
+            let words = written.split_whitespace().map(|word| match word.strip_prefix(pasted::is_dash) {
+                Some(flag) if flag.len() > 1 && !flag.starts_with(pasted::is_dash) => format!("--{flag}"),
+                _ => word.to_owned(),
+            });
+            readings.push(pasted::clean(&words.collect::<Vec<_>>().join(" ")));
+        }
+        readings.dedup();
+        Ok(readings)
+    }
+}
+
+fn file_pattern(entry: &str) -> Result<String, Flaw> {
+    let (negation, path) = entry.split_at(usize::from(entry.starts_with('!')));
+    let escapes_a_letter = path.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric));
+    if path.starts_with('^') || path.ends_with('$') {
+        return flaw("it is a regex", "write a gitignore pattern, such as '*.pem' or 'secrets/'");
+    } else if path.starts_with('#') {
+        return flaw("gitignore reads it as a comment", "write `\\#`");
+    } else if escapes_a_letter {
+        return flaw("a backslash does not separate folders", "write `/`");
+    } else if path.starts_with("~/") || path.split('/').any(|part| part == "..") {
+        return flaw("it is outside the workspace", "write a path relative to the workspace root");
+    }
+    let pattern =
+        path.strip_prefix("./").map_or_else(|| entry.to_owned(), |rest| format!("{negation}/{rest}"));
+    if pattern == "/" || pattern.contains("//") || pattern.split('/').any(|part| part == ".") {
+        return flaw("it has an empty or `.` folder name", "leave that out; '*' matches everything");
+    }
+    Globs::check(&pattern).map_err(|error| (error.to_string(), "write a gitignore pattern"))?;
+    Ok(pattern)
+}
+
+fn command(entry: &str, verdict: Verdict) -> Result<Vec<String>, Flaw> {
+    const WORDS: &str = "give a program and the words that follow it, such as `git push`";
+    if shlex::split(entry).is_none_or(|words| words.is_empty()) {
+        return flaw("it is not a complete command", WORDS);
+    } else if !entry.contains(['"', '\'']) && entry.contains(['|', '&', ';', '<', '>']) {
+        return flaw("each command of a pipe or chain is judged by itself", WORDS);
+    }
+    // Other tools write a prefix as `git push*` or `git push:*`.
+    let prefix = entry.strip_suffix('*').map_or(entry, |prefix| prefix.trim_end_matches([':', ' ']));
+    if prefix.is_empty() || prefix.contains('*') || prefix != entry && verdict == Verdict::Allow {
+        return flaw("commands have no wildcards", WORDS);
+    }
+    Ok(vec![prefix.to_owned(), entry.to_owned()])
+}
+
+fn mcp_name(entry: &str) -> Result<String, Flaw> {
+    if entry.starts_with("mcp__") || entry.starts_with("mcp--") || entry.split('/').any(str::is_empty) {
+        return flaw("it is not a server or one of its tools", "write `server` or `server/tool`");
+    }
+    Ok(entry.to_owned())
+}
+
+/// The host as a parsed URL would give it.
+fn host(entry: &str) -> Result<String, Flaw> {
+    let (wildcard, name) = entry.split_at(if entry.starts_with("*.") { 2 } else { 0 });
+    let name =
+        name.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(name, |(name, _)| name);
+    match url::Host::parse(name.strip_suffix('.').unwrap_or(name)) {
+        _ if entry == "*" => Ok(entry.to_owned()),
+        Ok(host) if !name.starts_with('.') && !name.contains(['*', ',']) => Ok(format!("{wildcard}{host}")),
+        _ => flaw("it is not a host name", "write a host alone, such as `example.com` or `*.example.com`"),
+    }
+}

@@ -1,0 +1,318 @@
+//! YAML 1.2, and so JSON, as a tree with positions. The only module that knows the YAML library.
+
+use std::{borrow::Cow, ops::Range, rc::Rc};
+
+use foldhash::{HashMap, HashSet};
+use serde::de::DeserializeOwned;
+use serde_saphyr::granit_parser::{
+    self, ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, StrInput, StructureStyle,
+};
+
+use super::MAX_FILE_BYTES;
+use crate::text::{Plain, Quoted};
+
+const MAX_DEPTH: usize = 64;
+/// What aliases may add to a file, counting a node as `NODE_BYTES` and its text.
+const MAX_ALIASED_BYTES: usize = 4 * MAX_FILE_BYTES;
+const NODE_BYTES: usize = 32;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}", Plain(.0))]
+pub struct Error(String);
+
+/// Reads a YAML or JSON document that is not a modes file.
+pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        reject_unsupported_tags: true,
+        with_snippet: false,
+        emit_comments: false,
+    };
+    serde_saphyr::from_str_with_options(text, options)
+        .map_err(|error| Error(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)))
+}
+
+/// A place in the text. Lines and columns count from 1.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mark {
+    pub offset: usize,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Mark {
+    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
+
+    fn of(marker: &Marker) -> Self {
+        let (line, column) = (marker.line() as u32, marker.col() as u32 + 1);
+        Self { offset: marker.byte_offset().unwrap_or_default(), line, column }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Style {
+    Plain,
+    Quoted,
+    /// A `|` or `>` scalar, or a collection laid out by indentation.
+    Block,
+    /// A collection in brackets.
+    Flow,
+}
+
+/// Numbers and booleans stay text, so that `slug: 007` means what it says.
+#[derive(Clone, Debug)]
+pub(super) enum Value<'a> {
+    Null,
+    Text(Cow<'a, str>),
+    List(Rc<[Node<'a>]>),
+    /// Keys are text and distinct; merge keys are already applied.
+    Map(Rc<[(Node<'a>, Node<'a>)]>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node<'a> {
+    pub value: Value<'a>,
+    pub style: Style,
+    pub start: Mark,
+    pub end: usize,
+    pub is_anchored: bool,
+}
+
+impl<'a> Node<'a> {
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn list(&self) -> Option<&[Self]> {
+        if let Value::List(items) = &self.value { Some(items) } else { None }
+    }
+
+    pub fn map(&self) -> Option<&[(Self, Self)]> {
+        if let Value::Map(pairs) = &self.value { Some(pairs) } else { None }
+    }
+
+    /// The name, key and value of each pair, if this is a map.
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &Self, &Self)> {
+        self.map().into_iter().flatten().map(|(key, value)| (key.text().unwrap_or_default(), key, value))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Self> {
+        self.pairs().find(|pair| pair.0 == name).map(|pair| pair.2)
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.start.offset..self.end
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct SyntaxError {
+    pub at: Mark,
+    pub message: String,
+    pub fix: &'static str,
+}
+
+fn fail<T>(at: Mark, message: impl Into<String>, fix: &'static str) -> Result<T, SyntaxError> {
+    Err(SyntaxError { at, message: message.into(), fix })
+}
+
+const QUOTE_IT: &str = "put the value in single quotes";
+
+impl From<ScanError> for SyntaxError {
+    fn from(error: ScanError) -> Self {
+        use ErrorKind::*;
+        let fix = match error.kind() {
+            UnknownQuotedScalarEscape | InvalidQuotedScalarHexEscape => {
+                "double each backslash, or in YAML use single quotes"
+            }
+            TabNotAllowed
+            | TabInBlockIndentation
+            | TabInIndentation
+            | TabInPlainScalar
+            | TabAtBlockScalarStart => "indent with spaces",
+            UnexpectedCharacter { character: '`' } => {
+                "remove the code fence, or put the value in single quotes"
+            }
+            UnknownAnchor | MissingAnchorOrAliasName | UnexpectedCharacter { .. } => QUOTE_IT,
+            UnclosedQuotedScalar | InvalidTrailingSingleQuotedScalar | InvalidTrailingDoubleQuotedScalar => {
+                "close the quotes, escape those inside the text, and check for a missing comma"
+            }
+            ExpectedFlowMappingSeparator
+            | ExpectedFlowSequenceSeparator
+            | UnclosedFlowCollection { .. }
+            | MismatchedFlowCollectionEnd { .. }
+            | MisplacedFlowCollectionEnd => {
+                "check the commas and brackets, and quote values that hold either"
+            }
+            _ => "check the indentation here and on the line above, and quote text that holds \": \"",
+        };
+        Self { at: Mark::of(error.marker()), message: format!("bad syntax: {}", error.info()), fix }
+    }
+}
+
+/// The one document in `text`; null if there is none.
+pub(super) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
+    let events = Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
+    let mut builder = Builder { events, anchors: HashMap::default(), bytes: 0, aliased_bytes: 0, deepest: 0 };
+    let mut root =
+        Node { value: Value::Null, style: Style::Plain, start: Mark::START, end: 0, is_anchored: false };
+    while let Some(document) = builder.next(0, false)? {
+        if root.is_null() {
+            root = document;
+        } else if !document.is_null() {
+            return fail(document.start, "a second YAML document", "remove the `---` line and join the two");
+        }
+    }
+    Ok(root)
+}
+
+struct Anchored<'a> {
+    node: Node<'a>,
+    bytes: usize,
+    height: usize,
+}
+
+struct Builder<'a> {
+    events: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Anchored<'a>>,
+    /// The size of the tree so far, with aliases written out.
+    bytes: usize,
+    aliased_bytes: usize,
+    /// The depth reached under the node being built.
+    deepest: usize,
+}
+
+impl<'a> Builder<'a> {
+    /// The next node, or `None` at the end of a collection or of the text.
+    fn next(&mut self, depth: usize, in_flow: bool) -> Result<Option<Node<'a>>, SyntaxError> {
+        while let Some((event, span)) = self.events.next_event().transpose()? {
+            match event {
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => break,
+                Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth).map(Some),
+                _ if event.is_node() => return self.node(event, span, depth, in_flow).map(Some),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn alias(&mut self, id: usize, span: Span, depth: usize) -> Result<Node<'a>, SyntaxError> {
+        let at = Mark::of(&span.start);
+        let Some(anchored) = self.anchors.get(&id) else {
+            return fail(at, "an alias inside its own anchor", "write the value out");
+        };
+        self.bytes += anchored.bytes;
+        self.aliased_bytes += anchored.bytes;
+        self.deepest = self.deepest.max(depth + anchored.height);
+        if self.aliased_bytes > MAX_ALIASED_BYTES || self.deepest > MAX_DEPTH {
+            return fail(at, "aliases expand past the limit of 64 MiB or 64 levels", "use fewer aliases");
+        }
+        Ok(anchored.node.clone())
+    }
+
+    fn node(
+        &mut self,
+        event: Event<'a>,
+        span: Span,
+        depth: usize,
+        in_flow: bool,
+    ) -> Result<Node<'a>, SyntaxError> {
+        let (start, anchor) = (Mark::of(&span.start), event.anchor_id());
+        if depth > MAX_DEPTH {
+            return fail(start, "nested deeper than the limit of 64 levels", "flatten it");
+        }
+        if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
+            let at = span.tag_start().map_or(start, |marker| Mark::of(&marker));
+            return fail(at, format!("YAML reads {} as a tag", Quoted(&tag.original())), QUOTE_IT);
+        }
+        let (bytes_before, deepest_before) = (self.bytes, std::mem::replace(&mut self.deepest, depth));
+        self.bytes += NODE_BYTES;
+        let (value, style) = match event {
+            Event::Scalar { value, style, .. } => {
+                self.bytes += value.len();
+                scalar(value, style, start, in_flow)?
+            }
+            Event::SequenceStart { style, .. } => self.list(depth + 1, style_of(style))?,
+            Event::MappingStart { style, .. } => self.map(depth + 1, style_of(style))?,
+            _ => (Value::Null, Style::Plain),
+        };
+        let node =
+            Node { value, style, start, end: Mark::of(&span.end).offset, is_anchored: anchor.is_some() };
+        if let Some(id) = anchor {
+            let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
+            self.anchors.insert(id, Anchored { node: node.clone(), bytes, height });
+        }
+        self.deepest = self.deepest.max(deepest_before);
+        Ok(node)
+    }
+
+    fn list(&mut self, depth: usize, style: Style) -> Result<(Value<'a>, Style), SyntaxError> {
+        let mut items = Vec::new();
+        while let Some(item) = self.next(depth, style == Style::Flow)? {
+            items.push(item);
+        }
+        Ok((Value::List(items.into()), style))
+    }
+
+    fn map(&mut self, depth: usize, style: Style) -> Result<(Value<'a>, Style), SyntaxError> {
+        let (mut pairs, mut merged, mut names) = (Vec::new(), Vec::new(), HashSet::default());
+        while let Some(key) = self.next(depth, style == Style::Flow)?
+            && let Some(value) = self.next(depth, style == Style::Flow)?
+        {
+            let Value::Text(name) = &key.value else {
+                return fail(key.start, "a key that is not text", "write `key: value`");
+            };
+            if !names.insert(name.clone()) {
+                let fix = "keep one of the two; if a new mode starts here, put `- ` before its first key";
+                return fail(key.start, format!("the key {} is given twice", Quoted(name)), fix);
+            }
+            match (name.as_ref(), value.list()) {
+                ("<<", Some(maps)) => merged.extend_from_slice(maps),
+                ("<<", None) => merged.push(value),
+                _ => pairs.push((key, value)),
+            }
+        }
+        for source in &merged {
+            let Some(inherited) = source.map() else {
+                return fail(
+                    source.start,
+                    "`<<` merges something that is not a map",
+                    "give it the alias of a map",
+                );
+            };
+            let is_new = |pair: &&(Node<'a>, _)| matches!(&pair.0.value, Value::Text(name) if names.insert(name.clone()));
+            pairs.extend(inherited.iter().filter(is_new).cloned());
+        }
+        Ok((Value::Map(pairs.into()), style))
+    }
+}
+
+fn style_of(style: StructureStyle) -> Style {
+    if style == StructureStyle::Flow { Style::Flow } else { Style::Block }
+}
+
+fn scalar(
+    text: Cow<'_, str>,
+    style: ScalarStyle,
+    at: Mark,
+    in_flow: bool,
+) -> Result<(Value<'_>, Style), SyntaxError> {
+    Ok(match style {
+        ScalarStyle::Plain { .. } if matches!(&*text, "" | "~" | "null" | "Null" | "NULL") => {
+            (Value::Null, Style::Plain)
+        }
+        // YAML would read the comment and the key or entry after it as one text.
+        ScalarStyle::Plain { .. }
+            if in_flow && (text.starts_with("//") || text.starts_with("/*") && text.contains([' ', '"'])) =>
+        {
+            return fail(at, "a `//` or `/*` comment, which neither JSON nor YAML has", "remove the comment");
+        }
+        ScalarStyle::Plain { .. } => (Value::Text(text), Style::Plain),
+        ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => (Value::Text(text), Style::Quoted),
+        _ => (Value::Text(text), Style::Block),
+    })
+}
