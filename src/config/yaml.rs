@@ -312,7 +312,9 @@ fn scalar(
             return fail(at, "a `//` or `/*` comment, which neither JSON nor YAML has", "remove the comment");
         }
         ScalarStyle::Plain { .. } => (Value::Text(text), Style::Plain),
-        ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => (Value::Text(text), Style::Quoted),
+        ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => {
+            (Value::Text(text), Style::Quoted)
+        }
         _ => (Value::Text(text), Style::Block),
     })
 }
