@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, fmt, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
 
 /// Ordered from lenient to strict, so that the strictest of several is their maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -79,6 +79,91 @@ pub struct Objection {
 /// The outcome of a check. An allow carries nothing, so it costs nothing.
 pub type Decision = Result<(), Box<Objection>>;
 
+/// Identifies the content of the files that a policy was compiled from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision([u8; 16]);
+
+impl Revision {
+    /// The first 16 characters of a hexadecimal digest, if it has that many.
+    pub fn from_hex(digest: &str) -> Option<Self> {
+        digest.as_bytes().first_chunk().copied().map(Self)
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).unwrap_or_default()
+    }
+}
+
+impl From<blake3::Hash> for Revision {
+    fn from(digest: blake3::Hash) -> Self {
+        Self::from_hex(&digest.to_hex()).unwrap_or(Self([b'0'; 16]))
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// A decision, and the policy that made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub decision: Decision,
+    /// Absent if the call never reached a policy.
+    pub revision: Option<Revision>,
+    /// The files on disk are faulty, so the last good policy decided.
+    pub stale: bool,
+}
+
+impl Answer {
+    pub fn verdict(&self) -> Verdict {
+        self.objection().map_or(Verdict::Allow, |objection| objection.verdict)
+    }
+
+    pub fn reason(&self) -> Reason {
+        self.objection().map_or(Reason::Allowed, |objection| objection.reason)
+    }
+
+    pub fn message(&self) -> &str {
+        self.objection().map_or("", |objection| &objection.message)
+    }
+
+    pub fn objection(&self) -> Option<&Objection> {
+        self.decision.as_ref().err().map(AsRef::as_ref)
+    }
+}
+
+impl From<Box<Objection>> for Answer {
+    fn from(objection: Box<Objection>) -> Self {
+        Self { decision: Err(objection), revision: None, stale: false }
+    }
+}
+
+/// The JSON form has the field names of `AuthorizeResponse`.
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("verdict", &self.verdict())?;
+        map.serialize_entry("reason", &self.reason())?;
+        map.serialize_entry("message", self.message())?;
+        if let Some(objection) = self.objection() {
+            if let Some(error) = &objection.file_restriction {
+                map.serialize_entry("file_restriction", error)?;
+            }
+            if let Some(rule) = &objection.rule {
+                map.serialize_entry("rule", rule)?;
+            }
+            if !objection.exclude.is_empty() {
+                map.serialize_entry("exclude", &objection.exclude)?;
+            }
+        }
+        map.serialize_entry("revision", self.revision.as_ref().map_or("", Revision::as_str))?;
+        map.serialize_entry("stale", &self.stale)?;
+        map.end()
+    }
+}
+
 impl Objection {
     pub fn new(verdict: Verdict, reason: Reason, message: impl Into<String>) -> Box<Self> {
         let message = message.into();
@@ -95,6 +180,10 @@ impl Objection {
 
     pub fn invalid_call(cause: impl fmt::Display) -> Box<Self> {
         Self::deny(Reason::InvalidCall, format!("Invalid call: {cause}."))
+    }
+
+    pub fn invalid_policy(cause: impl fmt::Display) -> Box<Self> {
+        Self::deny(Reason::InvalidPolicy, format!("Every call is refused until this is mended: {cause}"))
     }
 
     /// Names the rule that decided.

@@ -2,15 +2,23 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::config::Group;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Action<'a> {
     /// Uses a group without saying on what, so it fits only a mode that does not limit the group.
     Blind(Group),
     /// Uses a group in a way that its limits do not concern, such as a click in the browser.
     Use(Group),
     File(Access, Cow<'a, str>),
+    /// Moves a file or folder to exactly `to`.
+    Move {
+        from: Cow<'a, str>,
+        to: Cow<'a, str>,
+    },
     /// Returns text from a file, or from the files under a folder.
     Search(Cow<'a, str>, Box<SearchFilter>),
     /// Runs a Bash command, in `cwd` if given.
@@ -27,8 +35,41 @@ pub enum Action<'a> {
     HandOff(HandOff, Cow<'a, str>),
 }
 
+impl Action<'_> {
+    pub fn group(&self) -> Group {
+        match self {
+            Self::Blind(group) | Self::Use(group) => *group,
+            Self::File(access, _) => access.group(),
+            Self::Move { .. } => Group::Edit,
+            Self::Search(..) => Group::Read,
+            Self::Run { .. } => Group::Command,
+            Self::Mcp { .. } => Group::Mcp,
+            Self::Browse(_) => Group::Browser,
+            Self::HandOff(..) => Group::Modes,
+        }
+    }
+
+    /// An owned copy, with each path passed through `change`.
+    pub fn with_paths(&self, change: impl Fn(&str) -> String) -> Action<'static> {
+        let path = |path: &Cow<'_, str>| Cow::Owned(change(path));
+        let own = |text: &Cow<'_, str>| Cow::Owned(text.to_string());
+        match self {
+            Self::Blind(group) => Action::Blind(*group),
+            Self::Use(group) => Action::Use(*group),
+            Self::File(access, file) => Action::File(*access, path(file)),
+            Self::Move { from, to } => Action::Move { from: path(from), to: path(to) },
+            Self::Search(folder, filter) => Action::Search(path(folder), filter.clone()),
+            Self::Run { command, cwd } => Action::Run { command: own(command), cwd: cwd.as_ref().map(path) },
+            Self::Mcp { server, tool } => Action::Mcp { server: own(server), tool: tool.as_ref().map(own) },
+            Self::Browse(url) => Action::Browse(own(url)),
+            Self::HandOff(kind, mode) => Action::HandOff(*kind, own(mode)),
+        }
+    }
+}
+
 /// What is done to a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Access {
     /// Reads a file's content. Of a folder, the same as `List`.
     Read,
@@ -37,8 +78,10 @@ pub enum Access {
     /// Creates or changes a file, through a link if the path is one.
     Write,
     MakeFolder,
-    /// Deletes or moves away the entry itself: a link and not its target, a folder with all in it.
+    /// Deletes the entry itself: a link and not its target, a folder with all in it.
     Remove,
+    /// As `Remove`, but the content lives on under another name.
+    MoveAway,
     /// Changes or links a file, or a folder with all in it, through a link if the path is one.
     WriteTree,
 }
@@ -47,13 +90,23 @@ impl Access {
     pub fn group(self) -> Group {
         match self {
             Self::Read | Self::List => Group::Read,
-            Self::Write | Self::MakeFolder | Self::Remove | Self::WriteTree => Group::Edit,
+            Self::Write | Self::MakeFolder | Self::Remove | Self::MoveAway | Self::WriteTree => Group::Edit,
         }
+    }
+
+    /// Whether a link in the last place leads on to its target.
+    pub fn follows_link(self) -> bool {
+        !matches!(self, Self::Remove | Self::MoveAway)
+    }
+
+    /// Whether doing this to a folder does it to everything inside.
+    pub fn is_recursive(self) -> bool {
+        matches!(self, Self::Remove | Self::MoveAway | Self::WriteTree)
     }
 }
 
 /// The files that a search of a folder skips by itself.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SearchFilter {
     /// As ripgrep's `--glob`: a leading `!` excludes, the last match wins, and if any glob includes,
     /// a file must match one.
@@ -63,7 +116,8 @@ pub struct SearchFilter {
     pub follows_links: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum HandOff {
     /// The agent itself changes mode.
     Switch,

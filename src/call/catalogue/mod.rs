@@ -1,0 +1,158 @@
+//! Each runtime's tools, as data.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::{Action, Actions, Call, Tool};
+use crate::config::yaml;
+use crate::decision::{Objection, Reason, Verdict};
+use crate::text::Quoted;
+
+const DEFAULT_RUNTIME: &str = "roo";
+
+static RUNTIMES: [BuiltIn; 1] = [BuiltIn::new("roo", include_str!("roo.yaml"))];
+
+/// MCP servers whose tools are also the reads and edits that they perform.
+static SERVERS: [BuiltIn; 1] = [BuiltIn::new("filesystem", include_str!("filesystem-server.yaml"))];
+
+/// Parsed on first use, since a one-shot process needs just one.
+struct BuiltIn {
+    name: &'static str,
+    text: &'static str,
+    parsed: OnceLock<Option<Runtime>>,
+}
+
+impl BuiltIn {
+    const fn new(name: &'static str, text: &'static str) -> Self {
+        Self { name, text, parsed: OnceLock::new() }
+    }
+
+    #[inline]
+    fn find(all: &'static [Self], name: &str) -> Option<&'static Runtime> {
+        let built_in = all.iter().find(|built_in| built_in.name == name)?;
+        built_in.parsed.get_or_init(|| yaml::from_str(built_in.text).ok()).as_ref()
+    }
+}
+
+/// The vocabulary of one agent runtime or MCP server.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Runtime {
+    pub tools: HashMap<String, Tool>,
+    /// Open to the runtime's file tools in any mode that has the group. `~/` is the home folder.
+    pub plan_folders: Vec<String>,
+    mcp_names: Option<McpNames>,
+}
+
+/// How a runtime spells an MCP tool: prefix, server, separator, tool.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct McpNames {
+    prefix: String,
+    separator: String,
+}
+
+/// The built-in tools, with those of a tools file laid over them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Catalogue {
+    runtimes: HashMap<String, Runtime>,
+    servers: HashMap<String, Runtime>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ToolsFileError {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("the tool {} belongs to an MCP server, so it cannot have `calls`", Quoted(.0))]
+    NestedCall(String),
+}
+
+impl Catalogue {
+    pub fn with_tools_file(text: &str) -> Result<Self, ToolsFileError> {
+        let added: Option<Self> =
+            yaml::from_str(text).map_err(|error| ToolsFileError::Syntax(error.to_string()))?;
+        let mut added = added.unwrap_or_default();
+        let mut server_tools = added.servers.values().flat_map(|server| &server.tools);
+        if let Some((name, _)) = server_tools.find(|(_, tool)| tool.calls_a_server()) {
+            return Err(ToolsFileError::NestedCall(name.clone()));
+        }
+        for (entries, built_in) in [(&mut added.runtimes, &RUNTIMES[..]), (&mut added.servers, &SERVERS[..])]
+        {
+            for (name, runtime) in entries {
+                if let Some(base) = BuiltIn::find(built_in, name) {
+                    runtime.inherit(base);
+                }
+            }
+        }
+        Ok(added)
+    }
+
+    /// The empty name stands for `roo`.
+    #[inline]
+    pub fn runtime(&self, name: &str) -> Option<&Runtime> {
+        let name = if name.is_empty() { DEFAULT_RUNTIME } else { name };
+        self.runtimes.get(name).or_else(|| BuiltIn::find(&RUNTIMES, name))
+    }
+
+    /// Adds everything that the call would do.
+    #[inline]
+    pub fn actions<'a>(&self, call: &Call<'a>, actions: &mut Actions<'a>) -> Result<(), Box<Objection>> {
+        let runtime = self.runtime(call.runtime).ok_or_else(|| unknown_tool(call))?;
+        if let Some(tool) = runtime.tools.get(call.tool) {
+            return tool.actions(call.path, call.arguments, self, actions).map_err(Objection::invalid_call);
+        }
+        let (server, tool) = runtime.mcp_tool(call.tool).ok_or_else(|| unknown_tool(call))?;
+        actions.push(Action::Mcp { server: server.into(), tool: Some(tool.into()) });
+        let Some(tool) = self.server_tool(server, tool) else { return Ok(()) };
+        tool.actions(call.path, call.arguments, self, actions).map_err(Objection::invalid_call)
+    }
+
+    pub(super) fn server_tool(&self, server: &str, tool: &str) -> Option<&Tool> {
+        self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server))?.tools.get(tool)
+    }
+}
+
+impl Runtime {
+    fn inherit(&mut self, base: &Self) {
+        for (name, tool) in &base.tools {
+            self.tools.entry(name.clone()).or_insert_with(|| tool.clone());
+        }
+        self.plan_folders.extend_from_slice(&base.plan_folders);
+        self.mcp_names = self.mcp_names.take().or_else(|| base.mcp_names.clone());
+    }
+
+    fn mcp_tool<'a>(&self, name: &'a str) -> Option<(&'a str, &'a str)> {
+        let McpNames { prefix, separator } = self.mcp_names.as_ref()?;
+        let (server, tool) = name.strip_prefix(prefix)?.split_once(separator)?;
+        (!server.is_empty() && !tool.is_empty()).then_some((server, tool))
+    }
+}
+
+#[cold]
+fn unknown_tool(call: &Call<'_>) -> Box<Objection> {
+    let runtime = if call.runtime.is_empty() { DEFAULT_RUNTIME } else { call.runtime };
+    // Other runtimes gain tools with each release, so a person may let one through.
+    let verdict = if runtime == DEFAULT_RUNTIME { Verdict::Deny } else { Verdict::Ask };
+    let (runtime, tool) = (Quoted(runtime), Quoted(call.tool));
+    let message = format!(
+        "The tool {tool} is not known for runtime {runtime}, so what it does cannot be judged. Declare it in a \
+         file passed with --tools, such as: runtimes: {{{runtime}: {{tools: {{{tool}: {{group: edit, writes: [path]}}}}}}}}"
+    );
+    Objection::new(verdict, Reason::UnknownTool, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_parses() {
+        for built_in in RUNTIMES.iter().chain(&SERVERS) {
+            let runtime: Runtime = yaml::from_str(built_in.text).unwrap();
+            assert!(!runtime.tools.is_empty(), "{}", built_in.name);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! One entry of the catalogue, and the actions that it finds in a call's arguments.
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+use serde::Deserialize;
+
+use super::arguments::{self, Arguments};
+use super::{Access, Action, Actions, CallError, Catalogue, HandOff, SearchFilter, patch};
+use crate::config::Group;
+
+/// A tool's group, and the arguments that say what it acts on. `docs/tools.md` describes the format.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tool {
+    /// `None` for a tool that every mode has.
+    #[serde(deserialize_with = "group_or_always")]
+    pub group: Option<Group>,
+    #[serde(default)]
+    reads: Vec<String>,
+    #[serde(default)]
+    lists: Vec<String>,
+    #[serde(default)]
+    writes: Vec<String>,
+    #[serde(default)]
+    makes_folders: Vec<String>,
+    #[serde(default)]
+    removes: Vec<String>,
+    #[serde(default)]
+    patches: Vec<String>,
+    #[serde(default)]
+    opens: Vec<String>,
+    moves: Option<Moves>,
+    searches: Option<Searches>,
+    runs: Option<Runs>,
+    calls: Option<Calls>,
+    switches_to: Option<String>,
+    delegates_to: Option<String>,
+    /// Arguments that may name further targets in a form that cannot be judged.
+    #[serde(default)]
+    opaque: Vec<String>,
+    /// The tool may be called without a target, unless these arguments have these values.
+    target_optional_unless: Option<BTreeMap<String, String>>,
+    /// The tool acts on nothing that its group's limits concern.
+    #[serde(default)]
+    no_target: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Moves {
+    from: String,
+    to: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Searches {
+    path: String,
+    glob: Option<String>,
+    #[serde(default)]
+    skips_git_ignored: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Runs {
+    command: String,
+    cwd: Option<String>,
+    /// The runtime reads and searches through this shell, so a command that only reads needs `read`.
+    #[serde(default)]
+    reads_too: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Calls {
+    server: String,
+    tool: Option<String>,
+    arguments: Option<String>,
+}
+
+fn group_or_always<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Group>, D::Error> {
+    match String::deserialize(from)?.as_str() {
+        "always" => Ok(None),
+        name => Group::deserialize(serde::de::value::StrDeserializer::new(name)).map(Some),
+    }
+}
+
+impl Tool {
+    pub(super) fn calls_a_server(&self) -> bool {
+        self.calls.is_some()
+    }
+
+    pub fn reads_through_shell(&self) -> bool {
+        self.runs.as_ref().is_some_and(|runs| runs.reads_too)
+    }
+
+    /// Adds what a call of this tool would do.
+    #[inline]
+    pub(super) fn actions<'a>(
+        &self,
+        path: &'a str,
+        arguments: &'a str,
+        catalogue: &Catalogue,
+        actions: &mut Actions<'a>,
+    ) -> Result<(), CallError> {
+        let before = actions.len();
+        if arguments.is_empty() {
+            actions.extend(self.action_on(path).or_else(|| self.group.map(Action::Blind)));
+            return Ok(());
+        }
+        let arguments = Arguments::parse(arguments)?;
+        actions.extend(self.action_on(path));
+        self.file_actions(&arguments, actions)?;
+        self.other_actions(&arguments, !path.is_empty(), catalogue, actions)?;
+        let Some(group) = self.group else { return Ok(()) };
+        if actions.len() == before {
+            actions.push(self.without_target(group, &arguments)?);
+        } else if self.opaque.iter().any(|key| arguments.has(key)) {
+            actions.push(Action::Blind(group));
+        } else if !actions.iter().any(|action| action.group() == group) {
+            actions.push(Action::Use(group));
+        }
+        Ok(())
+    }
+
+    /// What the tool does to the request's own `path`.
+    #[inline]
+    fn action_on<'a>(&self, path: &'a str) -> Option<Action<'a>> {
+        if path.is_empty() {
+            return None;
+        }
+        let access = match self.group? {
+            Group::Read if self.searches.is_some() => {
+                let skips_git_ignored = self.searches.as_ref()?.skips_git_ignored;
+                let filter = SearchFilter { skips_git_ignored, ..SearchFilter::default() };
+                return Some(Action::Search(path.into(), Box::new(filter)));
+            }
+            Group::Read if !self.lists.is_empty() => Access::List,
+            Group::Read => Access::Read,
+            Group::Edit if !self.removes.is_empty() => Access::Remove,
+            Group::Edit if !self.makes_folders.is_empty() => Access::MakeFolder,
+            Group::Edit => Access::Write,
+            _ => return None,
+        };
+        Some(Action::File(access, path.into()))
+    }
+
+    fn paths(&self) -> [(Access, &[String]); 5] {
+        [
+            (Access::Write, &self.writes),
+            (Access::Remove, &self.removes),
+            (Access::MakeFolder, &self.makes_folders),
+            (Access::Read, &self.reads),
+            (Access::List, &self.lists),
+        ]
+    }
+
+    fn file_actions<'a>(
+        &self,
+        arguments: &Arguments<'a>,
+        actions: &mut Actions<'a>,
+    ) -> Result<(), CallError> {
+        for (access, selectors) in self.paths() {
+            let paths = arguments.texts(selectors)?;
+            // Naming only what an edit tool reads does not show what it edits.
+            if !paths.is_empty()
+                && access.group() == Group::Read
+                && !self.writes.is_empty()
+                && actions.is_empty()
+            {
+                return Err(no_target(&self.writes));
+            }
+            actions.extend(paths.into_iter().map(|path| Action::File(access, path)));
+        }
+        for text in arguments.texts(&self.patches)? {
+            let touched = patch::touched(&text);
+            if touched.is_empty() {
+                return Err(CallError::NoPatchHeader);
+            }
+            actions.extend(
+                touched.into_iter().map(|(access, path)| Action::File(access, path.to_owned().into())),
+            );
+        }
+        if let Some(Moves { from, to }) = self.moves.as_ref().filter(|_| !arguments.is_empty()) {
+            actions.push(Action::Move { from: required(arguments, from)?, to: required(arguments, to)? });
+        }
+        Ok(())
+    }
+
+    fn other_actions<'a>(
+        &self,
+        arguments: &Arguments<'a>,
+        has_path: bool,
+        catalogue: &Catalogue,
+        actions: &mut Actions<'a>,
+    ) -> Result<(), CallError> {
+        if arguments.is_empty() {
+            return Ok(());
+        }
+        let optional = |key: &Option<String>| key.as_ref().map_or(Ok(None), |key| arguments.text(key));
+        if let Some(searches) = &self.searches {
+            let globs = optional(&searches.glob)?.map(Cow::into_owned).into_iter().collect();
+            let filter =
+                SearchFilter { globs, skips_git_ignored: searches.skips_git_ignored, ..Default::default() };
+            let folder = arguments.text(&searches.path)?.or((!has_path).then_some(".".into()));
+            actions.extend(folder.map(|folder| Action::Search(folder, Box::new(filter))));
+        }
+        if let Some(Runs { command, cwd, .. }) = &self.runs {
+            actions.push(Action::Run { command: required(arguments, command)?, cwd: optional(cwd)? });
+        }
+        if let Some(calls) = &self.calls {
+            let server = required(arguments, &calls.server)?;
+            let tool = calls.tool.as_ref().map(|key| required(arguments, key)).transpose()?;
+            if let Some(known) = tool.as_ref().and_then(|tool| catalogue.server_tool(&server, tool)) {
+                let inner = calls.arguments.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
+                // The XML tool protocol passes the inner arguments as a string of JSON.
+                let inner = match inner {
+                    Some(inner) if inner.get().starts_with('"') => arguments::text(inner, "arguments")?,
+                    inner => inner.map_or("", |inner| inner.get()).into(),
+                };
+                let mut performed = Actions::new();
+                known.actions("", &inner, catalogue, &mut performed)?;
+                actions.extend(performed.iter().map(|action| action.with_paths(str::to_owned)));
+            }
+            actions.push(Action::Mcp { server, tool });
+        }
+        for (kind, key) in [(HandOff::Switch, &self.switches_to), (HandOff::Delegate, &self.delegates_to)] {
+            if let Some(key) = key {
+                actions.push(Action::HandOff(kind, required(arguments, key)?));
+            }
+        }
+        actions.extend(arguments.texts(&self.opens)?.into_iter().map(Action::Browse));
+        Ok(())
+    }
+
+    /// The one action of a call whose arguments named no target.
+    fn without_target(&self, group: Group, arguments: &Arguments<'_>) -> Result<Action<'static>, CallError> {
+        let paths = self.paths().into_iter().flat_map(|(_, selectors)| selectors);
+        let expected: Vec<_> = paths.chain(&self.patches).chain(&self.opens).cloned().collect();
+        let holds = |(key, value): (&String, &String)| {
+            arguments.text(key).map_or(true, |is| is.as_deref() == Some(value))
+        };
+        if self.no_target {
+            Ok(Action::Use(group))
+        } else if arguments.is_empty() || expected.is_empty() {
+            Ok(Action::Blind(group))
+        } else if self.target_optional_unless.as_ref().is_some_and(|unless| !unless.iter().any(holds)) {
+            Ok(Action::Use(group))
+        } else {
+            Err(no_target(&expected))
+        }
+    }
+}
+
+fn required<'a>(arguments: &Arguments<'a>, key: &String) -> Result<Cow<'a, str>, CallError> {
+    arguments.text(key)?.ok_or_else(|| no_target(std::slice::from_ref(key)))
+}
+
+fn no_target(selectors: &[String]) -> CallError {
+    CallError::NoTarget(format!("`{}`", selectors.join("` or `")))
+}
