@@ -1,0 +1,86 @@
+//! Files that are protected for where they are or what links to them, not for their name.
+
+use std::{fs, path::Path};
+
+use super::{Options, Root, Survey, Walk, under};
+use crate::config::BRANDS;
+use crate::policy::is_protected;
+
+/// Bounds the work of each refresh, whatever a workspace holds.
+const MAX_ENTRIES: usize = 5_000;
+
+/// Names, as in a `Reading`, of files and of folders with all in them.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Steering {
+    /// A change needs approval.
+    protected: Vec<String>,
+    /// A change is denied.
+    guarded: Vec<String>,
+}
+
+impl Steering {
+    pub(super) fn find(root: &Root, survey: &Survey, options: &Options) -> Self {
+        let policy_files = survey.files.iter().map(|file| file.path.as_path());
+        let own_folders = options.global_folders.iter().chain(&options.state_folder).map(AsRef::as_ref);
+        let links = protected_links(root);
+        let mut protected =
+            names(root, policy_files.chain(own_folders).chain(links.iter().map(AsRef::as_ref)));
+        protected.retain(|name| !name.is_empty() && (name.starts_with('/') || !is_protected(name)));
+        let guarded = options.guarded.iter().chain(&options.ceiling).chain(&options.tools).map(AsRef::as_ref);
+        Self { protected, guarded: names(root, guarded) }
+    }
+
+    /// With `is_tree`, also whether the folder `name` holds something protected.
+    #[inline]
+    pub fn protects(&self, name: &str, is_tree: bool) -> bool {
+        covers(&self.protected, name, is_tree)
+    }
+
+    #[inline]
+    pub fn guards(&self, name: &str, is_tree: bool) -> bool {
+        covers(&self.guarded, name, is_tree)
+    }
+}
+
+#[inline]
+fn covers(names: &[String], name: &str, is_tree: bool) -> bool {
+    let is_under = |folder: &str, path: &str| {
+        let split = path.split_at_checked(folder.len());
+        split.is_some_and(|(start, rest)| {
+            (rest.is_empty() || rest.starts_with('/')) && start.eq_ignore_ascii_case(folder)
+        })
+    };
+    names.iter().any(|known| is_under(known, name) || is_tree && under(name, known).is_some())
+}
+
+/// Every name that the paths go by on the way to their files, since changing any one changes the file.
+fn names<'a>(root: &Root, paths: impl Iterator<Item = &'a Path>) -> Vec<String> {
+    let mut names = Vec::new();
+    for path in paths.filter_map(|path| std::path::absolute(path).ok()) {
+        let path = path.to_string_lossy();
+        for reading in root.resolve("", &path, true).into_iter().flatten() {
+            names
+                .extend(reading.spellings.into_iter().chain(reading.link).chain([reading.real.into_owned()]));
+        }
+    }
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// Links with a protected name in the root, such as `CLAUDE.md`, and links among a brand's rules.
+fn protected_links(root: &Root) -> Vec<std::path::PathBuf> {
+    let mut links = Vec::new();
+    for entry in fs::read_dir(root.path()).into_iter().flatten().flatten().take(MAX_ENTRIES) {
+        let name = entry.file_name();
+        let Some(name) = name.to_str().filter(|name| is_protected(name)) else { continue };
+        if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+            links.push(entry.path());
+        }
+        if name.strip_prefix('.').is_some_and(|brand| BRANDS.contains(&brand)) {
+            let inside = Walk::all(&root.absolute(name)).take(MAX_ENTRIES).flatten();
+            links.extend(inside.filter(|found| found.is_link).map(|found| entry.path().join(found.path)));
+        }
+    }
+    links
+}

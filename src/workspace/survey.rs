@@ -1,0 +1,179 @@
+//! Which policy files a workspace has now, and their content.
+
+use std::{
+    fs::{self, File, Metadata},
+    io::{self, ErrorKind, Read},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+
+use super::Options;
+use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::policy::{PolicyError, Sources, TextFile};
+
+const AGENTS_FOLDER: &str = ".nexgile/agents";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Modes(Layer),
+    Ignore,
+    Ceiling,
+    Tools,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PolicyFile {
+    pub role: Role,
+    pub path: PathBuf,
+    /// How messages name it. Relative for a workspace's own files, so that worktrees compare equal.
+    pub name: Arc<str>,
+    pub(super) stamp: Result<Stamp, ErrorKind>,
+}
+
+/// Changes whenever the content may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stamp {
+    pub len: u64,
+    pub modified: Option<SystemTime>,
+    is_regular: bool,
+    inode: (u64, u64),
+    changed: (i64, i64),
+}
+
+impl From<Metadata> for Stamp {
+    fn from(file: Metadata) -> Self {
+        Self {
+            len: file.len(),
+            modified: file.modified().ok(),
+            is_regular: file.is_file(),
+            inode: (file.dev(), file.ino()),
+            changed: (file.ctime(), file.ctime_nsec()),
+        }
+    }
+}
+
+/// The policy files of one workspace at one moment. Equal surveys mean equal content.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    pub files: Vec<PolicyFile>,
+}
+
+impl Survey {
+    /// `lineage` is the workspace and then its served ancestors, nearest first. The first of them to
+    /// have files of a kind supplies that kind.
+    pub fn take(lineage: &[PathBuf], options: &Options) -> Self {
+        let nearest = |find: &dyn Fn(&Path) -> Vec<PolicyFile>| {
+            lineage.iter().map(|root| find(root)).find(|files| !files.is_empty()).unwrap_or_default()
+        };
+        let branded = |role, kind, root: &Path| {
+            let names = options.brands().map(|brand| format!(".{brand}{kind}"));
+            names.filter_map(|name| PolicyFile::find(role, root.join(&name), Some(&name))).collect()
+        };
+        let mut files = nearest(&|root| branded(Role::Modes(Layer::Project), "modes", root));
+        if options.brands().any(|brand| brand == "nexgile") {
+            files.extend(nearest(&|root| agent_files(Layer::ProjectAgent, root)));
+            files.extend(options.home.iter().flat_map(|home| agent_files(Layer::HomeAgent, home)));
+        }
+        let names = ["custom_modes.yaml", "custom_modes.json"];
+        let mut global = options.global_folders.iter().flat_map(|folder| names.map(|name| folder.join(name)));
+        files.extend(global.find_map(|path| PolicyFile::find(Role::Modes(Layer::Global), path, None)));
+        files.extend(nearest(&|root| branded(Role::Ignore, "ignore", root)));
+        for (role, path) in [(Role::Ceiling, &options.ceiling), (Role::Tools, &options.tools)] {
+            // The operator asked for these, so a missing one is a fault.
+            files.extend(path.iter().map(|path| PolicyFile::new(role, path.clone(), None, stamp(path))));
+        }
+        Self { files }
+    }
+
+    /// The same files, but equal to no later survey, so that they are read again.
+    pub(super) fn unread(mut self) -> Self {
+        self.files.iter_mut().for_each(|file| file.stamp = Err(ErrorKind::Interrupted));
+        self
+    }
+
+    pub fn read(&self) -> Result<Sources, PolicyError> {
+        let mut sources = Sources::default();
+        for file in &self.files {
+            let name = Arc::clone(&file.name);
+            let bytes =
+                file.read().map_err(|cause| PolicyError::Unreadable { file: name.to_string(), cause })?;
+            match file.role {
+                Role::Modes(layer) => sources.modes.push(SourceFile { layer, name, bytes }),
+                Role::Ignore => sources.ignores.push(TextFile { name, bytes }),
+                Role::Ceiling => sources.ceiling = Some(SourceFile { layer: Layer::Global, name, bytes }),
+                Role::Tools => sources.tools = Some(TextFile { name, bytes }),
+            }
+        }
+        Ok(sources)
+    }
+}
+
+impl PolicyFile {
+    fn new(role: Role, path: PathBuf, name: Option<&str>, stamp: Result<Stamp, ErrorKind>) -> Self {
+        Self { role, name: name.map_or_else(|| path.to_string_lossy().into(), Arc::from), path, stamp }
+    }
+
+    /// A link that leads nowhere is a file that cannot be read, not an absent one.
+    fn find(role: Role, path: PathBuf, name: Option<&str>) -> Option<Self> {
+        let stamp = match fs::symlink_metadata(&path) {
+            Ok(file) if file.is_symlink() => stamp(&path),
+            Ok(file) => Ok(file.into()),
+            Err(error) if is_absent(&error) => return None,
+            Err(error) => Err(error.kind()),
+        };
+        Some(Self::new(role, path, name, stamp))
+    }
+
+    fn read(&self) -> io::Result<Vec<u8>> {
+        let stamp = self.stamp?;
+        if !stamp.is_regular {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if stamp.len > MAX_FILE_BYTES as u64 {
+            return Err(io::Error::other(format!(
+                "it is larger than the limit of {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
+        }
+        let file = File::open(&self.path)?;
+        // Truncation zeroes the length before it sets the time. This seek waits for it to finish,
+        // so that the next survey cannot take a save in progress for a long-empty file.
+        #[cfg(target_os = "linux")]
+        if stamp.len == 0 {
+            rustix::fs::seek(&file, rustix::fs::SeekFrom::Data(0)).ok();
+        }
+        let mut bytes = Vec::with_capacity(stamp.len as usize + 1);
+        file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {
+    fs::metadata(path).map(Stamp::from).map_err(|error| error.kind())
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn agent_files(layer: Layer, base: &Path) -> Vec<PolicyFile> {
+    let (role, folder) = (Role::Modes(layer), base.join(AGENTS_FOLDER));
+    let listing =
+        fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = match listing {
+        Ok(names) => names,
+        Err(error) if is_absent(&error) && !folder.is_symlink() => return Vec::new(),
+        Err(error) => return vec![PolicyFile::new(role, folder, None, Err(error.kind()))],
+    };
+    names.sort();
+    let agent = |name: &std::ffi::OsString| {
+        let text = name.to_string_lossy();
+        // Editors and archivers leave `.#a.md` and `._a.md` beside the real file.
+        let is_agent = text.to_ascii_lowercase().ends_with(".md") && !text.starts_with('.');
+        let shown = (layer == Layer::ProjectAgent).then(|| format!("{AGENTS_FOLDER}/{text}"));
+        is_agent.then(|| PolicyFile::find(role, folder.join(name), shown.as_deref())).flatten()
+    };
+    names.iter().filter_map(agent).collect()
+}
