@@ -13,3 +13,23 @@ pub mod pattern;
 pub mod config;
 
 pub mod call;
+
+pub mod policy;
+
+pub mod analysis;
+
+pub mod workspace;
+
+pub mod manage;
+
+pub mod engine;
+
+pub mod wire;
+
+pub mod server;
+
+pub mod client;
+
+pub mod adapter;
+
+pub mod cli;

@@ -1,0 +1,1 @@
+//! Runtime hooks and the MCP proxy. They translate, and never judge.

@@ -1,0 +1,1 @@
+//! Lint and diff: what a policy really permits. No I/O.

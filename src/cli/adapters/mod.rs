@@ -1,0 +1,13 @@
+//! Commands that put the gate in front of an agent.
+
+use super::Outcome;
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub(super) enum Command {}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {}
+    }
+}

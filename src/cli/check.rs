@@ -1,0 +1,130 @@
+//! `modegate check`.
+
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use super::{COULD_NOT, Outcome, flags::GateFlags, lines::Lines};
+use crate::call::{Call, JsonCall, MAX_REQUEST_BYTES};
+use crate::client::Gate;
+use crate::decision::{Answer, Objection, Reason, Verdict, stricter};
+use crate::text::Plain;
+
+const EXAMPLES: &str = r#"Exit status: 0 allowed, 1 not allowed, 2 could not decide. With --jsonl, the worst of any line.
+
+Examples:
+  modegate check --mode architect --tool write_to_file src/main.rs
+  modegate check --mode code --tool execute_command --arguments '{"command": "cat .env"}'
+  echo '{"mode": "ask", "tool": "read_file", "path": "a.md"}' | modegate check --jsonl"#;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Check {
+    /// The mode's slug
+    #[arg(long, env = "MODEGATE_MODE", required_unless_present = "jsonl")]
+    mode: Option<String>,
+    /// The tool's name, such as write_to_file
+    #[arg(long, env = "MODEGATE_TOOL", required_unless_present = "jsonl")]
+    tool: Option<String>,
+    /// Files that the tool acts on, relative to the workspace; the strictest verdict is given
+    #[arg(value_name = "PATH", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    paths: Vec<String>,
+    /// The tool's own arguments
+    #[arg(long, value_name = "JSON", default_value = "", hide_default_value = true)]
+    arguments: String,
+    /// The base of relative paths [default: the workspace's root]
+    #[arg(long, value_name = "DIR", default_value = "", hide_default_value = true)]
+    cwd: String,
+    /// Whose tool names these are [default: roo]
+    #[arg(long, default_value = "", hide_default_value = true)]
+    runtime: String,
+    /// A further mode that must allow the call; repeatable
+    #[arg(long, value_name = "MODE")]
+    within: Vec<String>,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+    /// Read one JSON call a line from stdin, and print one JSON answer a line
+    #[arg(long, conflicts_with_all = ["paths", "arguments", "cwd", "runtime", "within"])]
+    jsonl: bool,
+    #[command(flatten)]
+    gate: GateFlags,
+}
+
+impl Check {
+    pub fn run(self) -> Outcome {
+        let gate = self.gate.gate()?;
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let status =
+            if self.jsonl { answer_lines(&gate, &mut out)? } else { self.answer_one(&gate, &mut out)? };
+        out.flush()?;
+        Ok(ExitCode::from(status))
+    }
+
+    fn answer_one(&self, gate: &Gate, out: &mut impl Write) -> io::Result<u8> {
+        let ask = |path: &str| {
+            let call = Call::new(
+                self.mode.as_deref().unwrap_or_default(),
+                self.tool.as_deref().unwrap_or_default(),
+                path,
+            );
+            gate.authorize(&Call {
+                arguments: &self.arguments,
+                cwd: &self.cwd,
+                runtime: &self.runtime,
+                within: &self.within,
+                ..call
+            })
+        };
+        let combine = |first: Answer, second: Answer| Answer {
+            decision: stricter(first.decision, second.decision),
+            ..second
+        };
+        let answer = self.paths.iter().map(|path| ask(path)).reduce(combine).unwrap_or_else(|| ask(""));
+        if self.json { write_json(&answer, out) } else { write_text(&answer, out) }?;
+        Ok(status(&answer))
+    }
+}
+
+fn answer_lines(gate: &Gate, out: &mut impl Write) -> io::Result<u8> {
+    let (mut lines, mut worst) = (Lines::new(io::stdin(), MAX_REQUEST_BYTES), 0);
+    while let Some(line) = lines.next()? {
+        let answer = match line.map(JsonCall::parse) {
+            Ok(Ok(call)) => gate.authorize(&call.as_call()),
+            Ok(Err(cause)) => Objection::invalid_call(Plain(&cause.to_string())).into(),
+            Err(_) => Objection::invalid_call(format_args!(
+                "the line is past the limit of {} MiB",
+                MAX_REQUEST_BYTES >> 20
+            ))
+            .into(),
+        };
+        write_json(&answer, out)?;
+        worst = worst.max(status(&answer));
+        // A caller that waits for this answer has sent no further line.
+        if !lines.has_more() {
+            out.flush()?;
+        }
+    }
+    Ok(worst)
+}
+
+fn write_json(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, answer)?;
+    out.write_all(b"\n")
+}
+
+fn write_text(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    let Some(objection) = answer.objection() else { return writeln!(out, "allow") };
+    writeln!(out, "{} ({})", objection.verdict, objection.reason)?;
+    objection.message.lines().try_for_each(|line| writeln!(out, "{}", Plain(line)))?;
+    objection.rule.iter().try_for_each(|rule| writeln!(out, "Rule: {}:{}", Plain(&rule.file), rule.line))
+}
+
+fn status(answer: &Answer) -> u8 {
+    match (answer.verdict(), answer.reason()) {
+        (Verdict::Allow, _) => 0,
+        (_, Reason::InvalidPolicy) => COULD_NOT,
+        _ => 1,
+    }
+}

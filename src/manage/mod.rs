@@ -1,0 +1,1 @@
+//! Prompts, and changes to the files that hold modes.

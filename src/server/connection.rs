@@ -1,0 +1,111 @@
+//! Accepts connections and runs HTTP/2 on each.
+
+use std::{convert::Infallible, io, pin::pin, sync::Arc, time::Duration};
+
+use hyper::{server::conn::http2, service::service_fn};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+
+use super::{Closing, closed, listen::Listener, peers::Peer, peers::Peers, routes::Routes};
+
+const MAX_STREAMS: u32 = 256;
+
+/// How much of one stream may wait in each direction.
+pub(super) const STREAM_WINDOW: u32 = 64 << 10;
+
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Finds clients that vanished without closing.
+const PING_EVERY: Duration = Duration::from_secs(120);
+
+const PAUSE: Duration = Duration::from_millis(50);
+
+/// Returns once the server is closing and this listener's connections have ended.
+pub(super) async fn accept(listener: Listener, routes: Arc<Routes>, peers: Arc<Peers>, mut closing: Closing) {
+    let mut connections = JoinSet::new();
+    let context = Connection { routes, peers, closing: closing.clone() };
+    loop {
+        tokio::select! {
+            accepted = context.accept(&listener, &mut connections) => if let Err(cause) = accepted {
+                tracing::warn!(%cause, "cannot accept a connection");
+                sleep(PAUSE).await;
+            },
+            () = closed(&mut closing) => break,
+        }
+        while connections.try_join_next().is_some() {}
+    }
+    drop(listener);
+    while connections.join_next().await.is_some() {}
+}
+
+#[derive(Clone)]
+struct Connection {
+    routes: Arc<Routes>,
+    peers: Arc<Peers>,
+    closing: Closing,
+}
+
+impl Connection {
+    async fn accept(&self, listener: &Listener, connections: &mut JoinSet<()>) -> io::Result<()> {
+        match listener {
+            Listener::Unix(listener, _) => {
+                let (socket, _) = listener.accept().await?;
+                connections.spawn(self.clone().run(async { Ok(socket) }));
+            }
+            Listener::Tcp(listener, tls) => {
+                let (socket, _) = listener.accept().await?;
+                socket.set_nodelay(true).ok();
+                match tls {
+                    Some(tls) => connections.spawn(self.clone().run(tls.accept(socket))),
+                    None => connections.spawn(self.clone().run(async { Ok(socket) })),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    async fn run<S>(self, handshake: impl Future<Output = io::Result<S>>)
+    where
+        S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    {
+        let peer = self.peers.admit();
+        let served = async {
+            if let Ok(Ok(socket)) = timeout(HANDSHAKE_TIMEOUT, handshake).await {
+                self.serve(socket, &peer).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = served => {}
+            () = peer.evicted() => tracing::debug!("closed a connection to make room"),
+        }
+        self.peers.remove(&peer);
+    }
+
+    async fn serve(&self, socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: &Arc<Peer>) {
+        let service = service_fn(|request| {
+            let response = self.routes.call(request, peer);
+            async { Ok::<_, Infallible>(response.await) }
+        });
+        let mut http = http2::Builder::new(TokioExecutor::new());
+        http.timer(TokioTimer::new())
+            .max_concurrent_streams(MAX_STREAMS)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .max_send_buf_size(STREAM_WINDOW as usize)
+            .keep_alive_interval(PING_EVERY)
+            .auto_date_header(false);
+        let mut connection = pin!(http.serve_connection(TokioIo::new(socket), service));
+        let mut closing = self.closing.clone();
+        tokio::select! {
+            biased;
+            _ = &mut connection => return,
+            () = closed(&mut closing) => connection.as_mut().graceful_shutdown(),
+        }
+        // An idle client may never acknowledge the goodbye, so only its calls are waited for.
+        while timeout(PAUSE, &mut connection).await.is_err() && peer.is_busy() {}
+    }
+}
