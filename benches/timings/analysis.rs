@@ -1,0 +1,5 @@
+//! Lint, diff and proofs.
+
+use crate::report::Bench;
+
+pub fn run(_: &mut Bench) {}

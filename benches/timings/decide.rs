@@ -1,0 +1,5 @@
+//! Decisions.
+
+use crate::report::Bench;
+
+pub fn run(_: &mut Bench) {}

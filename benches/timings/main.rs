@@ -1,0 +1,24 @@
+//! Criterion benchmarks, followed by the ratios between them. Times drift from run to run, so only
+//! ratios within one run mean much. `cargo bench -- NAME` runs those whose name holds NAME.
+
+mod adapter;
+mod analysis;
+mod decide;
+mod manage;
+mod report;
+#[path = "../../tests/suite/support/scratch.rs"]
+mod scratch;
+mod shell;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    let mut bench = report::Bench::new();
+    decide::run(&mut bench);
+    shell::run(&mut bench);
+    manage::run(&mut bench);
+    analysis::run(&mut bench);
+    adapter::run(&mut bench);
+    bench.report();
+}

@@ -1,0 +1,5 @@
+//! Loading and managing modes.
+
+use crate::report::Bench;
+
+pub fn run(_: &mut Bench) {}

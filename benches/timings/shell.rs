@@ -1,0 +1,5 @@
+//! Commands.
+
+use crate::report::Bench;
+
+pub fn run(_: &mut Bench) {}

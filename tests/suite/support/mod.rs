@@ -1,0 +1,6 @@
+//! A scratch workspace and home, and the real binary run in them.
+
+pub mod cases;
+mod scratch;
+
+pub use scratch::*;
