@@ -1,0 +1,316 @@
+//! What programs do with their arguments. The facts are in `table`; the rest interprets them.
+
+mod arguments;
+mod awk;
+mod content;
+mod files;
+mod find;
+mod git;
+mod model;
+mod search;
+mod sed;
+mod table;
+
+use std::{borrow::Cow, rc::Rc};
+
+use super::run::{Input, Shell, World};
+use super::value::{self, FOUND, INHERITED, UNKNOWN, base_name, is_known, is_nearly_known};
+use super::{Effect, Invocation};
+use arguments::Arguments;
+pub(super) use content::{Content, contents};
+use model::{Program, Role, Switch};
+
+const REWRITES: &str = "rewrites files that it does not name";
+
+/// One run of a program that is being worked out.
+struct Run<'a, 'h> {
+    shell: &'a mut Shell<'h>,
+    name: &'a str,
+    arguments: Arguments<'a>,
+    world: &'a Rc<World>,
+    /// Where its relative paths count from, which an option may change.
+    folder: Cow<'a, str>,
+}
+
+impl Shell<'_> {
+    /// Follows a command that is neither a function nor a builtin that changes the shell's state.
+    pub(super) fn program(&mut self, words: &[&str], world: &Rc<World>, launched: bool) {
+        let Some((path, arguments)) = words.split_first() else { return };
+        if !self.spend(words.iter().map(|word| word.len() + 8).sum()) {
+            return;
+        }
+        self.emit(Effect::Run(Invocation {
+            words: words.iter().map(|word| (*word).to_owned()).collect(),
+            launched,
+        }));
+        if !is_known(base_name(path)) || (!is_known(path) && !path.starts_with(INHERITED)) {
+            return self.unclear(path, "is a program that is only known once the command runs");
+        }
+        let is_installed = !path.contains('/')
+            || ["/bin/", "/usr/bin/"].iter().any(|folder| path.strip_prefix(folder) == Some(base_name(path)));
+        if !is_installed {
+            self.emit(Effect::Act);
+            if is_known(path) {
+                self.touch(&world.folder, path, Effect::Execute);
+            }
+        }
+        let name = table::usual_name(path);
+        if name == "find" {
+            self.nested(|shell| shell.find(arguments, world));
+        } else {
+            self.row(&name, table::find(&name).unwrap_or(table::ORDINARY), arguments, world);
+        }
+    }
+
+    fn row(&mut self, name: &str, program: &'static Program, words: &[&str], world: &Rc<World>) {
+        if let ["--version" | "--help"] = words {
+            return self.emit(Effect::Act);
+        }
+        let arguments = Arguments::parse(program, words);
+        let fixes = |word: &&str| {
+            matches!(word.split('=').next(), Some("--fix" | "--write" | "--in-place" | "--autofix"))
+        };
+        let is_fixing = arguments.has(Switch::MayFix) && words.iter().any(fixes);
+        Run { shell: self, name, arguments, world, folder: Cow::Borrowed(&world.folder) }.follow(is_fixing);
+    }
+}
+
+impl<'a> Run<'a, '_> {
+    fn has(&self, switch: Switch) -> bool {
+        self.arguments.has(switch)
+    }
+
+    fn unclear(&mut self, does: &str) {
+        self.shell.unclear(self.name, does);
+    }
+
+    fn touch(&mut self, path: &str, effect: impl FnOnce(String) -> Effect) {
+        self.shell.touch(&self.folder, path, effect);
+    }
+
+    fn follow(mut self, is_fixing: bool) {
+        if let Some(word) = self.arguments.puzzling {
+            let word = value::shown(word);
+            self.unclear(&format!(
+                "has the argument {}, whose effect is not known",
+                crate::text::Quoted(&word)
+            ));
+        }
+        if self.has(Switch::Opaque) {
+            self.unclear("is used in a way that cannot be followed");
+        }
+        for (role, value) in self.arguments.values.clone() {
+            self.argument(role, value);
+        }
+        if self.operands() {
+            return;
+        }
+        if !self.has(Switch::Plain) {
+            self.shell.emit(Effect::Act);
+        }
+        if self.has(Switch::Extracts) {
+            self.argument(Role::Fill, self.arguments.value(Role::Target).unwrap_or("."));
+        }
+        if self.has(Switch::ChangesPolicy) {
+            self.shell.emit(Effect::ChangePolicy);
+        }
+        if !self.arguments.is_dry() && (is_fixing || self.has(Switch::Rewrites)) {
+            self.unclear(REWRITES);
+        }
+    }
+
+    /// Follows the operands, and tells whether they pick a subcommand that has its own row.
+    fn operands(&mut self) -> bool {
+        let mut operands = self.arguments.operands.clone();
+        // BSD's `sed -i ''` has its empty suffix as an argument of its own.
+        if self.arguments.role(0) == Role::Sed && operands.len() > 1 && operands.first() == Some(&"") {
+            operands.remove(0);
+        }
+        for (index, operand) in operands.iter().enumerate() {
+            let rest = operands.get(index..).unwrap_or_default();
+            match self.arguments.role(index) {
+                Role::Sub => return self.subcommand(rest),
+                Role::Command => self.command(rest),
+                Role::Launch => self.launch(rest),
+                Role::Shell => {
+                    self.shell.new_shell(operand, rest.get(1..).unwrap_or_default(), &self.moved())
+                }
+                Role::Line => self.argument(Role::Snippet, &rest.join(" ")),
+                Role::Script => self.argument(Role::Script, operand),
+                Role::Source => self.transfer(rest),
+                Role::Key => self.configure(rest),
+                role => {
+                    self.argument(role, operand);
+                    continue;
+                }
+            }
+            return false;
+        }
+        self.missing_operand(self.arguments.role(operands.len()), operands.len());
+        false
+    }
+
+    /// Follows what the program does when its operands end before one in this role.
+    fn missing_operand(&mut self, role: Role, count: usize) {
+        let has_had_one = count > 0 && self.arguments.role(count - 1) == role;
+        match (role, self.shell.input.clone()) {
+            _ if has_had_one => {}
+            (Role::Search | Role::Name | Role::Grepped, input) if self.has(Switch::SearchesHere) => {
+                let has_path = self.arguments.value(Role::Grepped).is_some();
+                if !has_path && (matches!(input, Input::Other) || !self.has(Switch::PrefersPipe)) {
+                    self.argument(role, ".");
+                }
+            }
+            (Role::Patch, Input::Text(patch)) => self.argument(role, &patch),
+            (Role::Patch, _) => self.unclear("applies a patch that cannot be seen"),
+            _ if self.arguments.is_dry() => {}
+            (Role::Fill, _) => self.argument(role, "."),
+            (Role::Rewrite, _) if self.arguments.value(Role::Rewrite).is_none() => self.unclear(REWRITES),
+            _ if self.has(Switch::NeedsOperand) => self.unclear("runs whatever code reaches its input"),
+            _ => {}
+        }
+    }
+
+    /// The state that a command started by this program sees.
+    fn moved(&self) -> Rc<World> {
+        match &self.folder {
+            Cow::Borrowed(_) => Rc::clone(self.world),
+            Cow::Owned(folder) => Rc::new(World { folder: folder.clone(), ..World::clone(self.world) }),
+        }
+    }
+
+    /// The places in `words` where a subcommand or program may stand, given that an unlisted
+    /// option before it may or may not take a value.
+    fn candidates(&self, words: &[&str]) -> Vec<usize> {
+        let mut places = Vec::new();
+        let mut is_doubtful = !self.arguments.doubtful.is_empty();
+        for (index, word) in words.iter().enumerate().take(32) {
+            if word.starts_with('-') {
+                is_doubtful = !word.contains('=');
+                continue;
+            }
+            places.push(index);
+            if !std::mem::take(&mut is_doubtful) {
+                break;
+            }
+        }
+        places
+    }
+
+    fn subcommand(&mut self, words: &[&str]) -> bool {
+        for place in self.candidates(words) {
+            let Some([word, rest @ ..]) = words.get(place..) else { continue };
+            let name = [self.name, word].join(" ");
+            if let Some(program) = table::find(&name) {
+                let world = self.moved();
+                self.shell.row(&name, program, rest, &world);
+                return true;
+            }
+            if word.contains(UNKNOWN) {
+                self.unclear("has a subcommand that is only known once the command runs");
+            }
+        }
+        false
+    }
+
+    fn launch(&mut self, words: &[&str]) {
+        let world = self.moved();
+        for words in self.candidates(words).into_iter().filter_map(|place| words.get(place..)) {
+            self.shell.nested(|shell| shell.program(words, &world, true));
+            // `uv run x.py` runs a file that is named like a program.
+            let Some(first) = words.first() else { continue };
+            if first.contains('.') && !first.contains('/') {
+                self.touch(first, Effect::Execute);
+            } else if table::find(&table::usual_name(first)).is_some() {
+                break;
+            }
+        }
+    }
+
+    fn command(&mut self, mut words: &[&str]) {
+        let mut world = self.moved();
+        while let [first, rest @ ..] = words
+            && let Some((name, value)) = first.split_once('=').filter(|(name, _)| is_known(name))
+        {
+            self.shell.set(name, Rc::new([value.to_owned()]), &mut world);
+            words = rest;
+        }
+        if words.first().is_some_and(|first| first.starts_with('-')) {
+            return self.unclear("is used in a way that cannot be followed");
+        }
+        if !self.has(Switch::TakesInput) {
+            return self.shell.nested(|shell| shell.program(words, &world, false));
+        }
+        let input = std::mem::take(&mut self.shell.input);
+        let item = match &input {
+            Input::Names(listing) if !self.has(Switch::Unfiltered) => self.shell.find_in(listing),
+            _ => UNKNOWN,
+        }
+        .to_string();
+        let words: Vec<String> = match self.arguments.value(Role::Placeholder) {
+            Some(placeholder) if !is_known(placeholder) => vec![item],
+            Some(placeholder) => words
+                .iter()
+                .map(|word| word.replace(if placeholder.is_empty() { "{}" } else { placeholder }, &item))
+                .collect(),
+            None => words.iter().map(|word| (*word).to_owned()).chain([item.clone(), item]).collect(),
+        };
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        self.shell.nested(|shell| shell.program(&words, &world, false));
+        (self.shell.input, self.shell.printed) = (input, None);
+    }
+
+    /// Follows one value or operand.
+    fn argument(&mut self, role: Role, value: &str) {
+        match role {
+            Role::Folder => self.folder = Cow::Owned(value::join(&self.folder, value)),
+            Role::Code => self.unclear("runs code that is given inline"),
+            Role::Package => self.folder = Cow::Owned(UNKNOWN.to_string()),
+            Role::Snippet => self.shell.new_shell(value, &[], &self.moved()),
+            Role::Module if value.contains([' ', ';', '(', '{', '`', '\n', UNKNOWN]) => {
+                self.argument(Role::Code, value)
+            }
+            Role::Module if value.contains('/') => self.touch(value, Effect::Execute),
+            Role::Sql if is_sql_with_files(value) => self.argument(Role::Code, value),
+            Role::ShellOption if matches!(value, "pipefail" | "errexit" | "nounset" | "xtrace") => {}
+            Role::ShellOption => self.unclear("changes how the shell reads commands"),
+            Role::Script if self.arguments.is_dry() => {}
+            Role::Script if value == "-" || value.starts_with('+') || value.starts_with("data:") => {
+                self.unclear("runs code that is not in a file")
+            }
+            Role::Script => {
+                self.shell.emit(Effect::Act);
+                self.touch(value, Effect::Execute);
+            }
+            Role::Sed | Role::Awk => {
+                let files = if role == Role::Sed { sed::files(value) } else { awk::files(value) };
+                match files.filter(|_| is_nearly_known(value)) {
+                    Some(files) => files
+                        .into_iter()
+                        .for_each(|(access, path)| self.touch(path, |path| Effect::File(access, path))),
+                    None => self.unclear("has a script that may run commands or pick its own files"),
+                }
+            }
+            Role::Tracked | Role::Shown | Role::Grepped | Role::Setting => self.git_argument(role, value),
+            Role::Read | Role::Search | Role::Maybe | Role::Count
+                if value.len() == 1 && value.starts_with(FOUND) =>
+            {
+                self.read_found(role)
+            }
+            Role::Search => self.search(value),
+            _ => self.file_argument(role, value),
+        }
+    }
+}
+
+fn is_sql_with_files(sql: &str) -> bool {
+    let only_shows = |command: &str| {
+        ["tables", "schema", "indexes", "mode", "header", "dump"].iter().any(|name| command.starts_with(name))
+    };
+    sql.contains(UNKNOWN)
+        || sql.contains("file(")
+        || sql
+            .lines()
+            .filter_map(|line| line.trim_start().strip_prefix('.'))
+            .any(|command| !only_shows(command))
+}
