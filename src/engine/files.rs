@@ -15,6 +15,8 @@ impl Judge<'_> {
         if self.by_command && is_open_device(access, path) {
             return Ok(());
         }
+        // The home folder cannot be read or written as a file, so here `~` has only one meaning.
+        let path = if path == "~" && matches!(access, Access::Read | Access::Write) { "./~" } else { path };
         let readings =
             self.root.resolve(base, path, access.follows_link()).map_err(Objection::invalid_call)?;
         strictest(readings.iter().map(|reading| {

@@ -60,7 +60,10 @@ fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, AccessError> 
     let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
     let chain = chain.map_err(|cause| AccessError::Pem(certificate.into(), cause))?;
     let key = PrivateKeyDer::from_pem_file(key).map_err(|cause| AccessError::Pem(key.into(), cause))?;
-    let mut config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key)?;
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with just a C compiler")]
+    let builder = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let mut config =
+        builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_single_cert(chain, key)?;
     config.alpn_protocols = vec![b"h2".into()];
     Ok(Arc::new(config).into())
 }
