@@ -78,6 +78,7 @@ impl AuditLog {
         let mut state = lock(&self.state);
         (state.file, state.is_torn) = reopened;
         state.fault = None;
+        tracing::info!("audit log reopened");
         Ok(())
     }
 

@@ -1,5 +1,11 @@
 //! Decisions: modes, paths and reloads.
 
+mod allocation;
+mod check;
+mod links;
+mod reload;
+mod workspaces;
+
 use crate::support::cases;
 
 #[test]
@@ -15,4 +21,9 @@ fn paths() {
 #[test]
 fn javascript_regexes() {
     cases::run("regex.json");
+}
+
+#[test]
+fn edges() {
+    cases::run("edges.toml");
 }

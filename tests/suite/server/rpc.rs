@@ -1,0 +1,89 @@
+//! The three RPCs, health, reflection and metrics.
+
+use modegate::wire::{AuthorizeBatchRequest, FileRestrictionError, Reason, Verdict};
+use tokio_stream::StreamExt;
+use tonic_health::pb::{
+    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
+};
+use tonic_reflection::pb::v1::{
+    ServerReflectionRequest, server_reflection_client::ServerReflectionClient,
+    server_reflection_request::MessageRequest,
+};
+
+use super::{Stub, channel, http_get, logged_address, stub, write};
+use crate::support::{Scratch, code_limited_to, eventually};
+
+#[tokio::test]
+async fn a_denial_over_tcp_is_a_successful_rpc_with_a_structured_error() {
+    let scratch = Scratch::with_modes(&(code_limited_to(r"\.md$") + "          description: Markdown\n"));
+    let sidecar = scratch.serve(&["--listen", "127.0.0.1:0"]);
+    let mut stub = Stub::connect(format!("http://{}", logged_address(&sidecar, "listening"))).await.unwrap();
+    let answer = stub.authorize(write("code", "docs/../a.rs")).await.unwrap().into_inner();
+    assert_eq!(
+        (answer.verdict(), answer.reason(), answer.revision.len()),
+        (Verdict::Deny, Reason::FileRestriction, 16)
+    );
+    let [mode, pattern, description, path, tool] =
+        ["Code", r"\.md$", "Markdown", "a.rs", "write_to_file"].map(Into::into);
+    assert_eq!(
+        answer.file_restriction,
+        Some(FileRestrictionError { mode, pattern, description, path, tool })
+    );
+}
+
+#[tokio::test]
+async fn batches_and_streams_answer_in_order() {
+    let scratch = Scratch::new();
+    let sidecar = scratch.serve(&[]);
+    let mut stub = stub(&sidecar).await;
+    let requests: Vec<_> = (0..3_000).map(|n| write("architect", &format!("{n}.rs"))).collect();
+    let batch = stub
+        .authorize_batch(AuthorizeBatchRequest { requests: requests.clone() })
+        .await
+        .unwrap()
+        .into_inner();
+    let stream = stub.authorize_stream(tokio_stream::iter(requests.clone())).await.unwrap().into_inner();
+    assert_eq!(stream.map(Result::unwrap).collect::<Vec<_>>().await, batch.responses);
+    let answered = batch.responses.into_iter().map(|answer| answer.file_restriction.unwrap().path);
+    assert!(answered.eq(requests.into_iter().map(|request| request.path)));
+}
+
+#[tokio::test]
+async fn health_and_reflection_are_served() {
+    let scratch = Scratch::new();
+    let sidecar = scratch.serve(&[]);
+    let service = "modegate.v1.AuthorizationService";
+    let health = HealthClient::new(channel(&sidecar).await)
+        .check(HealthCheckRequest { service: service.into() })
+        .await;
+    assert_eq!(health.unwrap().into_inner().status(), ServingStatus::Serving);
+    let list = ServerReflectionRequest {
+        host: String::new(),
+        message_request: Some(MessageRequest::ListServices(String::new())),
+    };
+    let listed = ServerReflectionClient::new(channel(&sidecar).await)
+        .server_reflection_info(tokio_stream::once(list))
+        .await;
+    assert!(format!("{:?}", listed.unwrap().into_inner().message().await).contains(service));
+}
+
+#[tokio::test]
+async fn metrics_name_only_known_modes_and_count_stale_workspaces() {
+    let scratch = Scratch::with_modes(&code_limited_to("md$"));
+    let sidecar = scratch.serve(&["--http", "127.0.0.1:0"]);
+    for mode in ["code", "code", "x\"} 9\n"] {
+        stub(&sidecar).await.authorize(write(mode, "a.rs")).await.unwrap();
+    }
+    let metrics = http_get(&sidecar, "/metrics");
+    for line in [
+        r#"modegate_decisions_total{verdict="deny",reason="file_restriction",mode="code"} 2"#,
+        r#"modegate_decisions_total{verdict="deny",reason="unknown_mode",mode=""} 1"#,
+        "modegate_decision_seconds_count 3",
+        "modegate_stale_workspaces 0",
+    ] {
+        assert!(metrics.lines().any(|found| found == line), "{line} in {metrics}");
+    }
+    scratch.write(".roomodes", "customModes: [");
+    eventually(|| http_get(&sidecar, "/metrics").contains("modegate_stale_workspaces 1"));
+    assert!(["/livez", "/readyz"].iter().all(|probe| http_get(&sidecar, probe).starts_with("HTTP/1.1 200")));
+}
