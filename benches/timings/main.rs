@@ -3,8 +3,13 @@
 
 mod adapter;
 mod analysis;
+#[cfg(feature = "cedar-benchmark")]
+mod cedar;
 mod decide;
+#[cfg(target_os = "linux")]
+mod disk;
 mod manage;
+mod paths;
 mod report;
 #[path = "../../tests/suite/support/scratch.rs"]
 mod scratch;
@@ -16,6 +21,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() {
     let mut bench = report::Bench::new();
     decide::run(&mut bench);
+    #[cfg(target_os = "linux")]
+    disk::run(&mut bench);
     shell::run(&mut bench);
     manage::run(&mut bench);
     analysis::run(&mut bench);

@@ -4,7 +4,7 @@ use std::{borrow::Cow, time::SystemTime};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::call::{Action, Call};
+use crate::call::{Action, Call, shell};
 use crate::decision::{Answer, Reason, Revision, Rule, Verdict};
 use crate::policy::Address;
 
@@ -129,7 +129,9 @@ fn rfc3339<S: Serializer>(time: &SystemTime, to: S) -> Result<S::Ok, S::Error> {
 fn without_content<S: Serializer>(actions: &Option<Cow<'_, [Action<'_>]>>, to: S) -> Result<S::Ok, S::Error> {
     let Some(actions) = actions else { return to.serialize_none() };
     to.collect_seq(actions.iter().map(|action| match action {
-        Action::Run { cwd, .. } => Cow::Owned(Action::Run { command: "'".into(), cwd: cwd.clone() }),
+        Action::Run { command, cwd } => {
+            Cow::Owned(Action::Run { command: shell::redact(command).into(), cwd: cwd.clone() })
+        }
         Action::Browse(url) => Cow::Owned(Action::Browse(
             Address::parse(url).map(|address| address.redacted()).unwrap_or_default().into(),
         )),
