@@ -40,8 +40,10 @@ pub enum Landmark {
     /// Where the command starts.
     Start,
     Home,
-    /// `$TMPDIR`.
+    /// Where `mktemp` makes its files.
     Temporary,
+    /// `$TMPDIR`, if it is set.
+    Tmpdir,
 }
 
 /// Receives a command's effects in order, and answers for the machine that it would run on.

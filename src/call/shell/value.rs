@@ -24,7 +24,7 @@ pub fn shown(text: &str) -> String {
 }
 
 /// `path` as seen from `folder`. An empty `folder` is where the command starts.
-pub(super) fn join(folder: &str, path: &str) -> String {
+pub fn join(folder: &str, path: &str) -> String {
     match folder {
         _ if path.starts_with('/') => path.to_owned(),
         // The shell has had its chance to expand this tilde.

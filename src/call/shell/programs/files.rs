@@ -89,7 +89,17 @@ impl Run<'_, '_> {
             Role::Make => {
                 self.file(Access::MakeFolder, path);
                 let folder = value::join(&self.folder, path);
-                if self.has(Switch::Recursive) && is_known(&folder) && self.shell.host.can_make(&folder) {
+                let has_parent = |run: &mut Self| {
+                    let parent =
+                        folder.trim_end_matches('/').rsplit_once('/').map_or("", |(parent, _)| parent);
+                    run.has(Switch::Recursive) || run.world.has_made(parent) || run.shell.host.enter(parent).1
+                };
+                // A mode may keep the folder from being entered.
+                if self.arguments.values.is_empty()
+                    && is_known(&folder)
+                    && has_parent(self)
+                    && self.shell.host.can_make(&folder)
+                {
                     self.shell.made.push(folder);
                 }
             }
@@ -173,6 +183,12 @@ impl Run<'_, '_> {
     pub(super) fn transfer(&mut self, operands: &[&str]) {
         let kind = match () {
             () if self.arguments.is_dry() => return,
+            () if self.has(Switch::Recursive)
+                && self.has(Switch::FollowsLinks)
+                && !self.has(Switch::Remote) =>
+            {
+                return self.unclear("copies whatever links lead to");
+            }
             () if self.has(Switch::SoftLinks) => TransferKind::SymbolicLink,
             () if self.has(Switch::HardLinks) => TransferKind::HardLink,
             () if self.has(Switch::Moves) => TransferKind::Move,

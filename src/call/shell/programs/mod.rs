@@ -88,6 +88,12 @@ impl<'a> Run<'a, '_> {
         self.shell.touch(&self.folder, path, effect);
     }
 
+    fn load(&mut self, file: &str) {
+        if is_nearly_known(&self.folder) {
+            self.touch(file, Effect::Load);
+        }
+    }
+
     fn follow(mut self, is_fixing: bool) {
         if let Some(word) = self.arguments.puzzling {
             let word = value::shown(word);
@@ -102,8 +108,17 @@ impl<'a> Run<'a, '_> {
         for (role, value) in self.arguments.values.clone() {
             self.argument(role, value);
         }
+        if self.has(Switch::RunsMakefile) {
+            ["Makefile", "makefile", "GNUmakefile"].iter().for_each(|file| self.load(file));
+        }
         if self.operands() {
             return;
+        }
+        if self.has(Switch::RunsPackage) {
+            self.load("package.json");
+        }
+        if self.has(Switch::ShowsHistory) {
+            self.shell.emit(Effect::History);
         }
         if !self.has(Switch::Plain) {
             self.shell.emit(Effect::Act);
@@ -217,11 +232,18 @@ impl<'a> Run<'a, '_> {
         let world = self.moved();
         for words in self.candidates(words).into_iter().filter_map(|place| words.get(place..)) {
             self.shell.nested(|shell| shell.program(words, &world, true));
-            // `uv run x.py` runs a file that is named like a program.
+            // `uv run x.py` and `python -m x` run a file that is named like a program.
             let Some(first) = words.first() else { continue };
-            if first.contains('.') && !first.contains('/') {
-                self.touch(first, Effect::Execute);
-            } else if table::find(&table::usual_name(first)).is_some() {
+            if !first.contains('/') && is_known(first) {
+                self.load(&if self.name == "python" {
+                    format!("{first}.py")
+                } else if first.contains('.') {
+                    (*first).to_owned()
+                } else {
+                    String::new()
+                });
+            }
+            if table::find(&table::usual_name(first)).is_some() {
                 break;
             }
         }
@@ -265,6 +287,7 @@ impl<'a> Run<'a, '_> {
         match role {
             Role::Folder => self.folder = Cow::Owned(value::join(&self.folder, value)),
             Role::Code => self.unclear("runs code that is given inline"),
+            Role::Mode => self.shell.emit(Effect::ChangePolicy),
             Role::Package => self.folder = Cow::Owned(UNKNOWN.to_string()),
             Role::Snippet => self.shell.new_shell(value, &[], &self.moved()),
             Role::Module if value.contains([' ', ';', '(', '{', '`', '\n', UNKNOWN]) => {

@@ -96,6 +96,8 @@ pub enum Role {
     Launch,
     /// Picks the row `PROGRAM OPERAND`, if there is one.
     Sub,
+    /// The mode that modegate is told to switch to.
+    Mode,
     /// The text that `xargs` replaces.
     Placeholder,
     /// Git: a revision, `REVISION:PATH`, or a path.
@@ -180,5 +182,9 @@ pub enum Switch {
     Keeps,
     /// Saves each URL under its last component.
     Saves,
+    ShowsHistory,
+    /// Runs the code in its folder's `Makefile` or `package.json`.
+    RunsMakefile,
+    RunsPackage,
     ChangesPolicy,
 }

@@ -12,6 +12,7 @@ use crate::call::shell::{Effect, Search};
 use crate::call::{Access, SearchFilter};
 
 const MAX_LISTED_SEARCHES: usize = 64;
+const WALK_COST: usize = 8192;
 
 /// Whether a pattern for a name means the same as one of ripgrep's globs.
 pub(super) fn is_plain_name(pattern: &str) -> bool {
@@ -43,6 +44,7 @@ impl Run<'_, '_> {
     pub(super) fn search_with(&mut self, path: &str, filter: SearchFilter) {
         let folder = if is_nearly_known(&self.folder) { self.folder.to_string() } else { String::new() };
         let relative = value::join("", path);
+        self.shell.spend(WALK_COST);
         self.touch(path, |_| Effect::Search(Box::new(Search { folder, path: relative, filter })));
     }
 

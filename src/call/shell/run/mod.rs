@@ -67,8 +67,8 @@ pub(super) struct Shell<'a> {
 }
 
 impl Script {
-    /// Tells `host` all that the script would do.
-    pub fn follow(&self, host: &mut dyn Host) -> Result<(), Fault> {
+    /// Tells `host` all that the script would do, and gives the bytes of text that this went through.
+    pub fn follow(&self, host: &mut dyn Host) -> Result<usize, Fault> {
         let mut shell = Shell {
             host,
             input: Input::Other,
@@ -89,7 +89,7 @@ impl Script {
         };
         shell.subshell(&self.0, Rc::clone(&shell.latest).into());
         shell.uncalled_functions();
-        shell.fault.map_or(Ok(()), Err)
+        shell.fault.map_or(Ok(BUDGET - shell.budget), Err)
     }
 }
 
@@ -100,7 +100,9 @@ impl Shell<'_> {
 
     /// Reports that `subject` cannot be seen through, since it `does` something.
     pub fn unclear(&mut self, subject: &str, does: &str) {
-        self.emit(Effect::Unclear(format!("{} {does}", Quoted(&value::shown(subject)))));
+        let why = format!("{} {does}", Quoted(&value::shown(subject)));
+        self.spend(why.len());
+        self.emit(Effect::Unclear(why));
     }
 
     /// Reports an effect on a path, or that the path is not known.
@@ -158,7 +160,7 @@ impl Shell<'_> {
 
     fn code(&mut self, code: &str, worlds: Worlds) {
         if !is_nearly_known(code) {
-            return self.unclear(code, "is code that is only known once the command runs");
+            return self.unclear("a shell", "is given code that is only known once the command runs");
         }
         if self.spend(8 * code.len()) {
             self.nested(|shell| match syntax::parse(code, shell.depth) {

@@ -22,7 +22,7 @@ impl Shell<'_> {
             ("_" | "-" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME", _) | ("@", None) => unknown(),
             (_, Some(elements)) => Rc::clone(elements),
             ("HOME", _) => one(self.host.landmark(Landmark::Home)),
-            ("TMPDIR", _) => one(self.host.landmark(Landmark::Temporary)),
+            ("TMPDIR", _) => one(self.host.landmark(Landmark::Tmpdir)),
             ("PWD", _) => one(Some(self.absolute(&world.folder))),
             _ => one(None),
         };
@@ -101,6 +101,8 @@ impl Shell<'_> {
         if name == "PATH" {
             // This changes what every name in an `allow` list means.
             self.emit(Effect::Run(Invocation { words: vec![format!("PATH={value}")], launched: false }));
+        }
+        if matches!(name, "PATH" | "PYTHONPATH" | "NODE_PATH" | "PERL5LIB" | "RUBYLIB") {
             for entry in value.split(':').filter(|entry| !entry.starts_with(INHERITED)) {
                 self.touch(folder, if entry.is_empty() { "." } else { entry }, Effect::Execute);
             }
@@ -110,6 +112,10 @@ impl Shell<'_> {
             && !(is_harmless && (value.is_empty() || name.ends_with("PAGER") || name.ends_with("EDITOR")))
         {
             self.unclear(name, "changes what other commands run or touch");
+        }
+        if name == "NODE_OPTIONS" && ["-r", "--import", "loader"].iter().any(|option| value.contains(option))
+        {
+            self.unclear(name, "loads code into other commands");
         }
         let is_local = !name.contains(|c: char| c.is_ascii_uppercase()) || name.starts_with("LC_");
         if !is_local

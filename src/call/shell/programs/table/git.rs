@@ -25,7 +25,7 @@ programs! {
         "-x --exclude": Takes(Text);
     }
     "git log" | "git show" | "git diff" | "git diff-tree" | "git diff-index" | "git diff-files" | "git whatchanged" | "git shortlog"
-    | "git range-diff" | "git stash show" | "git cat-file": [Tracked] Plain {
+    | "git range-diff" | "git stash show" | "git cat-file": [Tracked] Plain ShowsHistory {
         "--": Takes(Shown);
         "--output": Takes(Write);
         "--no-index": Operands(&[Search]), On(Recursive);

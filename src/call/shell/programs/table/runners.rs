@@ -40,7 +40,7 @@ programs! {
     "irb" | "jshell" | "ghci" | "iex" | "erl" | "gdb" | "lldb" | "parallel" | "script" | "at" | "batch" | "su" | "chroot"
     | "nsenter" | "unshare" | "bwrap" | "screen" | "deno eval" | "deno repl" | "bun repl" | "tmux send-keys" | "tmux new" | "tmux new-session": [] Opaque {}
     "sqlite3": [Maybe, Sql] Whole { "-cmd": Takes(Sql); "-init": Takes(Script); "-separator -newline -nullvalue": Takes(Text); }
-    "make" | "gmake": [] { "-f --file --makefile": Takes(Script); "-C --directory": Takes(Folder); "-E --eval": On(Opaque); "-j -l -O": Joins(Text); "-I -o -W": Takes(Text); }
+    "make" | "gmake": [] RunsMakefile { "-f --file --makefile": Takes(Script); "-C --directory": Takes(Folder); "-E --eval": On(Opaque); "-j -l -O": Joins(Text); "-I -o -W": Takes(Text); }
 
     "env": [Command] Plain Strict { "-i -0 -v --ignore-environment --null"; "-u --unset": Takes(Text); "-C --chdir": Takes(Folder); }
     "sudo" | "doas": [Command] Strict { "-n -E -H -S -k -v -l --non-interactive --preserve-env"; "-u -g -p --user --group": Takes(Text); "-D --chdir": Takes(Folder); }
@@ -65,11 +65,14 @@ programs! {
         "-i --replace": Joins(Placeholder);
     }
 
-    "npm" | "pnpm" | "yarn" | "uv" | "uv tool" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "conda" | "bundle" | "cargo" | "go"
+    "npm" | "pnpm" | "yarn": [Sub] MayFix RunsPackage {
+        "-C --prefix --dir --cwd": Takes(Folder);
+        "--filter --workspace -F": Takes(Package);
+    }
+    "uv" | "uv tool" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "conda" | "bundle" | "cargo" | "go"
     | "go mod" | "dotnet" | "mix" | "dart" | "flutter" | "zig" | "rustup" | "mise" | "direnv" | "tmux" | "coverage" | "pre-commit"
     | "golangci-lint" | "ruff" | "biome" | "buf" | "taplo" | "dprint": [Sub] MayFix {
-        "-C --prefix --dir --cwd --directory": Takes(Folder);
-        "--filter --workspace -F": Takes(Package);
+        "-C --directory": Takes(Folder);
     }
     "terraform" | "tofu": [Sub] Whole { "-chdir": Joins(Folder); }
     "deno": [Sub] NeedsOperand { "-V": Off(NeedsOperand); }

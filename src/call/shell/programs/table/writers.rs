@@ -8,7 +8,7 @@ programs! {
     "mkfifo" | "mknod": [Change] Strict { "-m --mode": Takes(Text); }
     "shred": [Change] Strict { "-f -u -v -x -z --force --remove --verbose --zero"; "-n -s --iterations --size": Takes(Text); }
     "dos2unix" | "unix2dos": [Update] Strict { "-k -q -v -f"; }
-    "mkdir" | "gmkdir": [Make] Strict { "-v --verbose"; "-p --parents": On(Recursive); "-m --mode": Takes(Text), Off(Recursive); }
+    "mkdir" | "gmkdir": [Make] Strict { "-v --verbose"; "-p --parents": On(Recursive); "-m --mode": Takes(Text); }
     "mktemp": [Change] Strict { "-d -q -u --directory --quiet --dry-run"; "-t --tmpdir": Operands(&[]); "--suffix": Takes(Text); "-p": Takes(Fill), Operands(&[]); }
     "rm" | "grm" | "unlink" | "rmdir" | "trash" | "trash-put" | "rimraf": [Remove] Strict {
         "-r -R -f -i -I -d -v --recursive --force --dir --verbose --interactive --one-file-system --preserve-root \
@@ -120,5 +120,6 @@ programs! {
     "modegate": [Sub] {}
     "modegate modes" | "modegate hook": [Sub] {}
     "modegate modes add" | "modegate modes set" | "modegate modes remove" | "modegate modes import" | "modegate modes migrate"
-    | "modegate use" | "modegate hook install" | "modegate hook uninstall": [] ChangesPolicy {}
+    | "modegate hook install" | "modegate hook uninstall": [] ChangesPolicy {}
+    "modegate use": [Mode] {}
 }

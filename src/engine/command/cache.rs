@@ -1,0 +1,47 @@
+//! Remembers what a command's text shows. It holds nothing from the disk or the policy, so all
+//! workspaces share it.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use moka::sync::Cache;
+
+use crate::call::shell::{Effect, Script};
+
+const MAX_BYTES: u64 = 16 << 20;
+/// Longer commands carry a file's content, and do not come again.
+const MAX_COMMAND_BYTES: usize = 4096;
+/// The most that a syntax tree takes for each byte of text.
+const TREE_BYTES: usize = 256;
+
+#[derive(Clone)]
+pub(super) enum Known {
+    Effects(Arc<[Effect]>),
+    /// What the command does depends on the disk, so it is followed anew each time.
+    Script(Arc<Script>),
+}
+
+static ENTRIES: OnceLock<Cache<Box<str>, (Known, u32), foldhash::fast::RandomState>> = OnceLock::new();
+static HAS_JUDGED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn get(command: &str) -> Option<Known> {
+    Some(ENTRIES.get().filter(|_| command.len() <= MAX_COMMAND_BYTES)?.get(command)?.0)
+}
+
+/// `cost` is the bytes of text that following the command went through.
+pub(super) fn insert(command: &str, known: Known, cost: usize) {
+    // A hook judges one command and exits, so the first is not worth building the cache for.
+    if command.len() > MAX_COMMAND_BYTES || (ENTRIES.get().is_none() && !HAS_JUDGED.swap(true, Relaxed)) {
+        return;
+    }
+    let bytes = match &known {
+        Known::Effects(effects) => 4 * cost + 2 * size_of_val(&**effects),
+        Known::Script(_) => TREE_BYTES * command.len(),
+    };
+    let weight = u32::try_from(256 + command.len() + bytes).unwrap_or(u32::MAX);
+    let entries = ENTRIES.get_or_init(|| {
+        let builder = Cache::builder().max_capacity(MAX_BYTES);
+        builder.weigher(|_, (_, weight): &(Known, u32)| *weight).build_with_hasher(Default::default())
+    });
+    entries.insert(command.into(), (known, weight));
+}
