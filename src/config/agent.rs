@@ -1,6 +1,6 @@
 //! Agent files: Markdown whose front matter holds one mode's keys and whose body is its role.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use super::entry::Defaults;
 use super::reader::{Findings, Reader};
@@ -15,22 +15,22 @@ fn is_fence(line: &str) -> bool {
         || dashes.contains(pasted::is_dash) && dashes.chars().all(|c| c == '-' || pasted::is_dash(c))
 }
 
-/// The front matter, on the lines that it has in the file, and the body.
-fn split(text: &str) -> Option<(String, &str)> {
-    let content = text.trim_start();
-    let mut lines = content.split_inclusive(['\n', '\r']);
-    let opening = lines.next().filter(|line| is_fence(line))?;
-    let length: usize = lines.take_while(|line| !is_fence(line)).map(str::len).sum();
-    let (front, rest) = content.get(opening.len()..)?.split_at(length);
-    let closing = rest.split_inclusive(['\n', '\r']).next()?;
-    let lines_before =
-        text.strip_suffix(content)?.matches('\n').count() + usize::from(!front.starts_with('\n'));
-    Some(("\n".repeat(lines_before) + front, rest.get(closing.len()..)?))
+/// Where the front matter is, without its fences, and where the body starts.
+pub(super) fn split(text: &str) -> Option<(Range<usize>, usize)> {
+    let blank = text.len() - text.trim_start().len();
+    let mut lines = text.trim_start().split_inclusive('\n');
+    let start = blank + lines.next().filter(|line| is_fence(line))?.len();
+    let end = start + lines.clone().take_while(|line| !is_fence(line)).map(str::len).sum::<usize>();
+    Some((start..end, end + lines.find(|line| is_fence(line))?.len()))
 }
 
 pub(super) fn read(file: &SourceFile, text: &str, findings: &mut Findings) -> Vec<Mode> {
     let (front, body) = match split(text) {
-        Some(parts) => parts,
+        Some((front, body)) => {
+            // Blank lines keep the front matter on the lines that it has in the file.
+            let (before, front) = text.split_at(front.end).0.split_at(front.start);
+            ("\n".repeat(before.lines().count()) + front, text.split_at(body).1)
+        }
         None if text.trim().is_empty() => return Vec::new(),
         // The file may name any slug, so disabling the one in its name would not be enough.
         None if text.lines().any(|line| line.trim_start().starts_with("slug:")) => {

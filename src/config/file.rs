@@ -2,7 +2,7 @@
 
 use super::reader::{Findings, Reader};
 use super::yaml::{Mark, Node};
-use super::{Layer, MAX_FILE_BYTES, MAX_MODES, Mode, SourceFile, agent, decode, pasted, stray};
+use super::{MAX_FILE_BYTES, MAX_MODES, Mode, SourceFile, agent, decode, pasted, stray};
 use crate::text::Quoted;
 
 pub(super) fn read(file: &SourceFile, findings: &mut Findings) -> Vec<Mode> {
@@ -15,10 +15,10 @@ pub(super) fn read(file: &SourceFile, findings: &mut Findings) -> Vec<Mode> {
         );
         return Vec::new();
     }
-    match (decode(&file.bytes), file.layer) {
-        (Ok(text), Layer::ProjectAgent | Layer::HomeAgent) => agent::read(file, &text, findings),
-        (Ok(text), _) => read_yaml(file, &text, findings, |reader, root| reader.modes(root)),
-        (Err(error), _) => {
+    match decode(&file.bytes) {
+        Ok(text) if file.is_agent() => agent::read(file, &text, findings),
+        Ok(text) => read_yaml(file, &text, findings, |reader, root| reader.modes(root)),
+        Err(error) => {
             reader.refuse(
                 Mark { line: error.line as u32, ..Mark::START },
                 error.to_string(),

@@ -24,9 +24,7 @@ impl Modes {
 
 /// The modes of `files`, given in any order of layers, over the built-in ones.
 pub fn load(files: &[SourceFile]) -> Result<Modes, Refused> {
-    let bytes = include_bytes!("builtin.yaml").to_vec();
-    let builtin = SourceFile { layer: Layer::Builtin, name: "built-in".into(), bytes };
-    merge(files.iter().chain([&builtin]).collect())
+    merge(files.iter().chain([&SourceFile::builtin()]).collect())
 }
 
 /// The modes of one file, without the built-in ones.

@@ -76,7 +76,7 @@ impl Reader<'_> {
             Group::Modes if is_slug(&entry.replace('*', "-")) => vec![entry.to_owned()],
             Group::Modes => return flaw("it is not a slug", "name the mode by its slug"),
         };
-        if entry != written && group.acts_on_files() {
+        if group.acts_on_files() && entry != written.replace(pasted::is_invisible, "").trim() {
             // Files do have such characters in their names.
             readings.push(file_pattern(written)?);
         } else if entry != written && group == Group::Command {
@@ -93,23 +93,22 @@ impl Reader<'_> {
 }
 
 fn file_pattern(entry: &str) -> Result<String, Flaw> {
+    const GITIGNORE: &str = "write a gitignore pattern, such as '*.pem' or 'secrets/'";
     let (negation, path) = entry.split_at(usize::from(entry.starts_with('!')));
-    let escapes_a_letter = path.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric));
     if path.starts_with('^') || path.ends_with('$') {
-        return flaw("it is a regex", "write a gitignore pattern, such as '*.pem' or 'secrets/'");
-    } else if path.starts_with('#') {
-        return flaw("gitignore reads it as a comment", "write `\\#`");
-    } else if escapes_a_letter {
-        return flaw("a backslash does not separate folders", "write `/`");
-    } else if path.starts_with("~/") || path.split('/').any(|part| part == "..") {
+        return flaw("it is a regex", GITIGNORE);
+    } else if path
+        .split('{')
+        .skip(1)
+        .any(|rest| rest.split_once('}').is_some_and(|(inner, _)| inner.contains(',')))
+    {
+        return flaw("gitignore has no `{a,b}`", "give each choice its own entry");
+    } else if path.starts_with("~/") || path.starts_with("../") {
         return flaw("it is outside the workspace", "write a path relative to the workspace root");
     }
     let pattern =
         path.strip_prefix("./").map_or_else(|| entry.to_owned(), |rest| format!("{negation}/{rest}"));
-    if pattern == "/" || pattern.contains("//") || pattern.split('/').any(|part| part == ".") {
-        return flaw("it has an empty or `.` folder name", "leave that out; '*' matches everything");
-    }
-    Globs::check(&pattern).map_err(|error| (error.to_string(), "write a gitignore pattern"))?;
+    Globs::check(&pattern).map_err(|error| (error.to_string(), GITIGNORE))?;
     Ok(pattern)
 }
 

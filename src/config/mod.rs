@@ -2,6 +2,7 @@
 
 mod agent;
 mod diagnostic;
+pub mod edit;
 mod entry;
 mod file;
 mod grant;

@@ -192,3 +192,14 @@ pub(super) fn parse<'a>(text: &'a str, repaired: &'a mut String) -> Result<(Node
     }
     Err(error)
 }
+
+/// Turns rising offsets in `repaired` into offsets in `text`. A repair swaps characters or drops invisible ones.
+pub(super) fn offsets(text: &str, repaired: &str) -> impl FnMut(usize) -> usize {
+    let (mut original, mut kept) = (text.chars(), repaired.char_indices().peekable());
+    move |offset| {
+        while let Some((_, kept)) = kept.next_if(|(at, _)| *at < offset) {
+            original.find(|&c| c == kept || !is_invisible(c));
+        }
+        text.len() - original.as_str().len()
+    }
+}

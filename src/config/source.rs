@@ -46,6 +46,16 @@ pub struct SourceFile {
     pub bytes: Vec<u8>,
 }
 
+impl SourceFile {
+    pub fn builtin() -> Self {
+        Self { layer: Layer::Builtin, name: "built-in".into(), bytes: include_bytes!("builtin.yaml").into() }
+    }
+
+    pub fn is_agent(&self) -> bool {
+        matches!(self.layer, Layer::ProjectAgent | Layer::HomeAgent)
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("line {line} is not UTF-8 text")]
 pub struct NotText {

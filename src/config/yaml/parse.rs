@@ -1,116 +1,23 @@
-//! YAML 1.2, and so JSON, as a tree with positions. The only module that knows the YAML library.
+//! Text to a tree, with aliases and merge keys applied, within limits.
 
-use std::{borrow::Cow, ops::Range, rc::Rc};
+use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
-use serde::de::DeserializeOwned;
 use serde_saphyr::granit_parser::{
     self, ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, StrInput, StructureStyle,
 };
 
-use super::MAX_FILE_BYTES;
-use crate::text::{Plain, Quoted};
+use super::{Mark, Node, Style, Value};
+use crate::config::MAX_FILE_BYTES;
+use crate::text::Quoted;
 
 const MAX_DEPTH: usize = 64;
 /// What aliases may add to a file, counting a node as `NODE_BYTES` and its text.
 const MAX_ALIASED_BYTES: usize = 4 * MAX_FILE_BYTES;
 const NODE_BYTES: usize = 32;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{}", Plain(.0))]
-pub struct Error(String);
-
-/// Reads a YAML or JSON document that is not a modes file.
-pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        reject_unsupported_tags: true,
-        with_snippet: false,
-        emit_comments: false,
-    };
-    serde_saphyr::from_str_with_options(text, options)
-        .map_err(|error| Error(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)))
-}
-
-/// A place in the text. Lines and columns count from 1.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Mark {
-    pub offset: usize,
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Mark {
-    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
-
-    fn of(marker: &Marker) -> Self {
-        let (line, column) = (marker.line() as u32, marker.col() as u32 + 1);
-        Self { offset: marker.byte_offset().unwrap_or_default(), line, column }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
-    Plain,
-    Quoted,
-    /// A `|` or `>` scalar, or a collection laid out by indentation.
-    Block,
-    /// A collection in brackets.
-    Flow,
-}
-
-/// Numbers and booleans stay text, so that `slug: 007` means what it says.
-#[derive(Clone, Debug)]
-pub(super) enum Value<'a> {
-    Null,
-    Text(Cow<'a, str>),
-    List(Rc<[Node<'a>]>),
-    /// Keys are text and distinct; merge keys are already applied.
-    Map(Rc<[(Node<'a>, Node<'a>)]>),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Node<'a> {
-    pub value: Value<'a>,
-    pub style: Style,
-    pub start: Mark,
-    pub end: usize,
-    pub is_anchored: bool,
-}
-
-impl<'a> Node<'a> {
-    pub fn is_null(&self) -> bool {
-        matches!(self.value, Value::Null)
-    }
-
-    pub fn text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
-    }
-
-    pub fn list(&self) -> Option<&[Self]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
-    }
-
-    pub fn map(&self) -> Option<&[(Self, Self)]> {
-        if let Value::Map(pairs) = &self.value { Some(pairs) } else { None }
-    }
-
-    /// The name, key and value of each pair, if this is a map.
-    pub fn pairs(&self) -> impl Iterator<Item = (&str, &Self, &Self)> {
-        self.map().into_iter().flatten().map(|(key, value)| (key.text().unwrap_or_default(), key, value))
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Self> {
-        self.pairs().find(|pair| pair.0 == name).map(|pair| pair.2)
-    }
-
-    pub fn span(&self) -> Range<usize> {
-        self.start.offset..self.end
-    }
-}
-
 #[derive(Debug)]
-pub(super) struct SyntaxError {
+pub struct SyntaxError {
     pub at: Mark,
     pub message: String,
     pub fix: &'static str,
@@ -118,6 +25,11 @@ pub(super) struct SyntaxError {
 
 fn fail<T>(at: Mark, message: impl Into<String>, fix: &'static str) -> Result<T, SyntaxError> {
     Err(SyntaxError { at, message: message.into(), fix })
+}
+
+fn mark(marker: &Marker) -> Mark {
+    let (line, column) = (marker.line() as u32, marker.col() as u32 + 1);
+    Mark { offset: marker.byte_offset().unwrap_or_default(), line, column }
 }
 
 const QUOTE_IT: &str = "put the value in single quotes";
@@ -150,14 +62,15 @@ impl From<ScanError> for SyntaxError {
             }
             _ => "check the indentation here and on the line above, and quote text that holds \": \"",
         };
-        Self { at: Mark::of(error.marker()), message: format!("bad syntax: {}", error.info()), fix }
+        Self { at: mark(error.marker()), message: format!("bad syntax: {}", error.info()), fix }
     }
 }
 
 /// The one document in `text`; null if there is none.
-pub(super) fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
+pub fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
     let events = Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
-    let mut builder = Builder { events, anchors: HashMap::default(), bytes: 0, aliased_bytes: 0, deepest: 0 };
+    let mut builder =
+        Builder { events, anchors: HashMap::default(), bytes: 0, aliased_bytes: 0, deepest: 0, end: 0 };
     let mut root =
         Node { value: Value::Null, style: Style::Plain, start: Mark::START, end: 0, is_anchored: false };
     while let Some(document) = builder.next(0, false)? {
@@ -184,12 +97,15 @@ struct Builder<'a> {
     aliased_bytes: usize,
     /// The depth reached under the node being built.
     deepest: usize,
+    /// The offset after the latest event.
+    end: usize,
 }
 
 impl<'a> Builder<'a> {
     /// The next node, or `None` at the end of a collection or of the text.
     fn next(&mut self, depth: usize, in_flow: bool) -> Result<Option<Node<'a>>, SyntaxError> {
         while let Some((event, span)) = self.events.next_event().transpose()? {
+            self.end = mark(&span.end).offset;
             match event {
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => break,
                 Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth).map(Some),
@@ -201,7 +117,7 @@ impl<'a> Builder<'a> {
     }
 
     fn alias(&mut self, id: usize, span: Span, depth: usize) -> Result<Node<'a>, SyntaxError> {
-        let at = Mark::of(&span.start);
+        let at = mark(&span.start);
         let Some(anchored) = self.anchors.get(&id) else {
             return fail(at, "an alias inside its own anchor", "write the value out");
         };
@@ -221,12 +137,12 @@ impl<'a> Builder<'a> {
         depth: usize,
         in_flow: bool,
     ) -> Result<Node<'a>, SyntaxError> {
-        let (start, anchor) = (Mark::of(&span.start), event.anchor_id());
+        let (start, anchor) = (mark(&span.start), event.anchor_id());
         if depth > MAX_DEPTH {
             return fail(start, "nested deeper than the limit of 64 levels", "flatten it");
         }
         if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
-            let at = span.tag_start().map_or(start, |marker| Mark::of(&marker));
+            let at = span.tag_start().map_or(start, |marker| mark(&marker));
             return fail(at, format!("YAML reads {} as a tag", Quoted(&tag.original())), QUOTE_IT);
         }
         let (bytes_before, deepest_before) = (self.bytes, std::mem::replace(&mut self.deepest, depth));
@@ -240,8 +156,7 @@ impl<'a> Builder<'a> {
             Event::MappingStart { style, .. } => self.map(depth + 1, style_of(style))?,
             _ => (Value::Null, Style::Plain),
         };
-        let node =
-            Node { value, style, start, end: Mark::of(&span.end).offset, is_anchored: anchor.is_some() };
+        let node = Node { value, style, start, end: self.end, is_anchored: anchor.is_some() };
         if let Some(id) = anchor {
             let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
             self.anchors.insert(id, Anchored { node: node.clone(), bytes, height });
