@@ -9,7 +9,7 @@ use crate::text::{Quoted, nearest};
 
 const ENTRY_FORMS: &str = "write a group's name, or a pair such as `- [edit, {fileRegex: '\\.md$'}]`";
 
-fn options_of(group: Group) -> &'static [&'static str] {
+pub(super) fn options_of(group: Group) -> &'static [&'static str] {
     match group {
         Group::Read | Group::Edit => &["fileRegex", "ask", "deny", "description"],
         Group::Command => {
@@ -193,6 +193,7 @@ impl Reader<'_> {
             Style::Block if source.contains('\n') => {
                 ("it holds a line break", "write it on one line, in single quotes")
             }
+            _ if source.starts_with('*') => ("it is a glob", "write a regex, such as '\\.md$' for *.md"),
             _ if source.contains(|c: char| c.is_control() && !c.is_whitespace()) => (
                 "in double quotes an escape such as \\b is a control character",
                 "double each backslash, or in YAML use single quotes",

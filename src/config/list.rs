@@ -134,14 +134,13 @@ fn mcp_name(entry: &str) -> Result<String, Flaw> {
     Ok(entry.to_owned())
 }
 
-/// The host as a parsed URL would give it.
+/// The host as a parsed URL would give it. A scheme and a port count for nothing, as in a call.
 fn host(entry: &str) -> Result<String, Flaw> {
-    let (wildcard, name) = entry.split_at(if entry.starts_with("*.") { 2 } else { 0 });
+    let name = entry.split_once("://").map_or(entry, |(_, rest)| rest).trim_end_matches('/');
     let name =
         name.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(name, |(name, _)| name);
-    match url::Host::parse(name.strip_suffix('.').unwrap_or(name)) {
-        _ if entry == "*" => Ok(entry.to_owned()),
-        Ok(host) if !name.starts_with('.') && !name.contains(['*', ',']) => Ok(format!("{wildcard}{host}")),
+    match url::Host::parse(name.trim_end_matches('.')) {
+        Ok(host) if !name.starts_with('.') && !name.contains(',') => Ok(host.to_string()),
         _ => flaw("it is not a host name", "write a host alone, such as `example.com` or `*.example.com`"),
     }
 }

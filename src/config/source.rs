@@ -7,6 +7,9 @@ use super::Source;
 /// The forks whose files are read. A brand names `.{brand}modes`, `.{brand}ignore` and `.{brand}/`.
 pub const BRANDS: [&str; 5] = ["roo", "kilocode", "vjsp", "sypha", "nexgile"];
 
+/// What stands for a file's name in the position of a built-in mode.
+pub const BUILTIN: &str = "built-in";
+
 /// The largest policy file.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
@@ -48,7 +51,7 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn builtin() -> Self {
-        Self { layer: Layer::Builtin, name: "built-in".into(), bytes: include_bytes!("builtin.yaml").into() }
+        Self { layer: Layer::Builtin, name: BUILTIN.into(), bytes: include_bytes!("builtin.yaml").into() }
     }
 
     pub fn is_agent(&self) -> bool {

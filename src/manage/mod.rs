@@ -1,1 +1,22 @@
 //! Prompts, and changes to the files that hold modes.
+
+mod change;
+pub mod disk;
+mod error;
+mod fields;
+mod migrate;
+pub mod models;
+mod rules;
+mod store;
+mod swap;
+mod transfer;
+mod view;
+
+pub use change::Change;
+pub use error::ManageError;
+pub use fields::{Fields, Limit};
+pub use migrate::Migration;
+pub use rules::Rules;
+pub use store::{Level, Store};
+pub use transfer::{Import, export};
+pub use view::{GrantView, ModeView, find, working};

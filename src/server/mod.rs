@@ -6,6 +6,7 @@ mod connection;
 mod http;
 mod listen;
 mod metered;
+mod modes;
 mod peers;
 mod routes;
 

@@ -7,14 +7,15 @@ use tonic::{Status, codegen::Service};
 use tonic_health::{pb::health_server::HealthServer, server::HealthReporter, server::HealthService};
 
 use super::metered::{MeteredRequest, MeteredResponse};
+use super::modes::Modes;
 use super::peers::{Charge, Peer};
 use super::{Access, Closing, ServeError, authorization::Authorization, connection::STREAM_WINDOW};
 use crate::call::MAX_REQUEST_BYTES;
 use crate::engine::Engine;
-use crate::wire::{self, authorization_service_server as authorization};
+use crate::wire::{self, authorization_service_server as authorization, mode_service_server as modes};
 
 /// The names that gRPC health answers for. The empty one is the server as a whole.
-pub(super) const SERVICES: [&str; 2] = ["", authorization::SERVICE_NAME];
+pub(super) const SERVICES: [&str; 3] = ["", authorization::SERVICE_NAME, modes::SERVICE_NAME];
 
 /// What a call holds besides its messages. A stream can also fill its window in both directions.
 const CALL_BYTES: usize = 8 << 10;
@@ -39,7 +40,9 @@ impl Routes {
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
         let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
+        let modes = modes::ModeServiceServer::new(Modes { engine: Arc::clone(engine) });
         let others = tonic::service::Routes::new(health.max_decoding_message_size(CALL_BYTES))
+            .add_service(modes.max_decoding_message_size(CALL_BYTES))
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)
             .prepare();

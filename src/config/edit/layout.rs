@@ -24,7 +24,7 @@ fn indentation(line: &str) -> usize {
 
 /// Block YAML for a place that is `indent` columns in, with no line break at either end.
 fn block(value: Json, indent: usize) -> Result<String, EditError> {
-    let text = yaml::to_string(&value)?;
+    let text = yaml::to_fragment(&value)?;
     let margin = " ".repeat(indent);
     let indented = text
         .split_terminator('\n')

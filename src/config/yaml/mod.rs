@@ -28,18 +28,27 @@ pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
 /// Block YAML that reads back as `value`.
 pub fn to_string(value: &serde_json::Value) -> Result<String, Error> {
     // Block scalars read best, but cannot hold every text.
-    let written = [true, false].into_iter().find_map(|blocks| {
-        let options = serde_saphyr::ser_options! {
-            compact_list_indent: false,
-            prefer_block_scalars: blocks,
-            quote_all: !blocks,
-            folded_wrap_chars: usize::MAX,
-        };
-        let text = serde_saphyr::to_string_with_options(value, options).ok()?;
-        let reads_back = parse(&text).is_ok_and(|root| root.to_json() == *value);
-        // Blank lines at the end would run together with those of the file that this goes into.
-        let ends_blank = text.lines().next_back().is_some_and(|line| line.trim().is_empty());
-        (reads_back && !ends_blank).then_some(text)
-    });
-    written.ok_or_else(|| Error("the text cannot be written as YAML".into()))
+    write(value, true).or_else(|_| write(value, false))
+}
+
+/// As [`to_string`], but with no blank lines at the end to run together with those of a file.
+pub(super) fn to_fragment(value: &serde_json::Value) -> Result<String, Error> {
+    let text = to_string(value)?;
+    if text.lines().next_back().is_some_and(|line| line.trim().is_empty()) {
+        write(value, false)
+    } else {
+        Ok(text)
+    }
+}
+
+fn write(value: &serde_json::Value, with_blocks: bool) -> Result<String, Error> {
+    let options = serde_saphyr::ser_options! {
+        compact_list_indent: false,
+        prefer_block_scalars: with_blocks,
+        quote_all: !with_blocks,
+        folded_wrap_chars: usize::MAX,
+    };
+    let text = serde_saphyr::to_string_with_options(value, options).ok();
+    text.filter(|text| parse(text).is_ok_and(|root| root.to_json() == *value))
+        .ok_or_else(|| Error("the text cannot be written as YAML".into()))
 }

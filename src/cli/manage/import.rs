@@ -1,0 +1,54 @@
+//! `modes import`.
+
+use std::{
+    fs::File,
+    io::{self, IsTerminal, Read, Write},
+    path::Path,
+};
+
+use super::{Done, ImportFlags, Place, show::rights};
+use crate::cli::{flags::unreadable, tell_diagnostics};
+use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::manage::Import;
+use crate::text::Plain;
+
+fn read(path: &Path) -> io::Result<SourceFile> {
+    let input: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    input.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(SourceFile { layer: Layer::Project, name: path.to_string_lossy().into(), bytes })
+}
+
+fn confirm() -> Done {
+    if !io::stdin().is_terminal() {
+        return Err("nothing is changed; add --force to replace what exists".into());
+    }
+    write!(io::stderr(), "Replace them? [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err("nothing is changed".into()),
+    }
+}
+
+impl Place {
+    pub(super) fn import(&self, flags: &ImportFlags, out: &mut impl Write) -> Done {
+        let file = read(&flags.file).map_err(|cause| unreadable(&flags.file, &cause))?;
+        let import = Import::read(&file, flags.level.level())?;
+        tell_diagnostics(&import.warnings);
+        let change = self.change(|store| {
+            let (change, replaced) = import.plan(store)?;
+            replaced.iter().try_for_each(|old| writeln!(out, "This replaces {}", Plain(old)))?;
+            out.flush()?;
+            if !replaced.is_empty() && !flags.force {
+                confirm()?;
+            }
+            Ok(change)
+        })?;
+        for mode in &import.modes {
+            writeln!(out, "Imported {} into {}: {}", mode.slug, self.shown(&change.path), rights(mode))?;
+        }
+        Ok(())
+    }
+}

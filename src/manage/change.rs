@@ -1,0 +1,47 @@
+//! A checked change to one modes file and its rules, ready to be shown and then made.
+
+use std::{fs, io, path::PathBuf};
+
+use super::{ManageError, disk::Locked, swap::Swap};
+use crate::config::Modes;
+
+pub struct Change {
+    pub path: PathBuf,
+    /// The modes in force once the change is made.
+    pub after: Modes,
+    /// `None` where there is no file.
+    pub(super) old: Option<Vec<u8>>,
+    pub(super) new: Option<Vec<u8>>,
+    pub(super) rules: Option<Swap>,
+}
+
+impl Change {
+    /// Makes the change, unless the file is no longer as it was read.
+    pub(super) fn commit(&self) -> Result<(), ManageError> {
+        match self.write() {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(ManageError::Overtaken),
+            Err(cause) => Err(ManageError::Io { path: self.path.clone(), cause }),
+        }
+    }
+
+    fn write(&self) -> io::Result<bool> {
+        let file = Locked::new(&self.path)?;
+        let is_current = || file.read().map(|now| now == self.old);
+        if !is_current()? {
+            return Ok(false);
+        }
+        let Some(new) = &self.new else { return fs::remove_file(&self.path).map(|()| true) };
+        let mut pending = file.prepare(new, &self.path)?;
+        let publish = || {
+            self.rules.iter().try_for_each(|rules| rules.prepare(&pending))?;
+            // An editor takes no lock, so look again at the last moment.
+            if is_current()? { file.publish(&pending).map(|()| true) } else { Ok(false) }
+        };
+        let published = publish();
+        let finished = self.rules.iter().try_for_each(Swap::finish);
+        // While new rules are waiting, the pending file is what shows that they do not count.
+        pending.disable_cleanup(finished.is_err());
+        finished.and(file.sync()).and(published)
+    }
+}

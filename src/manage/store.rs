@@ -1,0 +1,221 @@
+//! A workspace's modes files, and which of them a change belongs in.
+
+use std::path::{Path, PathBuf};
+
+use super::{Change, Fields, ManageError, view::unknown_mode};
+use crate::config::edit::{self, Entry};
+use crate::config::{self, Layer, Mode, Modes, Source, SourceFile};
+use crate::policy::PolicyError;
+use crate::workspace::{Options, Role, Workspace};
+
+/// Each attempt that fails means that another writer has succeeded.
+const MAX_ATTEMPTS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Project,
+    Global,
+}
+
+impl Level {
+    pub(super) fn source(self) -> Source {
+        if self == Self::Project { Source::Project } else { Source::Global }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct StoredFile {
+    pub path: PathBuf,
+    pub source: SourceFile,
+    /// As the file by itself defines them.
+    pub modes: Vec<Mode>,
+}
+
+impl StoredFile {
+    pub fn defines(&self, slug: &str) -> bool {
+        self.modes.iter().any(|mode| mode.slug == slug)
+    }
+
+    /// The keys of a mode that this file defines.
+    pub fn entry(&self, slug: &str) -> Result<Entry, ManageError> {
+        let mut entries = edit::entries(&self.source)?.into_iter();
+        Ok(entries.find(|entry| self.source.is_agent() || edit::slug_of(entry) == slug).unwrap_or_default())
+    }
+}
+
+/// The modes files at one moment, highest layer first. All of them load.
+pub struct Store<'a> {
+    pub(super) root: &'a Path,
+    pub(super) options: &'a Options,
+    pub(super) files: Vec<StoredFile>,
+}
+
+pub(super) fn load_alone(file: &SourceFile) -> Result<Modes, ManageError> {
+    Ok(config::load_alone(file).map_err(PolicyError::from)?)
+}
+
+impl<'a> Store<'a> {
+    pub fn read(workspace: &'a Workspace, options: &'a Options) -> Result<Self, ManageError> {
+        let mut survey = workspace.survey();
+        if survey.files.iter().any(|file| file.path.metadata().is_ok_and(|file| file.len() == 0)) {
+            // It may be a save in progress, which loading the policy waits for.
+            workspace.snapshot();
+            survey = workspace.survey();
+        }
+        survey.files.retain(|file| matches!(file.role, Role::Modes(_)));
+        let sources = survey.read()?.modes.into_iter().chain([SourceFile::builtin()]);
+        let paths = survey.files.into_iter().map(|file| file.path).chain([PathBuf::new()]);
+        let files = paths
+            .zip(sources)
+            .map(|(path, source)| Ok(StoredFile { path, modes: load_alone(&source)?.modes, source }));
+        Ok(Self { root: workspace.root().path(), options, files: files.collect::<Result<_, ManageError>>()? })
+    }
+
+    /// Makes the change that `plan` gives, planning again if another writer got in first.
+    pub fn change<E: From<ManageError>>(
+        workspace: &Workspace,
+        options: &Options,
+        mut plan: impl FnMut(&Store) -> Result<Change, E>,
+    ) -> Result<Change, E> {
+        for _ in 0..MAX_ATTEMPTS {
+            let change = plan(&Store::read(workspace, options)?)?;
+            match change.commit() {
+                Err(ManageError::Overtaken) => {}
+                outcome => return outcome.map(|()| change).map_err(E::from),
+            }
+        }
+        Err(ManageError::Overtaken.into())
+    }
+
+    /// The modes in force.
+    pub fn modes(&self) -> Result<Modes, ManageError> {
+        load(self.files.iter().map(|file| &file.source))
+    }
+
+    pub(super) fn at(&self, level: Level) -> impl Iterator<Item = &StoredFile> {
+        self.files.iter().filter(move |file| file.source.layer.source() == level.source())
+    }
+
+    /// The brand that the workspace already uses, else the first.
+    pub(super) fn brand(&self) -> &'static str {
+        let used =
+            |kind| self.options.brands().find(|brand| self.root.join(format!(".{brand}{kind}")).exists());
+        ["modes", "", "ignore"]
+            .into_iter()
+            .find_map(used)
+            .or(self.options.brands().next())
+            .unwrap_or_default()
+    }
+
+    /// The modes file for `slug`: the one that has it, else the usual one, which need not exist yet.
+    pub(super) fn modes_file(&self, level: Level, slug: &str) -> Result<StoredFile, ManageError> {
+        let files = || self.at(level).filter(|file| !file.source.is_agent());
+        if let Some(file) = files().find(|file| file.defines(slug)).or_else(|| files().next()) {
+            return Ok(file.clone());
+        }
+        let (layer, path, name) = match level {
+            Level::Project => {
+                let name = format!(".{}modes", self.brand());
+                (Layer::Project, self.root.join(&name), name)
+            }
+            Level::Global => {
+                let path =
+                    self.options.global_folders.first().ok_or(ManageError::NoHome)?.join("custom_modes.yaml");
+                let name = path.to_string_lossy().into();
+                (Layer::Global, path, name)
+            }
+        };
+        Ok(StoredFile {
+            path,
+            source: SourceFile { layer, name: name.into(), bytes: Vec::new() },
+            modes: Vec::new(),
+        })
+    }
+
+    /// The highest file, of any level, that defines `slug`.
+    pub(super) fn defining(&self, slug: &str) -> Result<&StoredFile, ManageError> {
+        let slugs = self.files.iter().flat_map(|file| &file.modes).map(|mode| mode.slug.as_str());
+        self.files.iter().find(|file| file.defines(slug)).ok_or_else(|| unknown_mode(slug, slugs))
+    }
+
+    fn defining_at(&self, level: Level, slug: &str) -> Result<&StoredFile, ManageError> {
+        if let Some(file) = self.at(level).find(|file| file.defines(slug)) {
+            return Ok(file);
+        }
+        let place = match self.defining(slug)?.source.layer.source() {
+            Source::Project => "the project's; leave out --global",
+            Source::Global => "global; add --global",
+            Source::Builtin => "built in, so it can be overridden but not removed",
+        };
+        Err(ManageError::Elsewhere(slug.into(), place))
+    }
+
+    pub fn add(&self, level: Level, slug: &str, fields: &Fields) -> Result<Change, ManageError> {
+        if let Some(file) = self.at(level).find(|file| file.defines(slug)) {
+            return Err(ManageError::Exists { slug: slug.into(), file: file.source.name.to_string() });
+        } else if !config::is_slug(slug) {
+            let cause = "a slug has only letters, digits and `-`".into();
+            return Err(ManageError::WouldBeDisabled { slug: slug.into(), cause });
+        }
+        let entry = [("slug", slug), ("name", slug)].map(|(key, value)| (key.into(), value.into()));
+        self.put(&self.modes_file(level, slug)?, &[fields.apply(entry.into_iter().collect())?])
+    }
+
+    /// A built-in mode is first copied to `level`.
+    pub fn set(&self, level: Level, slug: &str, fields: &Fields) -> Result<Change, ManageError> {
+        let highest = self.defining(slug)?;
+        if highest.source.layer == Layer::Builtin {
+            return self.put(&self.modes_file(level, slug)?, &[fields.apply(highest.entry(slug)?)?]);
+        }
+        let file = self.defining_at(level, slug)?;
+        self.put(file, &[fields.apply(file.entry(slug)?)?])
+    }
+
+    /// Leaves the mode's rules where they are.
+    pub fn remove(&self, level: Level, slug: &str) -> Result<Change, ManageError> {
+        let file = self.defining_at(level, slug)?;
+        let new = (!file.source.is_agent()).then(|| edit::remove(&file.source, slug)).transpose()?;
+        self.rewrite(file, new)
+    }
+
+    /// Refused if any of `entries` would not work.
+    pub(super) fn put(&self, file: &StoredFile, entries: &[Entry]) -> Result<Change, ManageError> {
+        let source = SourceFile { bytes: edit::put(&file.source, entries)?, ..file.source.clone() };
+        let alone = load_alone(&source)?;
+        let change = self.rewrite(file, Some(source.bytes))?;
+        let slugs: foldhash::HashSet<_> = entries.iter().map(edit::slug_of).collect();
+        // With the other files, a mode can also be disabled for disagreeing with another brand's.
+        let merged = change
+            .after
+            .modes
+            .iter()
+            .filter(|mode| mode.source == source.layer.source() && !file.source.is_agent());
+        let written = alone
+            .modes
+            .iter()
+            .chain(merged)
+            .filter(|mode| file.source.is_agent() || slugs.contains(&mode.slug));
+        match written.into_iter().find_map(|mode| Some((mode.slug.clone(), mode.error.clone()?))) {
+            Some((slug, cause)) => Err(ManageError::WouldBeDisabled { slug, cause }),
+            None => Ok(change),
+        }
+    }
+
+    fn rewrite(&self, file: &StoredFile, new: Option<Vec<u8>>) -> Result<Change, ManageError> {
+        let changed =
+            new.clone().map(|bytes| SourceFile { bytes, name: file.source.name.clone(), ..file.source });
+        let others = self.files.iter().filter(|other| other.path != file.path).map(|other| &other.source);
+        let after = load(changed.iter().chain(others))?;
+        let old = self
+            .files
+            .iter()
+            .find(|stored| stored.path == file.path)
+            .map(|stored| stored.source.bytes.clone());
+        Ok(Change { path: file.path.clone(), after, old, new, rules: None })
+    }
+}
+
+fn load<'a>(files: impl Iterator<Item = &'a SourceFile>) -> Result<Modes, ManageError> {
+    let files: Vec<_> = files.filter(|file| file.layer != Layer::Builtin).cloned().collect();
+    Ok(config::load(&files).map_err(PolicyError::from)?)
+}
