@@ -36,6 +36,23 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
+/// Whether any two neighbouring bytes pass `test`. Whole blocks are tested with no early exit, so
+/// that a `test` without branches compiles to vector instructions.
+#[inline]
+pub(crate) fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
+    let scan = |block: &[u8]| {
+        let seconds = block.get(1..).unwrap_or_default();
+        block.iter().zip(seconds).fold(0, |found, (&a, &b)| found | u8::from(test(a, b))) != 0
+    };
+    let Some(last) = bytes.last_chunk::<17>() else { return scan(bytes) };
+    let (mut found, mut rest) = (scan(last), bytes);
+    while let Some(block) = rest.first_chunk::<17>() {
+        found |= scan(block);
+        rest = rest.split_at(16).1;
+    }
+    found
+}
+
 /// The known name that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and no real name is this long.
@@ -57,6 +74,17 @@ mod tests {
     #[test]
     fn cuts_long_text_between_characters() {
         assert_eq!(Quoted(&"語".repeat(500)).to_string(), format!("\"{}…\"", "語".repeat(100)));
+    }
+
+    #[test]
+    fn finds_a_pair_at_any_place() {
+        for (len, at) in (2..70).flat_map(|len| (0..len - 1).map(move |at| (len, at))) {
+            let mut bytes = vec![0; len];
+            bytes[at] = 1;
+            assert!(!any_pair(&bytes, |a, b| a == 1 && b == 2));
+            bytes[at + 1] = 2;
+            assert!(any_pair(&bytes, |a, b| a == 1 && b == 2), "{at} of {len}");
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use super::Engine;
 use crate::call::{Access, Action, Call, MAX_WITHIN};
 use crate::decision::{Decision, Objection, stricter, strictest};
 use crate::policy::{Address, Policy, Rights};
-use crate::workspace::{Root, Steering, join};
+use crate::workspace::{Root, Steering, blocking, join};
 
 /// All that one call is judged by.
 #[derive(Clone, Copy)]
@@ -67,7 +67,9 @@ impl Judge<'_> {
             }
             Action::Mcp { server, tool } => self.each(|rights| rights.mcp(server, tool.as_deref())),
             Action::Browse(url) => self.browse(url),
-            Action::HandOff(kind, target) => self.each(|rights| self.policy.hand_off(rights, *kind, target)),
+            Action::HandOff(kind, target) => {
+                blocking(|| self.each(|rights| self.policy.hand_off(rights, *kind, target)))
+            }
         }
     }
 

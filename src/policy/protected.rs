@@ -1,6 +1,7 @@
 //! Names that steer an agent or this gate.
 
 use crate::config::BRANDS;
+use crate::text::any_pair;
 
 /// Protected at any depth, with all that lies under them.
 const NAMES: [&str; 14] = [
@@ -28,16 +29,15 @@ pub(crate) fn is_protected(path: &str) -> bool {
     might_be_protected(path.as_bytes()) && path.split('/').any(is_protected_name)
 }
 
-/// A quick test that spares nearly every path the comparison of its parts. Every protected name
-/// starts with a dot or is a file that starts with one of four letters.
+/// A quick test that spares nearly every path the comparison of its parts. A protected name starts
+/// with a dot, or is a file that starts in one of four ways.
 #[inline]
 fn might_be_protected(path: &[u8]) -> bool {
-    let pairs = path.iter().zip(path.iter().skip(1));
-    let has_dot_name =
-        pairs.fold(path.starts_with(b"."), |found, (a, b)| found | (*a == b'/') & (*b == b'.'));
     let name = memchr::memrchr(b'/', path).map_or(path, |slash| path.split_at(slash + 1).1);
-    let start = name.first_chunk::<4>().map(|start| start.map(|byte| byte.to_ascii_lowercase()));
-    has_dot_name || matches!(start.as_ref(), Some(b"agen" | b"clau" | b"gemi" | b"open"))
+    let start = name.first_chunk::<4>().map(|start| start.map(|byte| byte | 0x20));
+    matches!(start.as_ref(), Some(b"agen" | b"clau" | b"gemi" | b"open"))
+        || path.starts_with(b".")
+        || any_pair(path, |a, b| (a == b'/') & (b == b'.'))
 }
 
 fn is_protected_name(name: &str) -> bool {

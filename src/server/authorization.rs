@@ -1,12 +1,15 @@
 //! `AuthorizationService`.
 
 use std::{
+    hash::BuildHasher,
     pin::Pin,
     sync::Arc,
     task::{Context, Poll, ready},
     time::{Duration, Instant},
 };
 
+use foldhash::fast::RandomState;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_stream::Stream;
 use tonic::{Request, Response, Status, Streaming};
 
@@ -21,9 +24,28 @@ const RUN_CALLS: usize = 32;
 /// How long one batch or stream keeps its thread before other clients get a turn.
 const TURN: Duration = Duration::from_micros(500);
 
+/// A slow call takes a thread of its own, so each workspace may only have a few being judged at once.
+/// Workspaces are spread over a fixed number of queues, which bounds those threads too.
+const QUEUES: usize = 64;
+const AT_ONCE: usize = 6;
+
 pub(super) struct Authorization {
-    pub engine: Arc<Engine>,
-    pub closing: Closing,
+    engine: Arc<Engine>,
+    closing: Closing,
+    queues: [Semaphore; QUEUES],
+    hasher: RandomState,
+}
+
+impl Authorization {
+    pub fn new(engine: Arc<Engine>, closing: Closing) -> Self {
+        let queues = [const { Semaphore::const_new(AT_ONCE) }; QUEUES];
+        Self { engine, closing, queues, hasher: RandomState::default() }
+    }
+
+    async fn turn_of(&self, request: &AuthorizeRequest) -> Option<SemaphorePermit<'_>> {
+        let queue = self.queues.get(self.hasher.hash_one(&request.workspace) as usize % QUEUES)?;
+        queue.acquire().await.ok()
+    }
 }
 
 #[tonic::async_trait]
@@ -32,7 +54,9 @@ impl AuthorizationService for Authorization {
         &self,
         request: Request<AuthorizeRequest>,
     ) -> Result<Response<AuthorizeResponse>, Status> {
+        let turn = self.turn_of(request.get_ref()).await;
         let answer = self.engine.decide(&request.get_ref().as_call());
+        drop(turn);
         if answer.needs_write() {
             // Lets the other calls at hand add their records to the same write.
             tokio::task::yield_now().await;

@@ -63,11 +63,8 @@ type Closing = watch::Receiver<bool>;
 /// Serves until SIGTERM or SIGINT.
 pub fn serve(engine: Engine, settings: Settings) -> Result<(), ServeError> {
     listen::raise_descriptor_limit();
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(settings.threads)
-        .max_blocking_threads(64)
-        .enable_all()
-        .build()?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(settings.threads).enable_all().build()?;
     let engine = Arc::new(engine);
     let served = runtime.block_on(run(Arc::clone(&engine), settings));
     runtime.shutdown_timeout(Duration::from_secs(1));

@@ -46,7 +46,7 @@ impl Routes {
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)
             .prepare();
-        let service = Authorization { engine: Arc::clone(engine), closing: closing.clone() };
+        let service = Authorization::new(Arc::clone(engine), closing.clone());
         let authorization = authorization::AuthorizationServiceServer::new(service)
             .max_decoding_message_size(MAX_REQUEST_BYTES);
         Ok(Self { access, authorization, others })

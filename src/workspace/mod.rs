@@ -17,7 +17,7 @@ pub(crate) use registry::Workspaces;
 pub use resolve::Root;
 pub(crate) use resolve::{Kind, Reading};
 pub use spelling::{MAX_PATH_BYTES, PathError, plain_path};
-pub(crate) use spelling::{join, under};
+pub(crate) use spelling::{collapse, join, under};
 pub(crate) use steering::Steering;
 pub use survey::{PolicyFile, Role, Survey};
 pub(crate) use walk::{Walk, WalkError};

@@ -154,8 +154,11 @@ impl Root {
                     Some(part) => {
                         reached.push(part);
                         let is_hopeless = depth_in_missing > 0 || part.as_os_str().len() > MAX_NAME_BYTES;
-                        let found =
-                            if is_hopeless && !is_in_proc(&reached) { None } else { file_type(&reached).map_err(unreadable)? };
+                        let found = if is_hopeless && !is_in_proc(&reached) {
+                            None
+                        } else {
+                            file_type(&reached).map_err(unreadable)?
+                        };
                         let is_last = parts.as_path().as_os_str().is_empty();
                         kind = match found {
                             Some(found) if found.is_symlink() && (follow_last || !is_last) => {

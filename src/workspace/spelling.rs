@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::text::Quoted;
+use crate::text::{Quoted, any_pair};
 
 pub const MAX_PATH_BYTES: usize = 4096;
 
@@ -32,9 +32,7 @@ pub fn plain_path<'a>(root: &str, path: &'a str) -> Option<&'a str> {
     let (first, last) = (*bytes.first()?, *bytes.last()?);
     // 0xc2 starts the encoding of the control characters from U+0080.
     let is_odd = |byte: u8| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2);
-    let pairs = bytes.iter().zip(bytes.iter().skip(1));
-    let odd = pairs
-        .fold(is_odd(first), |odd, (&a, &b)| odd | is_odd(b) | (a == b'/') & ((b == b'/') | (b == b'.')));
+    let odd = is_odd(first) || any_pair(bytes, |a, b| is_odd(b) | (a == b'/') & ((b == b'/') | (b == b'.')));
     let is_plain =
         !odd && !matches!(first, b'.' | b'/' | b'~') && last != b'/' && path.len() <= MAX_PATH_BYTES;
     (is_plain || has_plain_parts(path, relative)).then_some(relative)
@@ -79,7 +77,7 @@ pub(crate) fn join(base: &str, path: &str) -> String {
 }
 
 /// An absolute path without `.`, `..` or doubled slashes, going by its text alone.
-pub(super) fn collapse(absolute: &str) -> String {
+pub(crate) fn collapse(absolute: &str) -> String {
     let mut collapsed = String::with_capacity(absolute.len());
     for part in absolute.split('/') {
         match part {

@@ -145,3 +145,28 @@ async fn idle_connections_make_way_for_new_ones() {
     idle[0].read_to_end(&mut Vec::new()).unwrap();
     assert!(tokio::time::timeout(std::time::Duration::from_millis(50), working.message()).await.is_err());
 }
+
+#[tokio::test]
+async fn slow_walks_in_one_workspace_hold_up_no_other() {
+    let scratch = Scratch::new();
+    for number in 0..3_000 {
+        std::fs::create_dir_all(scratch.path(&format!("large/all/{number}"))).unwrap();
+    }
+    let sidecar = scratch.serve(&["--threads", "1"]);
+    let (stub, workspace) = (stub(&sidecar).await, scratch.fill("{workspace}/large"));
+    let walks = (0..200).map(|_| {
+        let delete = AuthorizeRequest {
+            tool: "delete_file".into(),
+            workspace: workspace.clone(),
+            ..write("code", "all")
+        };
+        let mut stub = stub.clone();
+        tokio::spawn(async move { stub.authorize(delete).await })
+    });
+    let walks: Vec<_> = walks.collect();
+    while !walks.iter().any(|walk| walk.is_finished()) {
+        tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+    }
+    stub.clone().authorize(write("code", "a")).await.unwrap();
+    assert!(walks.iter().filter(|walk| walk.is_finished()).count() < 100);
+}
