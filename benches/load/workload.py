@@ -1,0 +1,94 @@
+"""One policy, in each server's language, and varied calls on files that exist."""
+
+import json
+import random
+import re
+from pathlib import Path
+from typing import Any, TypedDict
+
+READ, EDIT = "read_file", "write_to_file"
+# Every mode reads anything, and edits what its pattern matches.
+MODES = {
+    "docs": r"\.(md|mdx)$",
+    "tester": r"^tests/|\.(test|spec)\.ts$",
+    "frontend": r"^(src|packages)/.*\.(tsx?|css)$",
+    "reviewer": None,
+}
+FILES = 4000
+_TOPS = ["src", "src", "packages", "docs", "tests", "scripts"]
+_WORDS = [
+    "api",
+    "billing",
+    "components",
+    "core",
+    "editor",
+    "hooks",
+    "providers",
+    "search",
+    "settings",
+    "utils",
+]
+_ENDINGS = [".ts", ".ts", ".tsx", ".css", ".md", ".md", ".mdx", ".test.ts", ".json", ".rs"]
+
+
+class Call(TypedDict):
+    mode: str
+    tool: str
+    path: str
+    allowed: bool
+
+
+def make_calls() -> list[Call]:
+    """One call a file. About a third are denials."""
+    rng = random.Random(1)
+    calls: list[Call] = []
+    for number in range(FILES):
+        name = f"{rng.choice(_WORDS)}-{number}{rng.choice(_ENDINGS)}"
+        path = "/".join([rng.choice(_TOPS), *rng.choices(_WORDS, k=rng.randint(1, 4)), name])
+        editors = [mode for mode, pattern in MODES.items() if pattern and re.search(pattern, path)]
+        mode = rng.choice(editors if editors and rng.random() < 0.75 else list(MODES))
+        tool = EDIT if rng.random() < 0.7 else READ
+        calls.append({"mode": mode, "tool": tool, "path": path, "allowed": tool == READ or mode in editors})
+    return calls
+
+
+def write_json(file: Path, content: object) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(content))
+    return file
+
+
+def write_workspace(root: Path, calls: list[Call]) -> Path:
+    modes = []
+    for mode, pattern in MODES.items():
+        groups = ["read", ["edit", {"fileRegex": pattern}]] if pattern else ["read"]
+        modes.append({"slug": mode, "name": mode, "roleDefinition": mode, "groups": groups})
+    write_json(root / ".roomodes", {"customModes": modes})
+    for call in calls:
+        (root / call["path"]).parent.mkdir(parents=True, exist_ok=True)
+        (root / call["path"]).touch()
+    return root
+
+
+def rego() -> str:
+    """Equality tests come first in each rule, so that OPA indexes them."""
+    lines = ["package gate", "default allow := false"]
+    for mode, pattern in MODES.items():
+        lines.append(f'allow if {{ input.mode == "{mode}"; input.tool == "{READ}" }}')
+        if pattern:
+            match = f"regex.match(`{pattern}`, input.path)"
+            lines.append(f'allow if {{ input.mode == "{mode}"; input.tool == "{EDIT}"; {match} }}')
+    return "\n".join(lines)
+
+
+def cerbos_policy() -> dict[str, Any]:
+    """A mode is a role, a tool an action, and a path a resource's id."""
+    rules: list[dict[str, Any]] = [{"roles": list(MODES), "actions": [READ], "effect": "EFFECT_ALLOW"}]
+    for mode, pattern in MODES.items():
+        if pattern:
+            condition = {"match": {"expr": f"R.id.matches(r'{pattern}')"}}
+            rules.append(
+                {"roles": [mode], "actions": [EDIT], "effect": "EFFECT_ALLOW", "condition": condition}
+            )
+    policy = {"resource": "file", "version": "default", "rules": rules}
+    return {"apiVersion": "api.cerbos.dev/v1", "resourcePolicy": policy}
