@@ -15,7 +15,11 @@ pub fn touched(patch: &str) -> Vec<(Access, &str)> {
     for header in headers(patch) {
         let Some((kind, path)) = header.split_once(':') else { continue };
         let access = match kind.trim_start_matches(is_blank) {
-            "Add File" | "Update File" | "Move to" => Access::Write,
+            "Add File" | "Update File" => Access::Write,
+            "Move to" => {
+                touched.extend(touched.last().map(|&(_, updated)| (Access::MoveAway, updated)));
+                Access::Write
+            }
             "Delete File" => Access::Remove,
             _ => continue,
         };
@@ -47,7 +51,15 @@ mod tests {
     #[test]
     fn finds_headers_however_they_are_spaced() {
         let patch = "*** Begin Patch\r\n\u{feff}\t*** Update File:a b.md \r\n\u{a0}*** Move to: c\r\n*** Delete File: d";
-        assert_eq!(touched(patch), [(Access::Write, "a b.md"), (Access::Write, "c"), (Access::Remove, "d")]);
+        assert_eq!(
+            touched(patch),
+            [
+                (Access::Write, "a b.md"),
+                (Access::MoveAway, "a b.md"),
+                (Access::Write, "c"),
+                (Access::Remove, "d")
+            ]
+        );
     }
 
     #[test]

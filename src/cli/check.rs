@@ -21,11 +21,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Check {
-    /// The mode's slug
+    /// The mode's slug; with --jsonl, for lines that name none
     #[arg(long, env = "MODEGATE_MODE", required_unless_present = "jsonl")]
     mode: Option<String>,
     /// The tool's name, such as write_to_file
-    #[arg(long, env = "MODEGATE_TOOL", required_unless_present = "jsonl")]
+    #[arg(long, required_unless_present = "jsonl", conflicts_with = "jsonl")]
     tool: Option<String>,
     /// Files that the tool acts on, relative to the workspace; the strictest verdict is given
     #[arg(value_name = "PATH", value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -57,7 +57,7 @@ impl Check {
         let gate = self.gate.gate()?;
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         let status =
-            if self.jsonl { answer_lines(&gate, &mut out)? } else { self.answer_one(&gate, &mut out)? };
+            if self.jsonl { self.answer_lines(&gate, &mut out)? } else { self.answer_one(&gate, &mut out)? };
         out.flush()?;
         Ok(ExitCode::from(status))
     }
@@ -85,28 +85,32 @@ impl Check {
         if self.json { write_json(&answer, out) } else { write_text(&answer, out) }?;
         Ok(status(&answer))
     }
-}
 
-fn answer_lines(gate: &Gate, out: &mut impl Write) -> io::Result<u8> {
-    let (mut lines, mut worst) = (Lines::new(io::stdin(), MAX_REQUEST_BYTES), 0);
-    while let Some(line) = lines.next()? {
-        let answer = match line.map(JsonCall::parse) {
-            Ok(Ok(call)) => gate.authorize(&call.as_call()),
-            Ok(Err(cause)) => Objection::invalid_call(Plain(&cause.to_string())).into(),
-            Err(_) => Objection::invalid_call(format_args!(
-                "the line is past the limit of {} MiB",
-                MAX_REQUEST_BYTES >> 20
-            ))
-            .into(),
-        };
-        write_json(&answer, out)?;
-        worst = worst.max(status(&answer));
-        // A caller that waits for this answer has sent no further line.
-        if !lines.has_more() {
-            out.flush()?;
+    fn answer_lines(&self, gate: &Gate, out: &mut impl Write) -> io::Result<u8> {
+        let (mut lines, mut worst) = (Lines::new(io::stdin(), MAX_REQUEST_BYTES), 0);
+        while let Some(line) = lines.next()? {
+            let answer = match line.map(JsonCall::parse) {
+                Ok(Ok(call)) => {
+                    let call = call.as_call();
+                    let mode = self.mode.as_deref().filter(|_| call.mode.is_empty()).unwrap_or(call.mode);
+                    gate.authorize(&Call { mode, ..call })
+                }
+                Ok(Err(cause)) => Objection::invalid_call(Plain(&cause.to_string())).into(),
+                Err(_) => Objection::invalid_call(format_args!(
+                    "the line is past the limit of {} MiB",
+                    MAX_REQUEST_BYTES >> 20
+                ))
+                .into(),
+            };
+            write_json(&answer, out)?;
+            worst = worst.max(status(&answer));
+            // A caller that waits for this answer has sent no further line.
+            if !lines.has_more() {
+                out.flush()?;
+            }
         }
+        Ok(worst)
     }
-    Ok(worst)
 }
 
 fn write_json(answer: &Answer, out: &mut impl Write) -> io::Result<()> {

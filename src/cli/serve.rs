@@ -90,7 +90,13 @@ impl Serve {
             LogFormat::Json => log.json().flatten_event(true).init(),
         }
         let settings = self.settings()?;
-        let engine = self.audit.engine(self.policy.options(), io::stdout())?;
+        let mut options = self.policy.options();
+        // Whoever replaces the socket or the credentials can answer in the server's place.
+        options.guarded.extend(settings.listen.iter().filter_map(Address::socket).map(PathBuf::from));
+        options
+            .guarded
+            .extend([&self.tls_cert, &self.tls_key, &self.token.token_file].into_iter().flatten().cloned());
+        let engine = self.audit.engine(options, io::stdout())?;
         self.load_policies(&engine)?;
         if self.audit.shadow {
             tracing::warn!("in shadow: every call is allowed");

@@ -73,7 +73,7 @@ impl Judge<'_> {
         if self.steering.guards(file.path, is_tree) {
             let path = Quoted(file.path);
             let message = format!(
-                "{path} is or holds the operator's ceiling, tools file or audit log. No mode may change those."
+                "{path} is or holds one of the gate's own files, such as its ceiling or audit log. No mode may change those."
             );
             Err(Objection::deny(Reason::ProtectedFile, message))
         } else if self.steering.protects(file.path, is_tree) {

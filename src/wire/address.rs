@@ -1,6 +1,11 @@
 //! Where a sidecar listens.
 
-use std::{env, fmt, net::IpAddr, path::PathBuf, str::FromStr};
+use std::{
+    env, fmt,
+    net::IpAddr,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use crate::text::Plain;
 use crate::workspace::state_folder;
@@ -22,6 +27,11 @@ impl Address {
         let runtime = env::var_os("XDG_RUNTIME_DIR").filter(|folder| !folder.is_empty());
         let folder = runtime.map(|folder| PathBuf::from(folder).join("modegate")).or_else(state_folder)?;
         Some(Self::Unix(folder.join("modegate.sock")))
+    }
+
+    pub fn socket(&self) -> Option<&Path> {
+        let Self::Unix(path) = self else { return None };
+        Some(path)
     }
 
     /// Whether traffic to it plainly stays on this machine.

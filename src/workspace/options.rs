@@ -51,6 +51,12 @@ impl Options {
         }
     }
 
+    /// The places for the global modes file, of which the first that exists counts.
+    pub fn global_files(&self) -> impl Iterator<Item = PathBuf> {
+        let names = ["custom_modes.yaml", "custom_modes.json"];
+        self.global_folders.iter().flat_map(move |folder| names.map(|name| folder.join(name)))
+    }
+
     pub fn brands(&self) -> impl Iterator<Item = &'static str> {
         let chosen = self.brand;
         BRANDS.into_iter().filter(move |brand| chosen.is_none_or(|chosen| chosen == *brand))

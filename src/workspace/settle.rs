@@ -47,10 +47,13 @@ impl Pending {
         // A loss has no time of its own, but it is no later than its folder's last change.
         let losses_are_old =
             || before.values().all(|file| folder_age(&file.path).max(watched / 2) >= AFTER_LOSS);
-        // A first look cannot tell a workspace without modes from one whose file is being replaced.
-        let has_modes = self.survey.files.iter().any(|file| file.role == Role::Modes(Layer::Project));
-        let may_be_between_files =
-            || in_force.is_none() && !has_modes && age_of(root).max(watched) < AFTER_CHANGE;
+        // A first look cannot tell a workspace without some file from one in which it is being replaced.
+        let lacks = |role| self.survey.files.iter().all(|file| file.role != role);
+        let may_be_between_files = || {
+            in_force.is_none()
+                && (lacks(Role::Modes(Layer::Project)) || lacks(Role::Ignore))
+                && age_of(root).max(watched) < AFTER_CHANGE
+        };
         changes_are_still && losses_are_old() && !may_be_between_files()
     }
 

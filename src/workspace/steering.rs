@@ -20,13 +20,11 @@ pub(crate) struct Steering {
 
 impl Steering {
     pub(super) fn find(root: &Root, survey: &Survey, options: &Options) -> Self {
-        let policy_files = survey.files.iter().map(|file| file.path.as_path());
-        let own_folders = options.global_folders.iter().chain(&options.state_folder).map(AsRef::as_ref);
-        let links = protected_links(root);
-        let mut protected =
-            names(root, policy_files.chain(own_folders).chain(links.iter().map(AsRef::as_ref)));
+        let policy_files = survey.files.iter().map(|file| file.path.clone());
+        let own = options.global_files().chain(options.state_folder.clone());
+        let mut protected = names(root, policy_files.chain(own).chain(protected_links(root)));
         protected.retain(|name| !name.is_empty() && (name.starts_with('/') || !is_protected(name)));
-        let guarded = options.guarded.iter().chain(&options.ceiling).chain(&options.tools).map(AsRef::as_ref);
+        let guarded = options.guarded.iter().chain(&options.ceiling).chain(&options.tools);
         Self { protected, guarded: names(root, guarded) }
     }
 
@@ -54,7 +52,7 @@ fn covers(names: &[String], name: &str, is_tree: bool) -> bool {
 }
 
 /// Every name that the paths go by on the way to their files, since changing any one changes the file.
-fn names<'a>(root: &Root, paths: impl Iterator<Item = &'a Path>) -> Vec<String> {
+fn names(root: &Root, paths: impl Iterator<Item = impl AsRef<Path>>) -> Vec<String> {
     let mut names = Vec::new();
     for path in paths.filter_map(|path| std::path::absolute(path).ok()) {
         let path = path.to_string_lossy();

@@ -76,9 +76,8 @@ impl Survey {
             files.extend(nearest(&|root| agent_files(Layer::ProjectAgent, root)));
             files.extend(options.home.iter().flat_map(|home| agent_files(Layer::HomeAgent, home)));
         }
-        let names = ["custom_modes.yaml", "custom_modes.json"];
-        let mut global = options.global_folders.iter().flat_map(|folder| names.map(|name| folder.join(name)));
-        files.extend(global.find_map(|path| PolicyFile::find(Role::Modes(Layer::Global), path, None)));
+        let global = |path| PolicyFile::find(Role::Modes(Layer::Global), path, None);
+        files.extend(options.global_files().find_map(global));
         files.extend(nearest(&|root| branded(Role::Ignore, "ignore", root)));
         for (role, path) in [(Role::Ceiling, &options.ceiling), (Role::Tools, &options.tools)] {
             // The operator asked for these, so a missing one is a fault.
