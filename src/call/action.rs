@@ -33,6 +33,8 @@ pub enum Action<'a> {
     },
     Browse(Cow<'a, str>),
     HandOff(HandOff, Cow<'a, str>),
+    /// Starts a sub-agent of this type, which may be empty, and may or may not name a mode.
+    StartAgent(Cow<'a, str>),
 }
 
 impl Action<'_> {
@@ -45,7 +47,7 @@ impl Action<'_> {
             Self::Run { .. } => Group::Command,
             Self::Mcp { .. } => Group::Mcp,
             Self::Browse(_) => Group::Browser,
-            Self::HandOff(..) => Group::Modes,
+            Self::HandOff(..) | Self::StartAgent(_) => Group::Modes,
         }
     }
 
@@ -63,6 +65,7 @@ impl Action<'_> {
             Self::Mcp { server, tool } => Action::Mcp { server: own(server), tool: tool.as_ref().map(own) },
             Self::Browse(url) => Action::Browse(own(url)),
             Self::HandOff(kind, mode) => Action::HandOff(*kind, own(mode)),
+            Self::StartAgent(agent_type) => Action::StartAgent(own(agent_type)),
         }
     }
 }

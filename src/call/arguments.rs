@@ -50,7 +50,16 @@ impl<'a> Arguments<'a> {
         self.raw(key)?.map(|value| text(value, key)).transpose()
     }
 
-    /// Every text that the selectors reach. A selector is `key`, `key[]` or `key[].selector`.
+    /// As [`Self::text`], for an argument that the tool may not have at all.
+    pub fn optional(&self, key: &Option<String>) -> Result<Option<Cow<'a, str>>, CallError> {
+        key.as_ref().map_or(Ok(None), |key| self.text(key))
+    }
+
+    pub fn required(&self, key: &str) -> Result<Cow<'a, str>, CallError> {
+        self.text(key)?.ok_or_else(|| CallError::NoTarget(format!("`{key}`")))
+    }
+
+    /// Every text that the selectors reach. A selector is `key`, `key[]`, or either and then `.selector`.
     pub fn texts(&self, selectors: &[String]) -> Result<Texts<'a>, CallError> {
         let mut found = Texts::new();
         selectors.iter().try_for_each(|selector| self.select(selector, &mut found))?;
@@ -58,6 +67,12 @@ impl<'a> Arguments<'a> {
     }
 
     fn select(&self, selector: &str, found: &mut Texts<'a>) -> Result<(), CallError> {
+        if let Some((key, inner)) = selector.split_once('.').filter(|(key, _)| !key.contains('[')) {
+            let object = |value: &'a RawValue| {
+                Self::parse(value.get()).map_err(|_| CallError::WrongType(key.into(), "an object"))
+            };
+            return self.values(key).try_for_each(|value| object(value)?.select(inner, found));
+        }
         let Some((key, inner)) = selector.split_once('[') else {
             return self
                 .values(selector)

@@ -2,9 +2,11 @@
 
 mod action;
 mod arguments;
+mod calls;
 mod catalogue;
 mod json;
 pub mod patch;
+mod searches;
 pub mod shell;
 mod tool;
 
@@ -58,6 +60,8 @@ pub enum CallError {
     NoTarget(String),
     #[error("the patch has no `*** Add File:`, `*** Update File:` or `*** Delete File:` header")]
     NoPatchHeader,
+    #[error("the `file:` URL does not name a local file")]
+    NotALocalFile,
     #[error("the argument `{0}` is given twice")]
     Repeated(String),
 }

@@ -5,7 +5,7 @@ use memchr::{memchr, memmem, memrchr};
 use super::Access;
 
 /// JavaScript's `trim` and Rust's differ by one character each, and there are patch tools in both.
-fn is_blank(c: char) -> bool {
+pub(crate) fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 

@@ -1,15 +1,15 @@
 //! One entry of the catalogue, and the actions that it finds in a call's arguments.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::arguments::{self, Arguments};
 use super::{Access, Action, Actions, CallError, Catalogue, HandOff, SearchFilter, patch};
+use super::{arguments::Arguments, calls::Calls, searches::Searches};
 use crate::config::Group;
 
 /// A tool's group, and the arguments that say what it acts on. `docs/tools.md` describes the format.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tool {
     /// `None` for a tool that every mode has.
@@ -29,12 +29,17 @@ pub struct Tool {
     patches: Vec<String>,
     #[serde(default)]
     opens: Vec<String>,
+    /// Prose, in which each word with `://` is opened.
+    #[serde(default)]
+    opens_urls_in: Vec<String>,
     moves: Option<Moves>,
     searches: Option<Searches>,
     runs: Option<Runs>,
     calls: Option<Calls>,
     switches_to: Option<String>,
     delegates_to: Option<String>,
+    /// The type of the sub-agent that the tool starts.
+    starts_agent: Option<String>,
     /// Arguments that may name further targets in a form that cannot be judged.
     #[serde(default)]
     opaque: Vec<String>,
@@ -54,29 +59,12 @@ struct Moves {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Searches {
-    path: String,
-    glob: Option<String>,
-    #[serde(default)]
-    skips_git_ignored: bool,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Runs {
     command: String,
     cwd: Option<String>,
     /// The runtime reads and searches through this shell, so a command that only reads needs `read`.
     #[serde(default)]
     reads_too: bool,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Calls {
-    server: String,
-    tool: Option<String>,
-    arguments: Option<String>,
 }
 
 fn group_or_always<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Group>, D::Error> {
@@ -183,7 +171,7 @@ impl Tool {
             );
         }
         if let Some(Moves { from, to }) = self.moves.as_ref().filter(|_| !arguments.is_empty()) {
-            actions.push(Action::Move { from: required(arguments, from)?, to: required(arguments, to)? });
+            actions.push(Action::Move { from: arguments.required(from)?, to: arguments.required(to)? });
         }
         Ok(())
     }
@@ -195,66 +183,58 @@ impl Tool {
         catalogue: &Catalogue,
         actions: &mut Actions<'a>,
     ) -> Result<(), CallError> {
+        if let Some(key) = &self.starts_agent {
+            actions.push(Action::StartAgent(arguments.text(key)?.unwrap_or_default()));
+        }
         if arguments.is_empty() {
             return Ok(());
         }
-        let optional = |key: &Option<String>| key.as_ref().map_or(Ok(None), |key| arguments.text(key));
+        let is_wanted = |key: &str| self.target_optional_unless.is_none() || arguments.has(key);
         if let Some(searches) = &self.searches {
-            let globs = optional(&searches.glob)?.map(Cow::into_owned).into_iter().collect();
-            let filter =
-                SearchFilter { globs, skips_git_ignored: searches.skips_git_ignored, ..Default::default() };
             let folder = arguments.text(&searches.path)?.or((!has_path).then_some(".".into()));
-            actions.extend(folder.map(|folder| Action::Search(folder, Box::new(filter))));
+            let filter = Box::new(searches.filter(arguments)?);
+            actions.extend(folder.map(|folder| Action::Search(folder, filter)));
         }
-        if let Some(Runs { command, cwd, .. }) = &self.runs {
-            actions.push(Action::Run { command: required(arguments, command)?, cwd: optional(cwd)? });
+        if let Some(Runs { command, cwd, .. }) = self.runs.as_ref().filter(|runs| is_wanted(&runs.command)) {
+            actions
+                .push(Action::Run { command: arguments.required(command)?, cwd: arguments.optional(cwd)? });
         }
-        if let Some(calls) = &self.calls {
-            let server = required(arguments, &calls.server)?;
-            let tool = calls.tool.as_ref().map(|key| required(arguments, key)).transpose()?;
-            if let Some(known) = tool.as_ref().and_then(|tool| catalogue.server_tool(&server, tool)) {
-                let inner = calls.arguments.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
-                // The XML tool protocol passes the inner arguments as a string of JSON.
-                let inner = match inner {
-                    Some(inner) if inner.get().starts_with('"') => arguments::text(inner, "arguments")?,
-                    inner => inner.map_or("", |inner| inner.get()).into(),
-                };
-                let mut performed = Actions::new();
-                known.actions("", &inner, catalogue, &mut performed)?;
-                actions.extend(performed.iter().map(|action| action.with_paths(str::to_owned)));
-            }
-            actions.push(Action::Mcp { server, tool });
+        if let Some(calls) = self.calls.as_ref().filter(|calls| is_wanted(&calls.server)) {
+            calls.actions(arguments, catalogue, actions)?;
         }
         for (kind, key) in [(HandOff::Switch, &self.switches_to), (HandOff::Delegate, &self.delegates_to)] {
             if let Some(key) = key {
-                actions.push(Action::HandOff(kind, required(arguments, key)?));
+                actions.push(Action::HandOff(kind, arguments.required(key)?));
             }
         }
         actions.extend(arguments.texts(&self.opens)?.into_iter().map(Action::Browse));
+        for prose in arguments.texts(&self.opens_urls_in)? {
+            let words = prose.split(patch::is_blank).filter(|word| word.contains("://"));
+            actions.extend(words.map(|url| Action::Browse(url.to_owned().into())));
+        }
         Ok(())
     }
 
     /// The one action of a call whose arguments named no target.
     fn without_target(&self, group: Group, arguments: &Arguments<'_>) -> Result<Action<'static>, CallError> {
         let paths = self.paths().into_iter().flat_map(|(_, selectors)| selectors);
-        let expected: Vec<_> = paths.chain(&self.patches).chain(&self.opens).cloned().collect();
+        let expected: Vec<_> =
+            paths.chain(&self.patches).chain(&self.opens).chain(&self.opens_urls_in).cloned().collect();
         let holds = |(key, value): (&String, &String)| {
             arguments.text(key).map_or(true, |is| is.as_deref() == Some(value))
         };
-        if self.no_target {
+        let is_optional = self
+            .target_optional_unless
+            .as_ref()
+            .is_some_and(|unless| unless.is_empty() || !arguments.is_empty() && !unless.iter().any(holds));
+        if self.no_target || is_optional {
             Ok(Action::Use(group))
         } else if arguments.is_empty() || expected.is_empty() {
             Ok(Action::Blind(group))
-        } else if self.target_optional_unless.as_ref().is_some_and(|unless| !unless.iter().any(holds)) {
-            Ok(Action::Use(group))
         } else {
             Err(no_target(&expected))
         }
     }
-}
-
-fn required<'a>(arguments: &Arguments<'a>, key: &String) -> Result<Cow<'a, str>, CallError> {
-    arguments.text(key)?.ok_or_else(|| no_target(std::slice::from_ref(key)))
 }
 
 fn no_target(selectors: &[String]) -> CallError {

@@ -54,7 +54,7 @@ impl Judge<'_> {
         let by_mode = if self.is_plan(file.path) {
             self.each(|rights| rights.require(file.access.group()))
         } else if !file.path.starts_with('/') {
-            self.each(|rights| self.policy.file(rights, file, self.call.tool))
+            self.each(|rights| self.policy.file(rights, self.in_checkout(file), self.call.tool))
         } else if file.is_spelling {
             Ok(())
         } else {
@@ -85,6 +85,7 @@ impl Judge<'_> {
 
     /// A new name must not bring a file out from under the limits on reading.
     fn may_be_renamed(&self, file: FileUse<'_>) -> Decision {
+        let file = self.in_checkout(file);
         self.each(|rights| match rights.limits(Group::Read) && !file.path.starts_with('/') {
             true => self.policy.file(rights, FileUse { access: Access::Read, ..file }, self.call.tool),
             false => Ok(()),

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Engine;
-use crate::call::{Access, Action, Call, MAX_WITHIN};
+use crate::call::{Access, Action, Call, HandOff, MAX_WITHIN};
 use crate::decision::{Decision, Objection, stricter, strictest};
 use crate::policy::{Address, Policy, Rights};
 use crate::workspace::{Root, Steering, blocking, join};
@@ -70,7 +70,18 @@ impl Judge<'_> {
             Action::HandOff(kind, target) => {
                 blocking(|| self.each(|rights| self.policy.hand_off(rights, *kind, target)))
             }
+            Action::StartAgent(agent_type) => self.start_agent(agent_type),
         }
+    }
+
+    /// A sub-agent whose type names no mode runs in the call's own `mode`, which for a sub-agent
+    /// that starts one is a change of mode too.
+    fn start_agent(&self, agent_type: &str) -> Decision {
+        let target = mode_of(&Call { agent_type, ..*self.call }, self.policy);
+        if target != agent_type && target == mode_of(self.call, self.policy) {
+            return Ok(());
+        }
+        self.action(&Action::HandOff(HandOff::Delegate, target.into()))
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod files;
 mod folders;
 mod judge;
 mod metrics;
+mod runtime_folders;
 mod search;
 mod surroundings;
 

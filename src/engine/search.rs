@@ -81,7 +81,8 @@ impl Judge<'_> {
 
     fn may_read(&self, scope: &Scope, path: &str, is_folder: bool) -> bool {
         scope.names(path).filter(|(name, _)| !name.starts_with('/')).all(|(name, is_spelling)| {
-            let file = FileUse { is_folder, is_spelling, ..FileUse::new(Access::Read, &name) };
+            let file =
+                self.in_checkout(FileUse { is_folder, is_spelling, ..FileUse::new(Access::Read, &name) });
             self.rights.iter().all(|rights| self.policy.permits(rights, file))
         })
     }

@@ -6,11 +6,10 @@ use super::judge::Judge;
 use crate::call::Access;
 use crate::config::Group;
 use crate::decision::Decision;
-use crate::workspace::{Workspaces, join, under};
+use crate::workspace::{Workspaces, under};
 
 /// Real paths, found when a call first leaves its workspace.
 pub(super) struct Surroundings {
-    home: Option<String>,
     readable: Vec<String>,
     temporary: Vec<String>,
 }
@@ -28,7 +27,7 @@ impl Surroundings {
                 workspaces.served().map(|workspace| workspace.root().as_str()).chain(home.as_deref());
             !precious.any(|precious| under(folder, precious).is_some())
         });
-        Self { home, readable: all_real(&options.allow_read), temporary }
+        Self { readable: all_real(&options.allow_read), temporary }
     }
 }
 
@@ -54,26 +53,8 @@ impl Judge<'_> {
         if is_temporary && self.by_command {
             return Ok(());
         }
-        let is_open =
-            is_temporary || access.group() == Group::Read && is_in(&self.surroundings().readable, path);
+        let is_readable = || is_in(&self.surroundings().readable, path) || self.is_left_to_read(path);
+        let is_open = is_temporary || access.group() == Group::Read && is_readable();
         self.each(|rights| rights.outside(access, path, is_open))
-    }
-
-    /// Whether a name is in the runtime's own plan folder.
-    #[inline]
-    pub(super) fn is_plan(&self, name: &str) -> bool {
-        if self.call.runtime.is_empty() || self.by_command {
-            return false;
-        }
-        let folders =
-            self.policy.catalogue().runtime(self.call.runtime).into_iter().flat_map(|it| &it.plan_folders);
-        folders.map(|folder| folder.trim_end_matches('/')).any(|folder| match under("~", folder) {
-            Some(rest) => self
-                .surroundings()
-                .home
-                .as_ref()
-                .is_some_and(|home| under(&self.root.name(&join(home, rest)), name).is_some()),
-            None => under(folder, name).is_some(),
-        })
     }
 }

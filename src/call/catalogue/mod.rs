@@ -1,8 +1,8 @@
 //! Each runtime's tools, as data.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::{Action, Actions, Call, Tool};
@@ -12,7 +12,14 @@ use crate::text::Quoted;
 
 const DEFAULT_RUNTIME: &str = "roo";
 
-static RUNTIMES: [BuiltIn; 1] = [BuiltIn::new("roo", include_str!("roo.yaml"))];
+static RUNTIMES: [BuiltIn; 6] = [
+    BuiltIn::new("roo", include_str!("roo.yaml")),
+    BuiltIn::new("claude-code", include_str!("claude-code.yaml")),
+    BuiltIn::new("codex", include_str!("codex.yaml")),
+    BuiltIn::new("gemini", include_str!("gemini.yaml")),
+    BuiltIn::new("opencode", include_str!("opencode.yaml")),
+    BuiltIn::new("mcp", include_str!("mcp.yaml")),
+];
 
 /// MCP servers whose tools are also the reads and edits that they perform.
 static SERVERS: [BuiltIn; 1] = [BuiltIn::new("filesystem", include_str!("filesystem-server.yaml"))];
@@ -41,8 +48,14 @@ impl BuiltIn {
 #[serde(default, deny_unknown_fields)]
 pub struct Runtime {
     pub tools: HashMap<String, Tool>,
-    /// Open to the runtime's file tools in any mode that has the group. `~/` is the home folder.
+    /// Tools that every mode has.
+    always: HashSet<String>,
+    /// Open to the runtime's file tools in any mode that has the group.
     pub plan_folders: Vec<String>,
+    /// Where the runtime leaves things for its agent to read, as if named by `--allow-read`.
+    pub read_folders: Vec<String>,
+    /// What may come before a tool's name, with or without a dot.
+    namespaces: Vec<String>,
     mcp_names: Option<McpNames>,
 }
 
@@ -101,7 +114,7 @@ impl Catalogue {
     #[inline]
     pub fn actions<'a>(&self, call: &Call<'a>, actions: &mut Actions<'a>) -> Result<(), Box<Objection>> {
         let runtime = self.runtime(call.runtime).ok_or_else(|| unknown_tool(call))?;
-        if let Some(tool) = runtime.tools.get(call.tool) {
+        if let Some(tool) = runtime.tool(call.tool) {
             return tool.actions(call.path, call.arguments, self, actions).map_err(Objection::invalid_call);
         }
         let (server, tool) = runtime.mcp_tool(call.tool).ok_or_else(|| unknown_tool(call))?;
@@ -111,16 +124,30 @@ impl Catalogue {
     }
 
     pub(super) fn server_tool(&self, server: &str, tool: &str) -> Option<&Tool> {
-        self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server))?.tools.get(tool)
+        self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server))?.tool(tool)
     }
 }
 
 impl Runtime {
+    #[inline]
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        static ALWAYS: LazyLock<Tool> = LazyLock::new(Tool::default);
+        let named =
+            |name: &str| self.tools.get(name).or_else(|| self.always.contains(name).then(|| &*ALWAYS));
+        named(name).or_else(|| {
+            let mut bare = self.namespaces.iter().filter_map(|namespace| name.strip_prefix(namespace));
+            bare.find_map(|name| named(name.trim_start_matches('.')))
+        })
+    }
+
     fn inherit(&mut self, base: &Self) {
-        for (name, tool) in &base.tools {
+        for (name, tool) in base.tools.iter().filter(|(name, _)| !self.always.contains(*name)) {
             self.tools.entry(name.clone()).or_insert_with(|| tool.clone());
         }
+        self.always.extend(base.always.iter().cloned());
         self.plan_folders.extend_from_slice(&base.plan_folders);
+        self.read_folders.extend_from_slice(&base.read_folders);
+        self.namespaces.extend_from_slice(&base.namespaces);
         self.mcp_names = self.mcp_names.take().or_else(|| base.mcp_names.clone());
     }
 

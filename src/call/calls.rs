@@ -1,0 +1,54 @@
+//! The part of a catalogue entry for a tool that reaches an MCP server.
+
+use serde::Deserialize;
+use url::Url;
+
+use super::arguments::{self, Arguments};
+use super::{Access, Action, Actions, CallError, Catalogue};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Calls {
+    pub server: String,
+    tool: Option<String>,
+    arguments: Option<String>,
+    /// A resource. One with a `file:` URL is also a read.
+    uri: Option<String>,
+    /// The server's tool is offered and not called, so only its group matters.
+    #[serde(default)]
+    only_lists: bool,
+}
+
+impl Calls {
+    pub fn actions<'a>(
+        &self,
+        arguments: &Arguments<'a>,
+        catalogue: &Catalogue,
+        actions: &mut Actions<'a>,
+    ) -> Result<(), CallError> {
+        let server = arguments.required(&self.server)?;
+        let tool = self.tool.as_ref().map(|key| arguments.required(key)).transpose()?;
+        match tool.as_ref().and_then(|tool| catalogue.server_tool(&server, tool)) {
+            Some(known) if self.only_lists => actions.extend(known.group.map(Action::Use)),
+            Some(known) => {
+                let inner = self.arguments.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
+                // The XML tool protocol passes the inner arguments as a string of JSON.
+                let inner = match inner {
+                    Some(inner) if inner.get().starts_with('"') => arguments::text(inner, "arguments")?,
+                    inner => inner.map_or("", |inner| inner.get()).into(),
+                };
+                let mut performed = Actions::new();
+                known.actions("", &inner, catalogue, &mut performed)?;
+                actions.extend(performed.iter().map(|action| action.with_paths(str::to_owned)));
+            }
+            None => {}
+        }
+        let url = arguments.optional(&self.uri)?.and_then(|uri| Url::parse(&uri).ok());
+        if let Some(url) = url.filter(|url| url.scheme() == "file") {
+            let path = url.to_file_path().ok().and_then(|path| path.into_os_string().into_string().ok());
+            actions.push(Action::File(Access::Read, path.ok_or(CallError::NotALocalFile)?.into()));
+        }
+        actions.push(Action::Mcp { server, tool });
+        Ok(())
+    }
+}

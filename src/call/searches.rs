@@ -1,0 +1,41 @@
+//! The part of a catalogue entry for a tool that searches the content of files.
+
+use serde::Deserialize;
+
+use super::{CallError, SearchFilter, arguments::Arguments, patch::is_blank};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Searches {
+    pub path: String,
+    glob: Option<String>,
+    /// Blanks, and commas outside braces, separate several globs.
+    #[serde(default)]
+    glob_is_list: bool,
+    #[serde(default)]
+    pub skips_git_ignored: bool,
+    /// An argument that turns `skips_git_ignored` off.
+    no_ignore: Option<String>,
+}
+
+impl Searches {
+    pub fn filter(&self, arguments: &Arguments<'_>) -> Result<SearchFilter, CallError> {
+        let globs = match arguments.optional(&self.glob)? {
+            Some(list) if self.glob_is_list => list.split(is_blank).flat_map(split_at_commas).collect(),
+            glob => glob.into_iter().map(String::from).collect(),
+        };
+        let no_ignore = self.no_ignore.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
+        let skips_git_ignored =
+            self.skips_git_ignored && no_ignore.is_none_or(|value| value.get() == "false");
+        Ok(SearchFilter { globs, skips_git_ignored, ..SearchFilter::default() })
+    }
+}
+
+fn split_at_commas(globs: &str) -> impl Iterator<Item = String> {
+    let mut depth = 0_usize;
+    let is_separator = move |c| {
+        depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+        c == ',' && depth == 0
+    };
+    globs.split(is_separator).filter(|glob| !glob.is_empty()).map(String::from)
+}
