@@ -1,1 +1,33 @@
-//! Runtime hooks and the MCP proxy. They translate, and never judge.
+//! Runtime hooks and the MCP proxy. They translate calls and answers, and judge nothing themselves.
+
+pub mod current_mode;
+pub mod hook;
+pub mod install;
+pub mod mcp;
+mod object;
+mod runtime;
+
+pub use runtime::Runtime;
+
+use crate::call::Call;
+use crate::decision::{Decision, Objection, Verdict};
+
+/// Decides a call in the adapter's mode and workspace, which it fills in.
+pub trait Judge: Fn(Call<'_>) -> Decision {}
+
+impl<F: Fn(Call<'_>) -> Decision> Judge for F {}
+
+/// What the model is told where there is no way to ask a person.
+fn refusal(objection: &Objection) -> String {
+    match objection.verdict {
+        Verdict::Ask => {
+            format!("{} Approval cannot be asked for here, so the call was not made.", objection.message)
+        }
+        _ => objection.message.clone(),
+    }
+}
+
+fn save(path: &std::path::Path, text: &str) -> std::io::Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    std::fs::write(path, text)
+}

@@ -1,0 +1,63 @@
+//! A stdio proxy round an MCP server. It keeps no record of requests, so it fits every revision of the protocol.
+
+mod filesystem;
+mod listing;
+mod process;
+mod screen;
+
+use serde_json::Value;
+
+use self::filesystem::Base;
+pub use self::{process::run, screen::Screened};
+use super::Judge;
+use crate::call::Call;
+use crate::decision::Decision;
+
+/// The catalogue's name for the protocol itself, whose tools are its methods.
+pub(super) const RUNTIME: &str = "mcp";
+
+/// JSON-RPC's code for an error that the server defines.
+const REFUSED: i32 = -32000;
+
+pub struct Proxy {
+    server: String,
+    judge: Box<dyn Judge + Send + Sync>,
+    base: Base,
+}
+
+impl Proxy {
+    /// `server` is the name that modes know the server by, and it is started in `cwd` with `arguments`.
+    pub fn new(
+        server: &str,
+        arguments: &[String],
+        cwd: &str,
+        judge: impl Judge + Send + Sync + 'static,
+    ) -> Self {
+        Self { server: server.into(), judge: Box::new(judge), base: Base::new(server, arguments, cwd) }
+    }
+
+    fn decide(&self, method: &str, arguments: &str) -> Decision {
+        (self.judge)(Call {
+            runtime: RUNTIME,
+            tool: method,
+            arguments,
+            cwd: &self.base.folder(),
+            ..Call::default()
+        })
+    }
+}
+
+/// The arguments of `tools/call` and `tools/list` in [`RUNTIME`].
+pub(super) fn tool_use(server: &str, tool: &str, arguments: Option<&str>) -> String {
+    let (server, tool, arguments) = (Value::from(server), Value::from(tool), arguments.unwrap_or("null"));
+    format!(r#"{{"server":{server},"name":{tool},"arguments":{arguments}}}"#)
+}
+
+/// `outcome` is `result` or `error`. The id is echoed as it was written, since a number may not fit a float.
+fn response(id: &str, outcome: &str, content: &Value) -> String {
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"{outcome}":{content}}}"#)
+}
+
+fn error_response(id: &str, code: i32, message: impl std::fmt::Display) -> String {
+    response(id, "error", &serde_json::json!({ "code": code, "message": format!("modegate: {message}") }))
+}
