@@ -13,7 +13,9 @@ pub(super) struct Searches {
     #[serde(default)]
     glob_is_list: bool,
     #[serde(default)]
-    pub skips_git_ignored: bool,
+    skips_git_ignored: bool,
+    #[serde(default)]
+    follows_links: bool,
     /// An argument that turns `skips_git_ignored` off.
     no_ignore: Option<String>,
 }
@@ -27,7 +29,12 @@ impl Searches {
         let no_ignore = self.no_ignore.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
         let skips_git_ignored =
             self.skips_git_ignored && no_ignore.is_none_or(|value| value.get() == "false");
-        Ok(SearchFilter { globs, skips_git_ignored, ..SearchFilter::default() })
+        Ok(SearchFilter {
+            globs,
+            skips_git_ignored,
+            follows_links: self.follows_links,
+            ..SearchFilter::default()
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Access, Action, Actions, CallError, Catalogue, HandOff, SearchFilter, patch};
+use super::{Access, Action, Actions, CallError, Catalogue, HandOff, patch};
 use super::{arguments::Arguments, calls::Calls, searches::Searches};
 use crate::config::Group;
 
@@ -120,8 +120,7 @@ impl Tool {
         }
         let access = match self.group? {
             Group::Read if self.searches.is_some() => {
-                let skips_git_ignored = self.searches.as_ref()?.skips_git_ignored;
-                let filter = SearchFilter { skips_git_ignored, ..SearchFilter::default() };
+                let filter = self.searches.as_ref()?.filter(&Arguments::default()).ok()?;
                 return Some(Action::Search(path.into(), Box::new(filter)));
             }
             Group::Read if !self.lists.is_empty() => Access::List,

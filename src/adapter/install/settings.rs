@@ -102,7 +102,7 @@ impl Settings {
 }
 
 /// We would edit the first of two equal keys, and the runtime would read the last.
-fn without_repeat<'a>(object: &'a CstObject, CstObjectProp, key: &'static str) -> Result<&'a CstObject, CstObjectProp, SettingsError> {
+fn without_repeat<'a>(object: &'a CstObject, key: &'static str) -> Result<&'a CstObject, SettingsError> {
     let names = object.properties().into_iter().filter_map(|property| property.decoded_name());
     if names.filter(|name| name == key).count() > 1 { Err(SettingsError::Repeated(key)) } else { Ok(object) }
 }

@@ -12,13 +12,14 @@ use crate::text::Quoted;
 
 const DEFAULT_RUNTIME: &str = "roo";
 
-static RUNTIMES: [BuiltIn; 6] = [
+static RUNTIMES: [BuiltIn; 7] = [
     BuiltIn::new("roo", include_str!("roo.yaml")),
     BuiltIn::new("claude-code", include_str!("claude-code.yaml")),
     BuiltIn::new("codex", include_str!("codex.yaml")),
     BuiltIn::new("gemini", include_str!("gemini.yaml")),
     BuiltIn::new("opencode", include_str!("opencode.yaml")),
     BuiltIn::new("mcp", include_str!("mcp.yaml")),
+    BuiltIn::new("custom", include_str!("custom.yaml")),
 ];
 
 /// MCP servers whose tools are also the reads and edits that they perform.
