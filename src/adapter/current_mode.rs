@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::manage::disk::Locked;
 use crate::text::Plain;
 use crate::workspace::state_folder;
 
@@ -37,7 +38,8 @@ pub fn get(workspace: &Path) -> Result<String, CurrentModeError> {
 
 pub fn set(workspace: &Path, slug: &str) -> Result<(), CurrentModeError> {
     let file = file_of(workspace)?;
-    super::save(&file, &format!("{slug}\n")).map_err(|error| CurrentModeError::Io(file, error))
+    let saved = Locked::new(&file).and_then(|file| file.write(format!("{slug}\n").as_bytes()));
+    saved.map_err(|error| CurrentModeError::Io(file, error))
 }
 
 fn file_of(workspace: &Path) -> Result<PathBuf, CurrentModeError> {

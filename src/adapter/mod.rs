@@ -26,8 +26,3 @@ fn refusal(objection: &Objection) -> String {
         _ => objection.message.clone(),
     }
 }
-
-fn save(path: &std::path::Path, text: &str) -> std::io::Result<()> {
-    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    std::fs::write(path, text)
-}

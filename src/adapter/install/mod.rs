@@ -5,7 +5,7 @@ pub mod proof;
 mod settings;
 
 use std::{
-    fs, io,
+    fs,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -14,6 +14,7 @@ pub use self::command_line::command_line;
 use self::settings::{Settings, SettingsError};
 use super::Runtime;
 use crate::config::decode;
+use crate::manage::disk::{Locked, if_present};
 use crate::text::Plain;
 
 /// How much longer than the hook's own deadline a runtime waits. Its timeout may run the tool.
@@ -36,10 +37,7 @@ impl SettingsFile {
     /// A missing file is an empty one.
     pub fn open(runtime: Runtime, workspace: &Path) -> Result<Self, InstallError> {
         let path = workspace.join(runtime.settings_file());
-        let read = || match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Settings::parse(runtime, ""),
-            bytes => Settings::parse(runtime, &decode(&bytes?)?),
-        };
+        let read = || Settings::parse(runtime, &decode(&if_present(fs::read(&path))?.unwrap_or_default())?);
         match read() {
             Ok(settings) => Ok(Self { path, settings }),
             Err(cause) => Err(InstallError { file: path, cause }),
@@ -65,7 +63,7 @@ impl SettingsFile {
     fn change(&self, edit: impl Fn(&Settings) -> Result<bool, SettingsError>) -> Result<bool, InstallError> {
         let saved = edit(&self.settings).and_then(|is_changed| {
             if is_changed {
-                super::save(&self.path, &self.settings.text())?;
+                Locked::new(&self.path)?.write(self.settings.text().as_bytes())?;
             }
             Ok(is_changed)
         });

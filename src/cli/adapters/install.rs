@@ -38,7 +38,6 @@ impl Install {
         let (runtime, hook) = (self.runtime, &self.flags.hook);
         let engine = Engine::new(hook.agent.gate.policy.options())?;
         let workspace = engine.workspace("")?.root().path().to_owned();
-        let settings = SettingsFile::open(runtime, &workspace)?;
 
         let mut words: Vec<OsString> = vec![env::current_exe()?.into(), "hook".into(), runtime.name().into()];
         words.extend(["--workspace".into(), workspace.clone().into()]);
@@ -62,6 +61,7 @@ impl Install {
                 return Err("nothing was installed: the hook let a forbidden call through".into());
             }
         };
+        let settings = SettingsFile::open(runtime, &workspace)?;
         settings.install(&command, hook.deadline)?;
 
         let (mut out, file) = (io::stdout(), shown(&workspace.join(runtime.settings_file())));
