@@ -1,10 +1,13 @@
 //! Gitignore rules, matched without regard to letter case.
 
+mod regex;
 mod rule;
 mod sieve;
 mod syntax;
 
 use std::borrow::Cow;
+
+use smallvec::SmallVec;
 
 use rule::Rule;
 use sieve::Sieve;
@@ -50,24 +53,24 @@ impl Globs {
     }
 
     fn search(&self, path: &str, is_folder: bool) -> Option<usize> {
-        let mut steps_left = MAX_STEPS;
-        let mut start = 0;
+        let possible: SmallVec<[u64; 8]> =
+            self.sieves.iter().map(|sieve| sieve.for_path(path.as_bytes())).collect();
+        let (mut steps_left, mut start) = (MAX_STEPS, 0);
         for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {
-            let (entry, name) = (path.get(..end)?, path.get(start..end)?);
-            start = end + 1;
-            if name.is_empty() {
-                continue;
-            }
+            let name = path.as_bytes().get(start..end).unwrap_or_default();
             let is_folder = is_folder || end < path.len();
-            'entry: for (sieve, rules) in self.sieves.iter().zip(self.rules.chunks(Sieve::RULES)) {
-                for rule in sieve.candidates(entry, name, is_folder).filter_map(|index| rules.get(index)) {
-                    match rule.matches(entry, name, &mut steps_left) {
+            'entry: for (block, (sieve, &rules)) in self.sieves.iter().zip(&possible).enumerate() {
+                let candidates = sieve.for_name(rules, name, is_folder).filter(|_| !name.is_empty());
+                for rule in candidates.filter_map(|index| self.rules.get(block * Sieve::RULES + index)) {
+                    let (folders, name) = path.split_at(end).0.split_at(start);
+                    match rule.matches(folders, name, &mut steps_left) {
                         Ok(false) => {}
                         Ok(true) if rule.is_negated => break 'entry,
                         Ok(true) | Err(_) => return Some(rule.line),
                     }
                 }
             }
+            start = end + 1;
         }
         None
     }

@@ -36,13 +36,13 @@ pub enum Letter {
 }
 
 impl Rule {
-    /// `name` is the last component of `entry`.
-    pub fn matches(&self, entry: &str, name: &str, steps_left: &mut usize) -> Result<bool, TooCostly> {
+    /// `folders` is the path above the entry called `name`.
+    pub fn matches(&self, folders: &str, name: &str, steps_left: &mut usize) -> Result<bool, TooCostly> {
         if !name_matches(&self.name, name, steps_left)? {
             return Ok(false);
         }
         let Some(parents) = &self.parents else { return Ok(true) };
-        let folders = entry.strip_suffix(name).unwrap_or_default().split_terminator('/');
+        let folders = folders.split_terminator('/');
         wildcard(parents, folders, steps_left, |glob, folder, steps_left| {
             name_matches(glob, folder, steps_left)
         })

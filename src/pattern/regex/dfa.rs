@@ -10,8 +10,9 @@ use super::formula::{self, Formula};
 use super::syntax::Node;
 use super::units;
 
-/// For each NFA and DFA. It bounds the time to compile as well.
+/// For each NFA, and for all DFAs of a pattern together. With the next, it bounds the time to compile.
 const MAX_BYTES: usize = 256 << 10;
+const MAX_SCRATCH_BYTES: usize = 48 << 10;
 
 pub struct Automata {
     formula: Formula<Ends>,
@@ -23,12 +24,13 @@ impl Automata {
     /// Nothing, if the pattern is not regular or its automata would be too large.
     pub fn new(tree: &Node) -> Option<Self> {
         let formula = Some(formula::of(tree)).filter(Formula::is_exact)?;
-        let minds_rare_units = tree.any(&mut |node| match node {
+        let minds_rare_units = tree.descendants().any(|node| match node {
             Node::Unit(unit) => units::is_surrogate(*unit),
             Node::Set(set) => set.iter().any(|range| units::is_surrogate(range.end())),
             _ => false,
         });
-        let formula = formula.try_map(&mut |term| Ends::new(term).map(Formula::Term))?;
+        let mut room = MAX_BYTES;
+        let formula = formula.try_map(&mut |term| Ends::new(term, &mut room).map(Formula::Term))?;
         Some(Self { formula, minds_rare_units })
     }
 
@@ -66,12 +68,12 @@ struct Ends {
 }
 
 impl Ends {
-    fn new(regex: &Hir) -> Option<Self> {
+    fn new(regex: &Hir, room: &mut usize) -> Option<Self> {
         let (head, tail) = split(regex);
-        let build = |half: Hir, reverse: bool| match half.kind() {
+        let mut build = |half: Hir, reverse: bool| match half.kind() {
             HirKind::Empty => Some(None),
             HirKind::Look(Look::Start) if !reverse => Some(None),
-            _ => Dfa::new(&half, reverse).map(|dfa| Some(Box::new(dfa))),
+            _ => Dfa::new(&half, reverse, room).map(|dfa| Some(Box::new(dfa))),
         };
         Some(Self { head: build(head, false)?, tail: build(tail, true)? })
     }
@@ -116,7 +118,7 @@ struct Dfa {
 }
 
 impl Dfa {
-    fn new(regex: &Hir, reverse: bool) -> Option<Self> {
+    fn new(regex: &Hir, reverse: bool, room: &mut usize) -> Option<Self> {
         let (kind, anchored) = match reverse {
             true => (StartKind::Anchored, Anchored::Yes),
             false => (StartKind::Unanchored, Anchored::No),
@@ -125,11 +127,12 @@ impl Dfa {
             .start_kind(kind)
             .match_kind(MatchKind::LeftmostFirst)
             .accelerate(false)
-            .dfa_size_limit(Some(MAX_BYTES))
-            .determinize_size_limit(Some(MAX_BYTES));
+            .dfa_size_limit(Some(*room))
+            .determinize_size_limit(Some(MAX_SCRATCH_BYTES));
         let nfa = nfa(std::slice::from_ref(regex), reverse)?;
         let table = dense::Builder::new().configure(config).build_from_nfa(&nfa).ok()?;
         let start = table.start_state(&start::Config::new().anchored(anchored)).ok()?;
+        *room = room.checked_sub(table.memory_usage())?;
         Some(Self { table, start })
     }
 

@@ -10,8 +10,10 @@ use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Dot, Hir, Look, Repe
 use super::syntax::{Assertion, Node};
 use super::units::{self, Set};
 
-/// Each rewrite copies the pattern, and choices multiply them.
-const MAX_REWRITES: usize = 64;
+/// Each rewrite copies the pattern, and choices multiply the copies. This counts their nodes.
+const MAX_COPIED: usize = 10_000;
+/// What a copy counts for at least, since each becomes an automaton.
+const MIN_COPY: usize = 100;
 
 #[derive(Clone, Debug)]
 pub enum Formula<T> {
@@ -67,16 +69,16 @@ impl<T> Formula<T> {
 }
 
 pub fn of(tree: &Node) -> Formula<Hir> {
-    let mut rewrites_left = MAX_REWRITES;
-    restate(&[tree], &mut rewrites_left)
+    let mut room = MAX_COPIED;
+    restate(&[tree], &mut room)
 }
 
-fn restate(nodes: &[&Node], rewrites_left: &mut usize) -> Formula<Hir> {
+fn restate(nodes: &[&Node], room: &mut usize) -> Formula<Hir> {
     let mut flat = Vec::new();
     nodes.iter().for_each(|node| flatten(node, &mut flat));
     let term = || Formula::Term(Hir::concat(flat.iter().map(|node| loosened(node)).collect()));
     let Some(first) = flat.iter().position(|node| !is_plain(node)) else { return term() };
-    rewrite(&flat, first, rewrites_left).unwrap_or_else(|| Formula::All(vec![term(), Formula::Unknown]))
+    rewrite(&flat, first, room).unwrap_or_else(|| Formula::All(vec![term(), Formula::Unknown]))
 }
 
 fn flatten<'a>(node: &'a Node, flat: &mut Vec<&'a Node>) {
@@ -86,26 +88,30 @@ fn flatten<'a>(node: &'a Node, flat: &mut Vec<&'a Node>) {
     }
 }
 
+fn size(nodes: &[&Node]) -> usize {
+    MIN_COPY.max(nodes.iter().map(|node| node.descendants().count()).sum())
+}
+
 /// Takes one step towards removing `nodes[at]`, the first that is not plain.
-fn rewrite(nodes: &[&Node], at: usize, rewrites_left: &mut usize) -> Option<Formula<Hir>> {
-    *rewrites_left = rewrites_left.checked_sub(1)?;
+fn rewrite(nodes: &[&Node], at: usize, room: &mut usize) -> Option<Formula<Hir>> {
+    *room = room.checked_sub(size(nodes))?;
     let (before, [node, after @ ..]) = nodes.split_at_checked(at)? else { return None };
-    let Node::Look { body, behind, negated } = node else { return branch(nodes, at, rewrites_left) };
+    let Node::Look { body, behind, negated } = node else { return branch(nodes, at, room) };
 
     let (loose, condition) = match behind {
         false => (first_loose(before.iter().copied(), Assertion::Start)?, [before, &[body]].concat()),
         true => (first_loose(after.iter().rev().copied(), Assertion::End)?, [&[&**body], after].concat()),
     };
     if let Some(distance) = loose {
-        return branch(nodes, if *behind { nodes.len() - 1 - distance } else { distance }, rewrites_left);
+        return branch(nodes, if *behind { nodes.len() - 1 - distance } else { distance }, room);
     }
-    let rest = restate(&[before, after].concat(), rewrites_left);
-    let condition = restate(&condition, rewrites_left);
+    let rest = restate(&[before, after].concat(), room);
+    let condition = restate(&condition, room);
     Some(Formula::All(vec![rest, if *negated { Formula::Not(Box::new(condition)) } else { condition }]))
 }
 
 /// One formula for each way through the choice or optional part at `nodes[at]`.
-fn branch(nodes: &[&Node], at: usize, rewrites_left: &mut usize) -> Option<Formula<Hir>> {
+fn branch(nodes: &[&Node], at: usize, room: &mut usize) -> Option<Formula<Hir>> {
     let (before, [node, after @ ..]) = nodes.split_at_checked(at)? else { return None };
     let nothing = Node::Sequence(Vec::new());
     let ways: Vec<&Node> = match node {
@@ -113,8 +119,8 @@ fn branch(nodes: &[&Node], at: usize, rewrites_left: &mut usize) -> Option<Formu
         Node::Repeat { body, min: 0, max: Some(1), .. } => vec![&nothing, body],
         _ => return None,
     };
-    *rewrites_left = rewrites_left.checked_sub(ways.len())?;
-    let each = ways.into_iter().map(|way| restate(&[before, &[way], after].concat(), rewrites_left));
+    *room = room.checked_sub(size(&[before, after].concat()) * ways.len())?;
+    let each = ways.into_iter().map(|way| restate(&[before, &[way], after].concat(), room));
     Some(Formula::Any(each.collect()))
 }
 
@@ -145,7 +151,7 @@ fn first_loose<'a>(nodes: impl Iterator<Item = &'a Node>, anchor: Assertion) -> 
 
 /// `\B` is not plain because an automaton on bytes would find it inside a character.
 fn is_plain(node: &Node) -> bool {
-    !node.any(&mut |node| {
+    !node.descendants().any(|node| {
         matches!(
             node,
             Node::Look { .. }

@@ -4,8 +4,8 @@
 //! DFAs answer. A step-limited backtracker takes the rest.
 
 mod backtrack;
-mod dfa;
-mod formula;
+pub(super) mod dfa;
+pub(super) mod formula;
 mod program;
 mod syntax;
 pub(super) mod units;
@@ -56,6 +56,10 @@ impl Pattern {
     #[inline]
     pub fn backtracks(&self) -> bool {
         self.automata().is_none()
+    }
+
+    pub(super) fn formula(&self) -> formula::Formula<regex_syntax::hir::Hir> {
+        self.tree().map_or(formula::Formula::Unknown, |tree| formula::of(&tree))
     }
 
     #[inline]

@@ -152,12 +152,6 @@ impl Program {
 }
 
 fn groups_in(node: &Node) -> Vec<usize> {
-    let mut groups = Vec::new();
-    node.any(&mut |node| {
-        if let Node::Capture(group, _) = node {
-            groups.push(*group);
-        }
-        false
-    });
-    groups
+    let group = |node: &Node| if let Node::Capture(group, _) = node { Some(*group) } else { None };
+    node.descendants().filter_map(group).collect()
 }

@@ -57,7 +57,7 @@ pub enum Assertion {
 }
 
 impl Node {
-    pub fn children(&self) -> &[Self] {
+    fn children(&self) -> &[Self] {
         match self {
             Self::Sequence(nodes) | Self::Choice(nodes) => nodes,
             Self::Repeat { body, .. } | Self::Capture(_, body) | Self::Look { body, .. } => {
@@ -67,9 +67,10 @@ impl Node {
         }
     }
 
-    /// Whether this node or one inside it passes `test`.
-    pub fn any(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
-        test(self) || self.children().iter().any(|child| child.any(test))
+    /// This node and all inside it.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut left = vec![self];
+        std::iter::from_fn(move || left.pop().inspect(|node| left.extend(node.children())))
     }
 }
 

@@ -31,6 +31,11 @@ pub fn unit(value: u32) -> char {
         .unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
+pub fn value(unit: char) -> u32 {
+    let value = u32::from(unit);
+    value.checked_sub(FIRST_STAND_IN).map_or(value, |offset| FIRST_SURROGATE + offset)
+}
+
 pub fn of(text: &str) -> impl Iterator<Item = char> {
     text.encode_utf16().map(|value| unit(value.into()))
 }

@@ -1,1 +1,3 @@
-//! Patterns against their oracles.
+mod globs;
+pub mod random;
+pub mod regexes;
