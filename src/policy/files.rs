@@ -31,8 +31,8 @@ pub(super) enum Finding {
 }
 
 pub(super) struct FileLists {
-    ask: Globs,
-    deny: Globs,
+    pub ask: Globs,
+    pub deny: Globs,
 }
 
 impl<'a> FileUse<'a> {
@@ -112,13 +112,17 @@ impl Rights {
         if grant.ask.is_empty() && grant.deny.is_empty() || file.path.is_empty() {
             return None;
         }
-        let lists = if grant.group == Group::Read { &self.read_lists } else { &self.edit_lists };
-        let compile = |list: &[Located<String>]| Globs::new(list.iter().map(|entry| &entry.value));
-        let lists = lists
-            .get_or_init(|| Box::new(FileLists { ask: compile(&grant.ask), deny: compile(&grant.deny) }));
+        let lists = self.file_lists(grant);
         let find = |verdict, globs: &Globs| {
             Some(Finding::Listed(verdict, globs.matching(file.path, file.is_folder)?))
         };
         find(Verdict::Deny, &lists.deny).or_else(|| find(Verdict::Ask, &lists.ask))
+    }
+
+    #[inline]
+    pub(super) fn file_lists(&self, grant: &Grant) -> &FileLists {
+        let lists = if grant.group == Group::Read { &self.read_lists } else { &self.edit_lists };
+        let compile = |list: &[Located<String>]| Globs::new(list.iter().map(|entry| &entry.value));
+        lists.get_or_init(|| Box::new(FileLists { ask: compile(&grant.ask), deny: compile(&grant.deny) }))
     }
 }

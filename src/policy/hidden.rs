@@ -32,6 +32,10 @@ impl Policy {
         self.ignore_files.iter().any(|file| !file.globs.is_empty())
     }
 
+    pub(super) fn ignore_globs(&self) -> impl Iterator<Item = &Globs> {
+        self.ignore_files.iter().map(|file| &file.globs)
+    }
+
     #[inline]
     pub(super) fn hiding(&self, path: &str, is_folder: bool) -> Option<IgnoreLine> {
         let mut files = self.ignore_files.iter().enumerate().filter(|_| !path.is_empty());

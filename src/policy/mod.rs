@@ -2,6 +2,7 @@
 
 mod cache;
 mod command;
+mod compare;
 mod explain;
 mod files;
 mod handoff;
@@ -15,6 +16,8 @@ use foldhash::HashMap;
 
 pub use cache::Caching;
 pub(crate) use cache::{HITS, MISSES};
+pub use compare::Example;
+pub(crate) use compare::Side;
 pub use files::FileUse;
 pub(crate) use network::Address;
 pub(crate) use protected::is_protected;
@@ -40,6 +43,7 @@ pub struct Policy {
     catalogue: Catalogue,
     diagnostics: Vec<Diagnostic>,
     cache: DecisionCache,
+    hand_offs: handoff::Proofs,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -97,8 +101,22 @@ impl Policy {
             ignore_files: sources.ignores.iter().map(IgnoreFile::new).collect::<Result<_, _>>()?,
             catalogue,
             diagnostics,
-            cache: DecisionCache::new(Caching::Costly),
+            ..Self::of_modes(Vec::new())
         })
+    }
+
+    /// A policy of these modes alone, for comparing with another.
+    pub fn of_modes(modes: Vec<Mode>) -> Self {
+        Self {
+            revision: Sources::default().revision(),
+            modes: Table::new(modes, false),
+            ceiling: None,
+            ignore_files: Vec::new(),
+            catalogue: Catalogue::default(),
+            diagnostics: Vec::new(),
+            cache: DecisionCache::new(Caching::Costly),
+            hand_offs: handoff::Proofs::default(),
+        }
     }
 
     #[must_use]
@@ -122,6 +140,10 @@ impl Policy {
     /// Every mode, disabled ones too.
     pub fn modes(&self) -> &[Rights] {
         &self.modes.rights
+    }
+
+    pub(crate) fn ceiling_modes(&self) -> &[Rights] {
+        self.ceiling.as_ref().map_or(&[], |ceiling| &ceiling.rights)
     }
 
     /// A mode, even if it is disabled.

@@ -84,7 +84,7 @@ fn loosen(name: &str) -> String {
 }
 
 /// Whether all of `text` fits `pattern`, in which `*` stands for any run of characters.
-fn fits(pattern: &str, text: &str) -> bool {
+pub(super) fn fits(pattern: &str, text: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
