@@ -1,1 +1,10 @@
-//! Lint and diff: what a policy really permits. No I/O.
+//! What can be said about a policy without a call: lint and diff, and the format of a team's own tests.
+//! No I/O.
+
+mod diff;
+mod expectation;
+mod lint;
+
+pub use diff::{Change, Diff, Direction, ModeDiff, diff};
+pub use expectation::{Expectation, ExpectationError};
+pub use lint::{Check, Finding, RulesPath, lint};

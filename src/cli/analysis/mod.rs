@@ -1,13 +1,83 @@
 //! Commands that examine a policy.
 
-use super::Outcome;
+mod diff;
+mod lint;
+mod test;
+
+use std::{
+    error::Error,
+    fs::File,
+    io::{self, BufWriter, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{Outcome, flags};
+use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::policy::{PolicyError, Sources};
+use crate::workspace::{Options, Role, Survey};
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Find faults in the policy, and rules that do not do what they seem to
+    Lint(Box<lint::Lint>),
+    /// Show what a change to a modes file newly permits
+    Diff(Box<diff::Diff>),
+    /// Check calls against the verdicts that you expect
+    Test(Box<test::Test>),
+}
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {}
+        match self {
+            Self::Lint(lint) => lint.run(),
+            Self::Diff(diff) => diff.run(),
+            Self::Test(test) => test.run(),
+        }
     }
+}
+
+fn workspace(options: &Options) -> Result<&PathBuf, Box<dyn Error>> {
+    let [root] = options.workspaces.as_slice() else { return Err("name one workspace".into()) };
+    root.read_dir().map_err(|cause| flags::unreadable(root, &cause))?;
+    Ok(root)
+}
+
+/// The workspace's policy files, with `file` in place of its own modes files if one is given.
+fn sources(root: &PathBuf, options: &Options, file: Option<SourceFile>) -> Result<Sources, PolicyError> {
+    let mut survey = Survey::take(std::slice::from_ref(root), options);
+    let is_replaced = |role| {
+        file.as_ref().is_some_and(|file| [Layer::Project, file.layer].map(Role::Modes).contains(&role))
+    };
+    survey.files.retain(|found| !is_replaced(found.role));
+    let mut sources = survey.read()?;
+    sources.modes.extend(file);
+    Ok(sources)
+}
+
+fn modes_file(path: &Path) -> Result<SourceFile, String> {
+    let is_agent = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+    let layer = if is_agent { Layer::ProjectAgent } else { Layer::Project };
+    Ok(SourceFile { layer, name: path.to_string_lossy().into(), bytes: read(path)? })
+}
+
+/// Reads a pipe too, as in `<(git show main:.roomodes)`.
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let too_large =
+        || io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
+    let read = read.and_then(|size| if size > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) });
+    read.map_err(|cause| flags::unreadable(path, &cause))
+}
+
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    write(&mut out)?;
+    out.flush()
+}
+
+fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }

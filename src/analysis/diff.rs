@@ -1,0 +1,128 @@
+//! What a change of policy newly permits, and what it takes away.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::config::{Group, Source};
+use crate::decision::Verdict;
+use crate::pattern::{Budget, Unknown};
+use crate::policy::{Example, Policy, Side};
+use crate::text::Plain;
+
+/// The modes whose rights differ between two policies.
+#[derive(Debug, Serialize)]
+pub struct Diff {
+    /// Whether anything is wider, or may be.
+    widens: bool,
+    pub modes: Vec<ModeDiff>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ModeDiff {
+    pub slug: String,
+    /// Where the mode came from, if it existed.
+    pub old_source: Option<Source>,
+    pub new_source: Option<Source>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    pub group: Group,
+    pub direction: Direction,
+    /// A call whose verdict changes. Absent, as are the verdicts, if the direction is unknown.
+    pub example: Option<Example>,
+    pub old: Option<Verdict>,
+    pub new: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Wider,
+    Narrower,
+    /// It could not be proved that nothing is wider.
+    Unknown,
+}
+
+impl Diff {
+    pub fn is_empty(&self) -> bool {
+        self.modes.is_empty()
+    }
+
+    /// Whether anything is wider, or may be.
+    pub fn widens(&self) -> bool {
+        self.widens
+    }
+}
+
+pub fn diff(old: &Policy, new: &Policy) -> Diff {
+    let removed = old.modes().iter().filter(|rights| new.mode(&rights.mode.slug).is_none());
+    let each = new.modes().iter().chain(removed).map(|rights| {
+        let slug = &rights.mode.slug;
+        let source = |policy: &Policy| policy.mode(slug).map(|rights| rights.mode.source);
+        let changes = changes(old, new, slug);
+        ModeDiff { slug: slug.clone(), old_source: source(old), new_source: source(new), changes }
+    });
+    let modes: Vec<_> = each.filter(|mode| !mode.changes.is_empty()).collect();
+    let mut changes = modes.iter().flat_map(|mode| &mode.changes);
+    Diff { widens: changes.any(|change| change.direction != Direction::Narrower), modes }
+}
+
+fn changes(old: &Policy, new: &Policy, slug: &str) -> Vec<Change> {
+    let (before, after) = (old.side(slug), new.side(slug));
+    if before.is_written_as(&after) {
+        return Vec::new();
+    }
+    let mut changes = Vec::new();
+    for group in Group::ALL {
+        let compare = |wide: &Side, narrow: &Side| wide.beyond(narrow, group, &mut Budget::default());
+        let change = |direction, example, old, new| Change { group, direction, example, old, new };
+        changes.extend(compare(&after, &before).transpose().map(|gap| match gap {
+            Ok(gap) => change(Direction::Wider, Some(gap.call), Some(gap.strict), Some(gap.lenient)),
+            Err(Unknown) => change(Direction::Unknown, None, None, None),
+        }));
+        if let Ok(Some(gap)) = compare(&before, &after) {
+            changes.push(change(Direction::Narrower, Some(gap.call), Some(gap.lenient), Some(gap.strict)));
+        }
+    }
+    changes
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_empty() {
+            return writeln!(f, "No mode's rights change.");
+        }
+        for mode in &self.modes {
+            let note = match (mode.old_source, mode.new_source) {
+                (None, _) => " (new)",
+                (_, None) => " (removed)",
+                (old, new) if old == new => "",
+                (_, Some(Source::Builtin)) => " (the built-in mode reappears)",
+                (_, Some(Source::Global)) => " (now the global mode)",
+                (Some(Source::Builtin), _) => " (replaces the built-in mode)",
+                _ => " (replaces the global mode)",
+            };
+            writeln!(f, "{}{note}", Plain(&mode.slug))?;
+            mode.changes.iter().try_for_each(|change| writeln!(f, "  {change}"))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let direction = match self.direction {
+            Direction::Wider => "wider",
+            Direction::Narrower => "narrower",
+            Direction::Unknown => "unknown",
+        };
+        write!(f, "{direction:8}  {:7}  ", self.group.name())?;
+        match (&self.example, self.old, self.new) {
+            (Some(example), Some(old), Some(new)) => write!(f, "{:14}  {example}", format!("{old} -> {new}")),
+            _ => f.write_str("may be wider; the rules are beyond a proof"),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Names that lead nowhere: rules for a mode that does not exist, and entries that match nothing.
+
+use super::{Check, Finding, start_of};
+use crate::config::{self, Group, Mode, Position};
+use crate::pattern::{GlobError, Globs};
+use crate::policy::{Policy, Sources, TextFile};
+use crate::text::{Quoted, nearest};
+
+/// Finding the nearest slug takes a look at every mode.
+const MAX_SUGGESTIONS: usize = 50;
+
+/// A folder or file of rules for one mode.
+#[derive(Clone, Debug)]
+pub struct RulesPath {
+    /// Relative to the workspace.
+    pub path: String,
+    pub slug: String,
+}
+
+pub fn check(policy: &Policy, modes: &[&Mode], sources: &Sources, rules: &[RulesPath]) -> Vec<Finding> {
+    let mut suggestions = 0..MAX_SUGGESTIONS;
+    let mut suggest = |slug: &str, otherwise: &str| {
+        let slugs = policy.modes().iter().map(|row| row.mode.slug.as_str());
+        let meant = suggestions.next().and_then(|_| nearest(slug, slugs));
+        format!(
+            "use a mode's slug{}, or {otherwise}",
+            meant.map_or(String::new(), |meant| format!(" (the nearest is `{meant}`)"))
+        )
+    };
+    let mut findings: Vec<_> = sources.ignores.iter().flat_map(ignore_file).collect();
+    for RulesPath { path, slug } in rules.iter().filter(|rules| policy.mode(&rules.slug).is_none()) {
+        let message =
+            format!("no mode has the slug {}, so the rules in {} never load", Quoted(slug), Quoted(path));
+        findings.push(Finding::new(
+            Check::OrphanRules,
+            &start_of(path),
+            message,
+            path,
+            suggest(slug, "remove it"),
+        ));
+    }
+    let lists = modes.iter().filter_map(|mode| mode.grant(Group::Modes));
+    for entry in lists.flat_map(|grant| grant.allow.iter().flatten().chain(&grant.ask).chain(&grant.deny)) {
+        let slug = entry.value.as_str();
+        if !slug.contains('*') && policy.mode(slug).is_none() {
+            let message = format!("no mode has the slug {}, so this entry has no effect", Quoted(slug));
+            findings.push(Finding::new(
+                Check::DeadEntry,
+                &entry.at,
+                message,
+                slug,
+                suggest(slug, "remove the entry"),
+            ));
+        }
+    }
+    findings
+}
+
+fn ignore_file(file: &TextFile) -> Vec<Finding> {
+    let text = config::decode(&file.bytes).unwrap_or_default();
+    let each = text.lines().zip(1..).filter_map(|(line, number)| {
+        let at = Position { file: file.name.clone(), line: number, column: 1 };
+        let (cause, meant) = match Globs::check(line) {
+            Err(GlobError::Empty | GlobError::Comment) => return None,
+            Err(cause) => (cause.to_string(), line.trim_start_matches("./").replace('\\', "/")),
+            Ok(()) if line.starts_with([' ', '\t']) => ("it is indented".into(), line.trim().into()),
+            Ok(()) if line.contains(" #") => {
+                ("a comment needs its own line".into(), line.split(" #").next()?.trim().into())
+            }
+            Ok(()) => return braces(line, &at),
+        };
+        let message = format!("this line does not hide {}: {cause}", Quoted(&meant));
+        Some(Finding::new(Check::DeadEntry, &at, message, meant, "write it as a gitignore pattern"))
+    });
+    each.collect()
+}
+
+fn braces(entry: &str, at: &Position) -> Option<Finding> {
+    let (start, rest) = entry.split_once('{')?;
+    let (choices, end) = rest.split_once('}')?;
+    let (first, _) = choices.split_once(',')?;
+    let meant = format!("{start}{first}{end}");
+    let example = meant.replace("**/", "").replace('*', "a");
+    let message = format!("gitignore patterns have no braces, so this does not match {}", Quoted(&example));
+    Some(Finding::new(
+        Check::DeadEntry,
+        at,
+        message,
+        example,
+        format!("write one entry for each choice, such as '{meant}'"),
+    ))
+}

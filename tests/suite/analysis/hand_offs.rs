@@ -1,0 +1,106 @@
+use modegate::call::Call;
+use modegate::decision::{Answer, Verdict};
+use modegate::engine::Engine;
+use modegate::workspace::Options;
+
+use super::modes;
+use crate::support::{Scratch, cases};
+
+fn switch(engine: &Engine, from: &str, to: &str) -> Answer {
+    let arguments = format!(r#"{{"mode_slug": "{to}"}}"#);
+    engine.authorize(&Call { arguments: &arguments, ..Call::new(from, "switch_mode", "") })
+}
+
+#[test]
+fn the_cases_pass() {
+    cases::run("handoffs.toml");
+}
+
+#[test]
+fn a_narrower_mode_is_open_and_the_way_back_is_not() {
+    for (wide, narrow) in [
+        (r"[edit, {fileRegex: '^docs/.*\.md$'}]", r"[edit, {fileRegex: '^docs/[^/]+\.md$'}]"),
+        (r"[edit, {fileRegex: '^docs/'}]", r"[edit, {fileRegex: '^docs/(?!old/)'}]"),
+        (r"[edit, {fileRegex: '\.md$'}]", r"[edit, {fileRegex: '^(\w+)/\1\.md$'}]"),
+        ("edit", "[edit, {fileRegex: '.*'}]"),
+        ("[edit, {deny: [/src/]}]", "[edit, {fileRegex: '^docs/'}]"),
+        ("[edit, {ask: [src/]}]", "[edit, {deny: [src/]}]"),
+        ("[read, {deny: [.env]}]", "[read, {deny: ['.env*']}]"),
+        ("[read, {deny: ['.env*', '!.env.example']}]", "[read, {deny: ['.env*']}]"),
+        ("[command, {allow: [git]}]", "[command, {allow: [git status]}]"),
+        ("[command, {allow: [git], deny: [git push -f]}]", "[command, {allow: [git], deny: [git push]}]"),
+        ("[command, {deny: [rm]}]", "[command, {allow: [cargo test]}]"),
+        ("[command, {allow: [npx]}]", "[command, {allow: [npx], deny: [rimraf]}]"),
+        ("[command, {unclear: allow}]", "command"),
+        ("command", "[command, {unclear: deny}]"),
+        ("[mcp, {allow: [github]}]", "[mcp, {allow: ['github/get_*']}]"),
+        ("[mcp, {allow: ['db/get_*']}]", "[mcp, {allow: ['db/get_*'], deny: ['*/*_secret']}]"),
+        ("mcp", "[mcp, {allow: ['o*']}]"),
+        ("[browser, {allow: ['*.example.org']}]", "[browser, {allow: [docs.example.org]}]"),
+        ("read, [browser, {allow: []}]", "read"),
+    ] {
+        let scratch = Scratch::with_modes(&modes(&[("wide", wide), ("narrow", narrow)]));
+        let engine = scratch.engine();
+        let (down, up) = (switch(&engine, "wide", "narrow"), switch(&engine, "narrow", "wide"));
+        assert_eq!(down.verdict(), Verdict::Allow, "{wide} to {narrow}: {}", down.message());
+        assert!(up.message().contains("can do more"), "{narrow} to {wide}: {}", up.message());
+    }
+}
+
+#[test]
+fn what_the_target_can_reach_counts() {
+    let scratch = Scratch::with_modes(&modes(&[
+        ("look", "read"),
+        ("first", "[modes, {allow: [second]}]"),
+        ("second", "[modes, {allow: [first, 'co*']}]"),
+        ("asks", "[modes, {allow: [look, code], ask: [code]}]"),
+        ("wary", "read, [modes, {deny: [look]}]"),
+    ]));
+    let engine = scratch.engine();
+    assert!(switch(&engine, "look", "first").message().contains("pass work on to \"code\""));
+    for (from, to, verdict) in [
+        ("look", "asks", Verdict::Allow),
+        ("code", "orchestrator", Verdict::Allow),
+        ("orchestrator", "orchestrator", Verdict::Allow),
+        ("orchestrator", "code", Verdict::Ask),
+        ("wary", "look", Verdict::Deny),
+        ("wary", "code", Verdict::Ask),
+    ] {
+        assert_eq!(switch(&engine, from, to).verdict(), verdict, "{from} to {to}");
+    }
+}
+
+#[test]
+fn a_repository_cannot_hand_its_way_past_the_ceiling() {
+    let scratch = Scratch::with_modes(&modes(&[
+        ("docs", "read, edit, [modes, {allow: [code, ask]}]"),
+        ("look", "read"),
+    ]));
+    let ceiling = modes(&[("default", "read"), ("code", "read, edit")]);
+    let ceiling = Some(scratch.write("~/ceiling.yaml", ceiling));
+    let engine = Engine::new(Options { ceiling, ..scratch.options() }).unwrap();
+    assert_eq!(switch(&engine, "docs", "code").verdict(), Verdict::Ask);
+    assert_eq!(switch(&engine, "docs", "ask").verdict(), Verdict::Allow);
+    // Under the ceiling `debug` can only read.
+    assert_eq!(switch(&engine, "look", "debug").verdict(), Verdict::Allow);
+}
+
+#[test]
+fn unproved_is_wider() {
+    let (one, other) = (r"[edit, {fileRegex: '^(a+)\1$'}]", r"[edit, {fileRegex: '^(aa)+$'}]");
+    let scratch = Scratch::with_modes(&modes(&[("one", one), ("same", one), ("other", other)]));
+    assert!(switch(&scratch.engine(), "one", "other").message().contains("could not be proved"));
+    assert_eq!(switch(&scratch.engine(), "one", "same").verdict(), Verdict::Allow);
+}
+
+#[test]
+fn a_chain_through_thousands_of_modes_is_followed() {
+    let links: Vec<_> =
+        (0..3000).map(|n| (format!("m{n}"), format!("read, [modes, {{allow: [m{}]}}]", n + 1))).collect();
+    let mut chain: Vec<_> = links.iter().map(|(slug, groups)| (slug.as_str(), groups.as_str())).collect();
+    chain.extend([("m3000", "mcp"), ("look", "read")]);
+    let scratch = Scratch::with_modes(&modes(&chain));
+    let engine = scratch.engine();
+    assert_eq!(switch(&engine, "ask", "m0").verdict(), Verdict::Allow);
+    assert!(switch(&engine, "look", "m0").message().contains("\"m3000\""));
+}
