@@ -1,0 +1,80 @@
+"""Calls to requests, and responses to outcomes: what the sync and async clients share."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Required, TypedDict
+
+from ._errors import refusal, unavailable
+from .v1.authorization_pb2 import (
+    VERDICT_ALLOW,
+    VERDICT_ASK,
+    VERDICT_DENY,
+    AuthorizeBatchResponse,
+    AuthorizeRequest,
+    AuthorizeResponse,
+)
+
+
+class Context(TypedDict, total=False):
+    """Where, and on whose behalf, a call is made."""
+
+    workspace: str | os.PathLike[str]
+    cwd: str | os.PathLike[str]
+    runtime: str
+    within: Sequence[str]
+    filters_results: bool
+    trace_id: str
+    agent_type: str
+
+
+class Call(Context, total=False):
+    """A tool call: the request's fields, with the tool's own arguments as a mapping."""
+
+    mode: Required[str]
+    tool: Required[str]
+    path: str | os.PathLike[str]
+    arguments: Mapping[str, Any]
+
+
+_KNOWN_VERDICTS = frozenset({VERDICT_ALLOW, VERDICT_ASK, VERDICT_DENY})
+_to_json = json.JSONEncoder(default=os.fspath).encode
+
+
+def to_request(call: Call) -> AuthorizeRequest:
+    fields: dict[str, Any] = dict(call)
+    if (arguments := fields.pop("arguments", None)) is not None:
+        fields["arguments_json"] = _to_json(dict(arguments))
+    try:
+        return AuthorizeRequest(**fields)
+    except TypeError:
+        # Looking for path objects up front would slow every call that has none.
+        return AuthorizeRequest(**{name: _plain(value) for name, value in fields.items()})
+
+
+def _plain(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def known(response: AuthorizeResponse) -> AuthorizeResponse:
+    """Turns a verdict that this client does not know into a denial."""
+    if response.verdict not in _KNOWN_VERDICTS:
+        response.message = f"denied, because modegate's verdict {response.verdict} is unknown"
+        response.verdict = VERDICT_DENY
+    return response
+
+
+def unpack(batch: AuthorizeBatchResponse, asked: int, address: str) -> list[AuthorizeResponse]:
+    if len(batch.responses) != asked:
+        raise unavailable(address, "the batch is incomplete")
+    return list(map(known, batch.responses))
+
+
+def needing_approval(
+    calls: Sequence[Call], responses: Sequence[AuthorizeResponse]
+) -> list[tuple[Call, AuthorizeResponse]]:
+    """Raises the first denial, so that nobody is asked to approve part of what cannot run."""
+    for response in responses:
+        if response.verdict == VERDICT_DENY:
+            raise refusal(response)
+    return [pair for pair in zip(calls, responses, strict=True) if pair[1].verdict == VERDICT_ASK]

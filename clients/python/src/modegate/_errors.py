@@ -1,0 +1,46 @@
+"""The ways in which a call is refused."""
+
+from .v1.authorization_pb2 import VERDICT_ASK, VERDICT_DENY, AuthorizeResponse
+
+
+class DeniedError(Exception):
+    """The call must not run. The message is written for the agent."""
+
+    def __init__(self, response: AuthorizeResponse) -> None:
+        super().__init__(response)
+        self.response = response
+
+    def __str__(self) -> str:
+        return self.response.message
+
+
+class FileRestrictionError(DeniedError):
+    """The path does not match the mode's `fileRegex`. `mode` is the display name."""
+
+    def __init__(self, response: AuthorizeResponse) -> None:
+        super().__init__(response)
+        restriction = response.file_restriction
+        self.mode = restriction.mode
+        self.pattern = restriction.pattern
+        self.description = restriction.description
+        self.path = restriction.path
+        self.tool = restriction.tool
+
+
+class ApprovalRequiredError(DeniedError):
+    """The verdict was `ask`, and nobody approved."""
+
+
+class UnavailableError(DeniedError):
+    """The sidecar gave no answer, which counts as a denial."""
+
+
+def refusal(response: AuthorizeResponse) -> DeniedError:
+    if response.HasField("file_restriction"):
+        return FileRestrictionError(response)
+    return ApprovalRequiredError(response) if response.verdict == VERDICT_ASK else DeniedError(response)
+
+
+def unavailable(address: str, cause: str | None) -> UnavailableError:
+    message = f"denied, because modegate at {address} gave no answer: {cause}"
+    return UnavailableError(AuthorizeResponse(verdict=VERDICT_DENY, message=message))

@@ -1,0 +1,110 @@
+"""What the framework adapters share: a framework's tool call to modegate's calls, and back to a refusal."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict, cast
+
+from ._aio import AsyncClient
+from ._calls import Call, Context
+from ._client import Client
+from ._errors import DeniedError
+
+
+class ToolRule(TypedDict, total=False):
+    """What a tool does, as the names of the arguments that it does it to. Empty for a harmless tool."""
+
+    read: str | Sequence[str]
+    list: str | Sequence[str]
+    search: str | Sequence[str]
+    edit: str | Sequence[str]
+    delete: str | Sequence[str]
+    command: str | Sequence[str]
+    browser: str | Sequence[str]
+    # Not an argument, but the name of the MCP server that has the tool.
+    mcp: str
+
+
+# For each thing that a tool can do, the built-in tool that does the same, and its argument.
+_STAND_INS = {
+    "read": ("read_file", "path"),
+    "list": ("list_files", "path"),
+    "search": ("codebase_search", "path"),
+    "edit": ("write_to_file", "path"),
+    "delete": ("delete_file", "path"),
+    "command": ("execute_command", "command"),
+    "browser": ("browser_action", "url"),
+}
+
+
+class Gate:
+    def __init__(
+        self,
+        mode: str,
+        tools: Mapping[str, ToolRule] | None,
+        client: Client | AsyncClient | None,
+        context: Context,
+    ) -> None:
+        self._tools = dict(tools or {})
+        for tool, rule in self._tools.items():
+            if unknown := rule.keys() - ToolRule.__optional_keys__:
+                choices = ", ".join(ToolRule.__annotations__)
+                raise ValueError(
+                    f"the rule for {tool!r} has the key {unknown.pop()!r}; the keys are {choices}"
+                )
+        if unknown := context.keys() - Context.__optional_keys__:
+            raise TypeError(f"unknown option {unknown.pop()!r}")
+        self._client = client or Client()
+        self._base = cast(Call, {**context, "mode": mode})
+
+    def calls(self, tool: str, given: Mapping[str, Any], properties: Mapping[str, Any]) -> list[Call]:
+        """A tool without a rule goes by its own name, for the sidecar's catalogue to know.
+
+        `properties` is from the tool's JSON schema: the tool acts on its defaults too.
+        """
+        schemas = ((name, schema) for name, schema in properties.items() if isinstance(schema, dict))
+        arguments = {name: schema["default"] for name, schema in schemas if "default" in schema} | dict(given)
+        rule: Mapping[str, Any] | None = self._tools.get(tool)
+        if rule is None:
+            return [{**self._base, "tool": tool, "arguments": arguments}]
+        calls = [self.mcp_call(rule["mcp"], tool, arguments)] if "mcp" in rule else []
+        for action in _STAND_INS:
+            names = rule.get(action, ())
+            for name in [names] if isinstance(names, str) else names:
+                value = arguments.get(name)
+                # A missing or empty argument is sent as it is, for the sidecar to refuse.
+                targets = value if isinstance(value, list) and value and action != "command" else [value]
+                calls += [self.call(action, target) for target in targets]
+        # Even a harmless tool needs a mode that exists and a sidecar that answers.
+        return calls or [self._built_in("update_todo_list", {})]
+
+    def call(self, action: str, target: object) -> Call:
+        tool, argument = _STAND_INS[action]
+        # The sidecar takes null for an optional argument left out, but a rule's arguments are required.
+        return self._built_in(tool, {argument: False if target is None else target})
+
+    def mcp_call(self, server: str, tool: str, arguments: object) -> Call:
+        return self._built_in(
+            "use_mcp_tool", {"server_name": server, "tool_name": tool, "arguments": arguments}
+        )
+
+    def refusal(self, calls: Sequence[Call]) -> str | None:
+        """What to tell the model, unless all the calls may run."""
+        if isinstance(self._client, AsyncClient):
+            raise TypeError("an agent that runs synchronously needs a Client, not an AsyncClient")
+        try:
+            self._client.authorize_all(calls)
+        except DeniedError as error:
+            return str(error)
+        return None
+
+    async def async_refusal(self, calls: Sequence[Call]) -> str | None:
+        if isinstance(self._client, Client):
+            return await asyncio.to_thread(self.refusal, calls)
+        try:
+            await self._client.authorize_all(calls)
+        except DeniedError as error:
+            return str(error)
+        return None
+
+    def _built_in(self, tool: str, arguments: Mapping[str, Any]) -> Call:
+        return {**self._base, "runtime": "roo", "tool": tool, "arguments": arguments}

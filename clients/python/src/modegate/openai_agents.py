@@ -1,0 +1,125 @@
+"""Puts modegate in front of every local tool of an OpenAI Agents SDK agent."""
+
+import copy
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, Unpack
+
+import agents
+from agents import ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
+from agents.mcp import MCPServer
+
+from ._aio import AsyncClient
+from ._calls import Call, Context
+from ._client import Client
+from ._gate import Gate, ToolRule
+
+_Agent = TypeVar("_Agent", bound=agents.Agent[Any])
+_Approvable = TypeVar("_Approvable", agents.ShellTool, agents.ApplyPatchTool)
+
+# These run on OpenAI's side, where no hook reaches, and touch nothing on this machine.
+_HOSTED = (
+    agents.CodeInterpreterTool,
+    agents.FileSearchTool,
+    agents.HostedMCPTool,
+    agents.ImageGenerationTool,
+    agents.ToolSearchTool,
+    agents.WebSearchTool,
+)
+
+
+def guard(
+    agent: _Agent,
+    mode: str,
+    *,
+    tools: Mapping[str, ToolRule] | None = None,
+    client: Client | AsyncClient | None = None,
+    **context: Unpack[Context],
+) -> _Agent:
+    """Holds the agent's present tools and MCP servers to the mode, and returns the agent.
+
+    Tools are copied, so agents may share them. A shared MCP server is held to every mode that guards it.
+    """
+    gate = Gate(mode, tools, client, context)
+    if agent.mcp_servers and agent.mcp_config.get("include_server_in_tool_names"):
+        raise ValueError("modegate needs MCP tools' own names: turn off include_server_in_tool_names")
+    agent.tools = [_guarded(tool, gate) for tool in agent.tools]
+    for server in agent.mcp_servers:
+        _guard_server(server, gate)
+    return agent
+
+
+def _guarded(tool: agents.Tool, gate: Gate) -> agents.Tool:
+    if isinstance(tool, agents.FunctionTool):
+        properties = tool.params_json_schema.get("properties", {})
+        guardrail = _guardrail(gate, lambda name, arguments: gate.calls(name, arguments, properties))
+        tool = copy.copy(tool)
+        tool.tool_input_guardrails = [*(tool.tool_input_guardrails or []), guardrail]
+        return tool
+    if isinstance(tool, agents.ShellTool):
+        return _with_approval(tool, gate, _shell_calls) if tool.executor else tool
+    if isinstance(tool, agents.ApplyPatchTool):
+        return _with_approval(tool, gate, _patch_calls)
+    if isinstance(tool, _HOSTED):
+        return tool
+    raise TypeError(f"modegate cannot guard a {type(tool).__name__}; add it after guard() to leave it open")
+
+
+def _guard_server(server: MCPServer, gate: Gate) -> None:
+    guardrail = _guardrail(gate, lambda name, arguments: [gate.mcp_call(server.name, name, arguments)])
+    server.tool_input_guardrails = [*(server.tool_input_guardrails or []), guardrail]
+
+
+def _guardrail(gate: Gate, translate: Callable[[str, dict[str, Any]], list[Call]]) -> ToolInputGuardrail[Any]:
+    async def modegate(data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
+        try:
+            arguments = json.loads(data.context.tool_arguments or "{}")
+        except ValueError:
+            arguments = None
+        if not isinstance(arguments, dict):
+            return ToolGuardrailFunctionOutput.reject_content("the tool's arguments are not a JSON object")
+        refusal = await gate.async_refusal(translate(data.context.tool_name, arguments))
+        if refusal is None:
+            return ToolGuardrailFunctionOutput.allow()
+        return ToolGuardrailFunctionOutput.reject_content(refusal)
+
+    return ToolInputGuardrail(modegate)
+
+
+def _with_approval(
+    tool: _Approvable, gate: Gate, translate: Callable[[Gate, Any], list[Call]]
+) -> _Approvable:
+    """Guardrails skip these tools, so a refused call "needs approval" and is rejected with the reason."""
+    if tool.needs_approval or tool.on_approval:
+        # The SDK stops asking once a person has approved, which would let later operations through.
+        raise ValueError(
+            f"{tool.name!r} has its own approval settings; use `ask` rules and Client(approve=...)"
+        )
+    refusals: dict[str | None, str] = {}
+
+    async def needs_approval(_: object, action: object, call_id: str) -> bool:
+        refusal = await gate.async_refusal(translate(gate, action))
+        if refusal is not None:
+            refusals[call_id] = refusal
+        return refusal is not None
+
+    def on_approval(_: object, item: agents.ToolApprovalItem) -> Any:
+        return {"approve": False, "reason": refusals.pop(item.call_id, "denied by modegate")}
+
+    tool = copy.copy(tool)
+    tool.needs_approval = needs_approval
+    tool.on_approval = on_approval
+    return tool
+
+
+def _shell_calls(gate: Gate, action: agents.ShellActionRequest) -> list[Call]:
+    """An executor may give each command a shell or run all in one, so both readings must pass."""
+    readings = dict.fromkeys([*action.commands, "\n".join(action.commands)])
+    return [gate.call("command", command) for command in readings]
+
+
+def _patch_calls(gate: Gate, operation: agents.ApplyPatchOperation) -> list[Call]:
+    calls = [gate.call("delete" if operation.type == "delete_file" else "edit", operation.path)]
+    if operation.move_to:
+        calls.append(gate.call("edit", operation.move_to))
+    return calls

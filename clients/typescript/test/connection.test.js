@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { test } from "node:test";
+
+import { Client, UnavailableError } from "modegate";
+
+import { isLoopback } from "../dist/connection.js";
+import { connect, edit, scratch, serve } from "./sidecar.js";
+
+async function freeAddress() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return `127.0.0.1:${port}`;
+}
+
+function certificate(name) {
+  const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" ");
+  const subject = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(" ");
+  const files = ["-keyout", `${name}.key`, "-out", `${name}.pem`];
+  execFileSync("openssl", ["req", "-x509", ...key, ...subject, ...files], { stdio: "ignore" });
+  return `${name}.pem`;
+}
+
+for (const variable of ["XDG_RUNTIME_DIR", "XDG_STATE_HOME"]) {
+  test(`the default socket follows ${variable}`, async (t) => {
+    const folders = scratch(t);
+    mkdirSync((process.env[variable] = `${folders.home}/a b%41`), 0o700);
+    await serve(t, folders);
+    assert.ok(existsSync(`${folders.home}/a b%41/modegate/modegate.sock`));
+  });
+}
+
+test("TLS and token", async (t) => {
+  const folders = scratch(t);
+  const [address, own, token] = [await freeAddress(), `${folders.home}/own`, `${folders.home}/token`];
+  writeFileSync(token, "a-long-enough-test-token\r\n");
+  Object.assign(process.env, { MODEGATE_SERVER: address, MODEGATE_TLS_CA: certificate(own), MODEGATE_TOKEN_FILE: token });
+  const tls = ["--tls-cert", `${own}.pem`, "--tls-key", `${own}.key`];
+  await serve(t, folders, ["--listen", address, "--token-file", token, ...tls]);
+  for (const wrong of [{ token: "wrong" }, { tlsCa: certificate(`${folders.home}/other`) }]) {
+    await assert.rejects(connect(t, wrong).authorize(edit("a.md")), UnavailableError);
+  }
+});
+
+test("only loopback goes in clear", () => {
+  assert.ok(["localhost:1", "127.0.0.1:1", "127.8.0.1:1", "[::1]:1"].every(isLoopback));
+  assert.ok(!["0.0.0.0:1", "localhost.example.com:1", "127.0.0.1.example.com:1"].some(isLoopback));
+});
+
+test("bad settings are named", (t) => {
+  scratch(t);
+  for (const server of ["http://localhost:1", "localhost"]) assert.throws(() => new Client({ server }), /HOST:PORT/);
+  assert.throws(() => new Client({ token: "a\nb" }), /one line/);
+});
