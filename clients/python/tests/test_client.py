@@ -17,6 +17,7 @@ from modegate import (
     Client,
     DeniedError,
     FileRestrictionError,
+    ModeError,
     Reason,
     UnavailableError,
     Verdict,
@@ -157,6 +158,19 @@ def test_client_outlives_a_restart(workspace, connect):
     for _ in range(2):
         with serving(workspace):
             assert client.decide(**edit("a.md")).verdict == ALLOW
+
+
+def test_mode_service(sidecar, connect):
+    client = connect()
+    modes = Blocking(client.client.modes, client.runner)
+    assert {"docs", "code"} <= {mode.slug for mode in modes.list().modes}
+    assert "read_file" in modes.get("reviewer").mode.tools
+    assert modes.prompt("docs").prompt.startswith("You write documentation.")
+    modes.set_model("docs", "small")
+    assert modes.model("docs").model == "small"
+    with pytest.raises(ModeError, match="nobody") as caught:
+        modes.get("nobody")
+    assert caught.value.code == grpc.StatusCode.NOT_FOUND
 
 
 class FaultySidecar(authorization_pb2_grpc.AuthorizationServiceServicer):

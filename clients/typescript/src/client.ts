@@ -1,6 +1,4 @@
-import { credentials, type CallOptions, type Metadata, type ServiceError } from "@grpc/grpc-js";
-
-import { connect, type Connection, type ConnectionOptions } from "./connection.js";
+import { Connection, type ConnectionOptions } from "./connection.js";
 import { refusal, UnavailableError } from "./errors.js";
 import {
   AuthorizationServiceClient,
@@ -10,6 +8,7 @@ import {
   type AuthorizeBatchResponse,
   type AuthorizeResponse,
 } from "./generated/modegate/v1/authorization.js";
+import { Modes } from "./modes.js";
 import { exchange } from "./stream.js";
 
 /** A tool call: the request's fields, with the tool's own arguments as an object. */
@@ -23,31 +22,26 @@ export interface Call extends Partial<Omit<AuthorizeRequest, "argumentsJson">> {
 export type Approver = (call: Call, response: AuthorizeResponse) => boolean | Promise<boolean>;
 
 export interface ClientOptions extends ConnectionOptions {
-  /** How long to wait for an answer. Default: ten seconds. */
-  timeoutMs?: number;
   approve?: Approver;
 }
 
-type Method<Request, Response> = (
-  request: Request,
-  metadata: Metadata,
-  options: CallOptions,
-  callback: (error: ServiceError | null, response: Response) => void,
-) => unknown;
-
 /** Every method fails with `UnavailableError` if the sidecar gives no answer. */
 export class Client {
+  readonly modes: Modes;
   readonly #connection: Connection;
   readonly #stub: AuthorizationServiceClient;
-  readonly #timeoutMs: number;
+  readonly #one: (request: AuthorizeRequest) => Promise<AuthorizeResponse>;
+  readonly #batch: (request: AuthorizeBatchRequest) => Promise<AuthorizeBatchResponse>;
   readonly #approve?: Approver;
+  readonly #unavailable = (cause: Error): Error => new UnavailableError(this.#connection.address, cause);
 
   constructor(options: ClientOptions = {}) {
-    this.#connection = connect(options);
-    const shared = { channelOverride: this.#connection.channel };
-    this.#stub = new AuthorizationServiceClient("", credentials.createInsecure(), shared);
-    this.#timeoutMs = options.timeoutMs ?? 10_000;
+    this.#connection = new Connection(options);
+    this.#stub = this.#connection.stub(AuthorizationServiceClient);
+    this.#one = this.#connection.unary(this.#stub.authorize.bind(this.#stub), this.#unavailable);
+    this.#batch = this.#connection.unary(this.#stub.authorizeBatch.bind(this.#stub), this.#unavailable);
     this.#approve = options.approve;
+    this.modes = new Modes(this.#connection);
   }
 
   /** Resolves if the call may run, and otherwise rejects with a `DeniedError`. */
@@ -60,14 +54,12 @@ export class Client {
 
   /** The sidecar's answer, whatever its verdict. */
   async decide(call: Call): Promise<AuthorizeResponse> {
-    const method: Method<AuthorizeRequest, AuthorizeResponse> = this.#stub.authorize.bind(this.#stub);
-    return known(await this.#send(method, toRequest(call)));
+    return known(await this.#one(toRequest(call)));
   }
 
   /** Answers up to 10,000 calls, in order. */
   async decideBatch(calls: readonly Call[]): Promise<AuthorizeResponse[]> {
-    const method: Method<AuthorizeBatchRequest, AuthorizeBatchResponse> = this.#stub.authorizeBatch.bind(this.#stub);
-    const { responses } = await this.#send(method, { requests: calls.map(toRequest) });
+    const { responses } = await this.#batch({ requests: calls.map(toRequest) });
     if (responses.length !== calls.length) throw this.#unavailable(new Error("the batch is incomplete"));
     return responses.map(known);
   }
@@ -78,26 +70,13 @@ export class Client {
       open: () => this.#stub.authorizeStream(this.#connection.metadata),
       encode: toRequest,
       decode: known,
-      unavailable: (cause) => this.#unavailable(cause),
-      timeoutMs: this.#timeoutMs,
+      unavailable: this.#unavailable,
+      timeoutMs: this.#connection.timeoutMs,
     });
   }
 
   close(): void {
-    this.#connection.channel.close();
-  }
-
-  #send<Request, Response>(method: Method<Request, Response>, request: Request): Promise<Response> {
-    return new Promise((resolve, reject) => {
-      method(request, this.#connection.metadata, { deadline: Date.now() + this.#timeoutMs }, (error, response) => {
-        if (error) reject(this.#unavailable(error));
-        else resolve(response);
-      });
-    });
-  }
-
-  #unavailable(cause: Error): UnavailableError {
-    return new UnavailableError(this.#connection.address, cause);
+    this.#connection.close();
   }
 }
 

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 
 import { Channel, credentials, Metadata } from "@grpc/grpc-js";
+import type { CallOptions, ChannelCredentials, ClientOptions, ServiceError } from "@grpc/grpc-js";
 
 export interface ConnectionOptions {
   /** `HOST:PORT` or `unix:PATH`. Default: `MODEGATE_SERVER`, else the user's default socket. */
@@ -12,21 +13,62 @@ export interface ConnectionOptions {
   token?: string;
   /** A PEM file of the authorities to trust. Default: `MODEGATE_TLS_CA`. */
   tlsCa?: string;
+  /** How long to wait for an answer. Default: ten seconds. */
+  timeoutMs?: number;
 }
 
-export interface Connection {
-  address: string;
-  channel: Channel;
-  metadata: Metadata;
+type Method<Request, Response> = (
+  request: Request,
+  metadata: Metadata,
+  options: CallOptions,
+  callback: (error: ServiceError | null, response: Response) => void,
+) => unknown;
+
+export class Connection {
+  readonly address: string;
+  readonly timeoutMs: number;
+  readonly metadata = new Metadata();
+  readonly #channel: Channel;
+
+  constructor(options: ConnectionOptions) {
+    this.address = options.server || process.env.MODEGATE_SERVER || defaultSocket();
+    this.timeoutMs = options.timeoutMs ?? 10_000;
+    const token = (options.token || environmentToken()).trim();
+    // Checked here because the library's own error would quote the token.
+    if (/[^ -~]/.test(token)) throw new Error("the modegate token must be one line of printable ASCII");
+    if (token) this.metadata.set("authorization", `Bearer ${token}`);
+    this.#channel = openChannel(this.address, options.tlsCa || process.env.MODEGATE_TLS_CA);
+  }
+
+  /** A generated client on this connection, which overrides the address and credentials that it is given. */
+  stub<Stub>(Service: new (address: string, credentials: ChannelCredentials, options: ClientOptions) => Stub): Stub {
+    return new Service(this.address, credentials.createInsecure(), { channelOverride: this.#channel });
+  }
+
+  /** A stub's unary method as a function that keeps to the timeout. */
+  unary<Request, Response>(
+    method: Method<Request, Response>,
+    failure: (cause: ServiceError) => Error,
+  ): (request: Request) => Promise<Response> {
+    return (request) =>
+      new Promise((resolve, reject) => {
+        method(request, this.metadata, { deadline: Date.now() + this.timeoutMs }, (error, response) => {
+          if (error) reject(failure(error));
+          else resolve(response);
+        });
+      });
+  }
+
+  close(): void {
+    this.#channel.close();
+  }
 }
 
-export function connect(options: ConnectionOptions): Connection {
-  const address = options.server || process.env.MODEGATE_SERVER || defaultSocket();
-  const ca = options.tlsCa || process.env.MODEGATE_TLS_CA;
+function openChannel(address: string, ca?: string): Channel {
   const isSocket = address.startsWith("unix:");
   const inClear = isSocket || (!ca && isLoopback(address));
   const security = inClear ? credentials.createInsecure() : credentials.createSsl(ca ? readFileSync(ca) : null);
-  const channel = new Channel(isSocket ? address : `dns:${address}`, security, {
+  return new Channel(isSocket ? address : `dns:${address}`, security, {
     // A proxy would carry the token off the machine.
     "grpc.enable_http_proxy": inClear ? 0 : 1,
     // A full batch of denials is larger than the default limit.
@@ -38,12 +80,6 @@ export function connect(options: ConnectionOptions): Connection {
     "grpc.enable_retries": 0,
     "grpc.enable_channelz": 0,
   });
-  const metadata = new Metadata();
-  const token = (options.token || environmentToken()).trim();
-  // Checked here because the library's own error would quote the token.
-  if (/[^ -~]/.test(token)) throw new Error("the modegate token must be one line of printable ASCII");
-  if (token) metadata.set("authorization", `Bearer ${token}`);
-  return { address, channel, metadata };
 }
 
 function defaultSocket(): string {

@@ -1,3 +1,5 @@
+import type { ServiceError, status } from "@grpc/grpc-js";
+
 import { AuthorizeResponse, Verdict } from "./generated/modegate/v1/authorization.js";
 import type { FileRestrictionError as Restriction } from "./generated/modegate/v1/authorization.js";
 
@@ -45,6 +47,17 @@ export class UnavailableError extends DeniedError {
   constructor(address: string, cause: Error) {
     const message = `denied, because modegate at ${address} gave no answer: ${cause.message}`;
     super(AuthorizeResponse.create({ verdict: Verdict.DENY, message }), { cause });
+  }
+}
+
+/** The mode service could not do as asked. `code` is `NOT_FOUND` for an unknown mode. */
+export class ModeError extends Error {
+  override name = "ModeError";
+  readonly code: status;
+
+  constructor(cause: ServiceError) {
+    super(cause.details, { cause });
+    this.code = cause.code;
   }
 }
 

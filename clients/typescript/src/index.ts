@@ -1,3 +1,5 @@
 export { Client, type Approver, type Call, type ClientOptions } from "./client.js";
-export { ApprovalRequiredError, DeniedError, FileRestrictionError, UnavailableError } from "./errors.js";
+export { ApprovalRequiredError, DeniedError, FileRestrictionError, ModeError, UnavailableError } from "./errors.js";
 export { Reason, Verdict, type AuthorizeResponse } from "./generated/modegate/v1/authorization.js";
+export { ModeSource, type Mode } from "./generated/modegate/v1/modes.js";
+export type { Modes } from "./modes.js";

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
-import { Server, ServerCredentials } from "@grpc/grpc-js";
+import { Server, ServerCredentials, status } from "@grpc/grpc-js";
 import { ApprovalRequiredError, FileRestrictionError, UnavailableError, Verdict } from "modegate";
 
 import * as wire from "../dist/generated/modegate/v1/authorization.js";
@@ -62,6 +62,17 @@ test("a stream may idle, and passes on the caller's own error", async (t) => {
   const client = connect(t, { timeoutMs: 1000 });
   assert.deepEqual(await verdicts(client.decideStream(slow())), [ALLOW, DENY]);
   await assert.rejects(verdicts(client.decideStream(faulty())), RangeError);
+});
+
+test("the mode service", async (t) => {
+  await serve(t);
+  const { modes } = connect(t);
+  assert.ok((await modes.list()).modes.some((mode) => mode.slug === "docs"));
+  assert.ok((await modes.get("reviewer")).mode.tools.includes("read_file"));
+  assert.match((await modes.prompt("docs")).prompt, /^You write documentation/);
+  await modes.setModel("docs", "small");
+  assert.equal((await modes.model("docs")).model, "small");
+  await assert.rejects(modes.get("nobody"), { name: "ModeError", code: status.NOT_FOUND });
 });
 
 test("a missing sidecar denies", async (t) => {

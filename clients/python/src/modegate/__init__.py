@@ -3,7 +3,7 @@
 from ._aio import AsyncClient
 from ._calls import Call
 from ._client import Client
-from ._errors import ApprovalRequiredError, DeniedError, FileRestrictionError, UnavailableError
+from ._errors import ApprovalRequiredError, DeniedError, FileRestrictionError, ModeError, UnavailableError
 from ._gate import ToolRule
 from .v1.authorization_pb2 import AuthorizeResponse, Reason, Verdict
 
@@ -15,6 +15,7 @@ __all__ = [
     "Client",
     "DeniedError",
     "FileRestrictionError",
+    "ModeError",
     "Reason",
     "ToolRule",
     "UnavailableError",

@@ -11,6 +11,7 @@ import grpc
 from ._calls import Call, known, needing_approval, to_request, unpack
 from ._connection import Connection, Options
 from ._errors import refusal, unavailable
+from ._modes import AsyncModes, Modes
 from ._tally import Tally
 from .v1.authorization_pb2 import VERDICT_ALLOW, AuthorizeBatchRequest, AuthorizeRequest, AuthorizeResponse
 from .v1.authorization_pb2_grpc import AuthorizationServiceStub
@@ -29,6 +30,8 @@ class AsyncClient:
         self._connection = Connection(options)
         self._timeout = timeout
         self._approve = approve
+        self._modes_channel = self._connection.channel()
+        self.modes = AsyncModes(Modes(self._modes_channel, self._connection, timeout))
 
     # Made on first use, since a channel belongs to the loop that is running when it is made.
     @cached_property
@@ -97,6 +100,7 @@ class AsyncClient:
         tally.settle()
 
     async def close(self) -> None:
+        self._modes_channel.close()
         await self._channel.close()
 
     async def __aenter__(self) -> Self:

@@ -9,6 +9,7 @@ import grpc
 from ._calls import Call, known, needing_approval, to_request, unpack
 from ._connection import Connection, Options
 from ._errors import refusal, unavailable
+from ._modes import Modes
 from ._tally import Tally
 from .v1.authorization_pb2 import VERDICT_ALLOW, AuthorizeBatchRequest, AuthorizeRequest, AuthorizeResponse
 from .v1.authorization_pb2_grpc import AuthorizationServiceStub
@@ -32,6 +33,7 @@ class Client:
         self._stub = AuthorizationServiceStub(self._channel)
         self._timeout = timeout
         self._approve = approve
+        self.modes = Modes(self._channel, self._connection, timeout)
 
     def authorize(self, **call: Unpack[Call]) -> AuthorizeResponse:
         """Returns if the call may run, and otherwise raises a `DeniedError`."""

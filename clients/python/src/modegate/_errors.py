@@ -1,5 +1,7 @@
 """The ways in which a call is refused."""
 
+import grpc
+
 from .v1.authorization_pb2 import VERDICT_ASK, VERDICT_DENY, AuthorizeResponse
 
 
@@ -33,6 +35,14 @@ class ApprovalRequiredError(DeniedError):
 
 class UnavailableError(DeniedError):
     """The sidecar gave no answer, which counts as a denial."""
+
+
+class ModeError(Exception):
+    """The mode service could not do as asked. `code` is `NOT_FOUND` for an unknown mode."""
+
+    def __init__(self, message: str | None, code: grpc.StatusCode) -> None:
+        super().__init__(message)
+        self.code = code
 
 
 def refusal(response: AuthorizeResponse) -> DeniedError:
