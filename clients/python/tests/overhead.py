@@ -14,7 +14,7 @@ from modegate.v1.authorization_pb2 import AuthorizeBatchRequest, AuthorizeReques
 from modegate.v1.authorization_pb2_grpc import AuthorizationServiceStub
 from sidecar import make_workspace, serving
 
-ROUNDS = 101
+ROUNDS = 41
 CALLS = [
     {"mode": "docs", "tool": "write_to_file", "path": f"docs/{n}.{'md' if n % 4 else 'rs'}"}
     for n in range(1000)

@@ -20,7 +20,7 @@ async def converse(call, **parts):
 
 
 def patch_call(**operation):
-    return {"type": "apply_patch_call", "call_id": "1", "operation": {"diff": "", **operation}}
+    return {"type": "apply_patch_call", "call_id": "1", "operation": {"diff": "@@", **operation}}
 
 
 def shell_call(*commands):

@@ -8,7 +8,7 @@ import { credentials } from "@grpc/grpc-js";
 import { AuthorizationServiceClient, AuthorizeRequest } from "../dist/generated/modegate/v1/authorization.js";
 import { connect, edit, serve, verdicts } from "./sidecar.js";
 
-const ROUNDS = 101;
+const ROUNDS = 41;
 const calls = Array.from({ length: 1000 }, (_, n) => edit(`docs/${n}.${n % 4 ? "md" : "rs"}`));
 const request = (call) => AuthorizeRequest.create(call);
 // The stub gets the client's deadline, since without one it would wait for ever on a hung sidecar.

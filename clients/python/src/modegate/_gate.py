@@ -24,16 +24,8 @@ class ToolRule(TypedDict, total=False):
     mcp: str
 
 
-# For each thing that a tool can do, the built-in tool that does the same, and its argument.
-_STAND_INS = {
-    "read": ("read_file", "path"),
-    "list": ("list_files", "path"),
-    "search": ("codebase_search", "path"),
-    "edit": ("write_to_file", "path"),
-    "delete": ("delete_file", "path"),
-    "command": ("execute_command", "command"),
-    "browser": ("browser_action", "url"),
-}
+# Each is a tool of the sidecar's runtime `custom`, whose one argument is `target`.
+_ACTIONS = [key for key in ToolRule.__annotations__ if key != "mcp"]
 
 
 class Gate:
@@ -67,7 +59,7 @@ class Gate:
         if rule is None:
             return [{**self._base, "tool": tool, "arguments": arguments}]
         calls = [self.mcp_call(rule["mcp"], tool, arguments)] if "mcp" in rule else []
-        for action in _STAND_INS:
+        for action in _ACTIONS:
             names = rule.get(action, ())
             for name in [names] if isinstance(names, str) else names:
                 value = arguments.get(name)
@@ -75,17 +67,14 @@ class Gate:
                 targets = value if isinstance(value, list) and value and action != "command" else [value]
                 calls += [self.call(action, target) for target in targets]
         # Even a harmless tool needs a mode that exists and a sidecar that answers.
-        return calls or [self._built_in("update_todo_list", {})]
+        return calls or [self._custom("harmless", {})]
 
     def call(self, action: str, target: object) -> Call:
-        tool, argument = _STAND_INS[action]
         # The sidecar takes null for an optional argument left out, but a rule's arguments are required.
-        return self._built_in(tool, {argument: False if target is None else target})
+        return self._custom(action, {"target": False if target is None else target})
 
     def mcp_call(self, server: str, tool: str, arguments: object) -> Call:
-        return self._built_in(
-            "use_mcp_tool", {"server_name": server, "tool_name": tool, "arguments": arguments}
-        )
+        return self._custom("mcp", {"server": server, "tool": tool, "arguments": arguments})
 
     def refusal(self, calls: Sequence[Call]) -> str | None:
         """What to tell the model, unless all the calls may run."""
@@ -106,5 +95,5 @@ class Gate:
             return str(error)
         return None
 
-    def _built_in(self, tool: str, arguments: Mapping[str, Any]) -> Call:
-        return {**self._base, "runtime": "roo", "tool": tool, "arguments": arguments}
+    def _custom(self, tool: str, arguments: Mapping[str, Any]) -> Call:
+        return {**self._base, "runtime": "custom", "tool": tool, "arguments": arguments}
