@@ -36,6 +36,10 @@ def run(tool_, arguments, *, asynchronous=False, **options):
     return state["messages"][2]
 
 
+def anything(name):
+    return tool(name, description=name, args_schema={"type": "object", "properties": {}})(lambda **_: "ran")
+
+
 @pytest.fixture
 def save(workspace):
     @tool
@@ -88,10 +92,14 @@ def test_nothing_is_written_without_a_sidecar(workspace, save):
     ],
 )
 def test_rules(sidecar, name, arguments, status):
-    anything = tool(name, description=name, args_schema={"type": "object", "properties": {}})(
-        lambda **_: "ran"
-    )
-    assert run(anything, arguments).status == status
+    assert run(anything(name), arguments).status == status
+
+
+def test_own_search_may_reach_git_ignored_files(sidecar, workspace):
+    (workspace / ".git").mkdir()
+    (workspace / ".gitignore").write_text("*.key")
+    (workspace / "docs/a.key").touch()
+    assert "a.key" in run(anything("find"), {"folder": "docs"}).content
 
 
 def test_misspelled_rule_is_refused():

@@ -16,7 +16,7 @@ async def converse(call, **parts):
     model = ScriptedModel([[call], [assistant_message("done")]])
     agent = guard(Agent("writer", model=model, **parts), "docs", tools={"save": {"edit": "filename"}})
     await Runner.run(agent, "go", run_config=RunConfig(tracing_disabled=True))
-    return str(model.last_call.input[-1]["output"])
+    return str(model.last_call.input[-1].get("output"))
 
 
 def patch_call(**operation):
@@ -74,6 +74,11 @@ def test_nothing_is_written_without_a_sidecar(workspace, run, way):
 def test_deletion_is_judged(sidecar, workspace, run):
     run(patch_call(type="delete_file", path="src/main.rs"))
     assert (workspace / "src/main.rs").exists()
+
+
+def test_both_ends_of_a_move_are_judged(sidecar, run):
+    assert "src/a.rs" in run(patch_call(type="update_file", path="README.md", move_to="src/a.rs"))
+    assert "secrets/a.md" in run(patch_call(type="update_file", path="secrets/a.md", move_to="a.md"))
 
 
 def test_commands_are_judged_as_one_script_too(sidecar, run):

@@ -77,7 +77,6 @@ function openChannel(address: string, ca?: string): Channel {
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1000,
     "grpc.service_config_disable_resolution": 1,
-    "grpc.enable_retries": 0,
     "grpc.enable_channelz": 0,
   });
 }

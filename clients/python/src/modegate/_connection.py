@@ -38,7 +38,6 @@ class Connection:
             ("grpc.initial_reconnect_backoff_ms", 100),
             ("grpc.max_reconnect_backoff_ms", 1000),
             ("grpc.service_config_disable_resolution", 1),
-            ("grpc.enable_retries", 0),
         ]
         if is_socket:
             # The default is the socket's path, which is not a valid authority.

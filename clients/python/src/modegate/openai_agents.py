@@ -121,5 +121,6 @@ def _shell_calls(gate: Gate, action: agents.ShellActionRequest) -> list[Call]:
 def _patch_calls(gate: Gate, operation: agents.ApplyPatchOperation) -> list[Call]:
     calls = [gate.call("delete" if operation.type == "delete_file" else "edit", operation.path)]
     if operation.move_to:
-        calls.append(gate.call("edit", operation.move_to))
+        # A move could otherwise carry a file that may not be read to a name that may.
+        calls += [gate.call("read", operation.path), gate.call("edit", operation.move_to)]
     return calls
