@@ -54,36 +54,40 @@ impl Connection {
         match listener {
             Listener::Unix(listener, _) => {
                 let (socket, _) = listener.accept().await?;
-                connections.spawn(self.clone().run(async { Ok(socket) }));
+                connections.spawn(self.run(async { Ok(socket) }));
             }
             Listener::Tcp(listener, tls) => {
                 let (socket, _) = listener.accept().await?;
                 socket.set_nodelay(true).ok();
                 match tls {
-                    Some(tls) => connections.spawn(self.clone().run(tls.accept(socket))),
-                    None => connections.spawn(self.clone().run(async { Ok(socket) })),
+                    Some(tls) => connections.spawn(self.run(tls.accept(socket))),
+                    None => connections.spawn(self.run(async { Ok(socket) })),
                 };
             }
         }
         Ok(())
     }
 
-    async fn run<S>(self, handshake: impl Future<Output = io::Result<S>>)
+    /// Admits the connection now, so that connections age in the order they came.
+    fn run<S, H>(&self, handshake: H) -> impl Future<Output = ()> + use<S, H>
     where
         S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        H: Future<Output = io::Result<S>>,
     {
-        let peer = self.peers.admit();
-        let served = async {
-            if let Ok(Ok(socket)) = timeout(HANDSHAKE_TIMEOUT, handshake).await {
-                self.serve(socket, &peer).await;
+        let (this, peer) = (self.clone(), self.peers.admit());
+        async move {
+            let served = async {
+                if let Ok(Ok(socket)) = timeout(HANDSHAKE_TIMEOUT, handshake).await {
+                    this.serve(socket, &peer).await;
+                }
+            };
+            tokio::select! {
+                biased;
+                () = served => {}
+                () = peer.evicted() => tracing::debug!("closed a connection to make room"),
             }
-        };
-        tokio::select! {
-            biased;
-            () = served => {}
-            () = peer.evicted() => tracing::debug!("closed a connection to make room"),
+            this.peers.remove(&peer);
         }
-        self.peers.remove(&peer);
     }
 
     async fn serve(&self, socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: &Arc<Peer>) {

@@ -59,11 +59,15 @@ impl Peers {
         let (held, last_active) = Default::default();
         let peer = Arc::new(Peer { peers: Arc::clone(self), held, last_active, eviction: Notify::new() });
         let mut all = lock(&self.all);
-        if all.len() >= self.max_connections
-            && let Some((idlest, _)) =
-                all.iter().enumerate().min_by_key(|(_, peer)| peer.last_active.load(Relaxed))
-        {
-            all.remove(idlest).eviction.notify_one();
+        if all.len() >= self.max_connections {
+            // A few connections that have yet to call are newcomers, and go last. Many are a flood.
+            let is_silent = |peer: &Peer| peer.last_active.load(Relaxed) == 0;
+            let is_flood = all.iter().filter(|peer| is_silent(peer)).count() > self.max_connections / 4;
+            let worth =
+                |peer: &Peer| (is_silent(peer) != is_flood, peer.is_busy(), peer.last_active.load(Relaxed));
+            if let Some((idlest, _)) = all.iter().enumerate().min_by_key(|(_, peer)| worth(peer)) {
+                all.remove(idlest).eviction.notify_one();
+            }
         }
         all.push(Arc::clone(&peer));
         peer
