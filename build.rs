@@ -1,17 +1,41 @@
-//! Compiles the wire contract with protox, so that no `protoc` is needed.
+//! Compiles the wire contract and the tool catalogue.
 
-use std::{env, error::Error, fs, path::PathBuf};
+use std::{
+    env,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use prost::Message;
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    compile_protos(&out)?;
+    compile_catalogue(&out)
+}
+
+/// With protox, so that no `protoc` is needed.
+fn compile_protos(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let files = fs::read_dir("proto/modegate/v1")?.map(|entry| entry.map(|entry| entry.path()));
     let mut files = files.collect::<Result<Vec<_>, _>>()?;
     files.sort();
     let descriptors = protox::compile(files, ["proto"])?;
-    let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure().codec_path("crate::wire::Codec").compile_fds(descriptors)?;
+    Ok(())
+}
+
+/// Every hook reads a catalogue as it starts, and JSON reads much faster than YAML.
+fn compile_catalogue(out: &Path) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=src/call/catalogue");
+    for entry in fs::read_dir("src/call/catalogue")? {
+        let file = entry?;
+        if file.path().extension().is_some_and(|extension| extension == "yaml") {
+            let tools: serde_json::Value = serde_saphyr::from_str(&fs::read_to_string(file.path())?)?;
+            fs::write(out.join(file.file_name()).with_extension("json"), tools.to_string())?;
+        }
+    }
     Ok(())
 }

@@ -12,18 +12,29 @@ use crate::text::Quoted;
 
 const DEFAULT_RUNTIME: &str = "roo";
 
+/// The build turns each YAML file in this folder into JSON.
+macro_rules! built_in {
+    ($name:literal) => {
+        BuiltIn {
+            name: $name,
+            text: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")),
+            parsed: OnceLock::new(),
+        }
+    };
+}
+
 static RUNTIMES: [BuiltIn; 7] = [
-    BuiltIn::new("roo", include_str!("roo.yaml")),
-    BuiltIn::new("claude-code", include_str!("claude-code.yaml")),
-    BuiltIn::new("codex", include_str!("codex.yaml")),
-    BuiltIn::new("gemini", include_str!("gemini.yaml")),
-    BuiltIn::new("opencode", include_str!("opencode.yaml")),
-    BuiltIn::new("mcp", include_str!("mcp.yaml")),
-    BuiltIn::new("custom", include_str!("custom.yaml")),
+    built_in!("roo"),
+    built_in!("claude-code"),
+    built_in!("codex"),
+    built_in!("gemini"),
+    built_in!("opencode"),
+    built_in!("mcp"),
+    built_in!("custom"),
 ];
 
 /// MCP servers whose tools are also the reads and edits that they perform.
-static SERVERS: [BuiltIn; 1] = [BuiltIn::new("filesystem", include_str!("filesystem-server.yaml"))];
+static SERVERS: [BuiltIn; 1] = [built_in!("filesystem")];
 
 /// Parsed on first use, since a one-shot process needs just one.
 struct BuiltIn {
@@ -33,14 +44,10 @@ struct BuiltIn {
 }
 
 impl BuiltIn {
-    const fn new(name: &'static str, text: &'static str) -> Self {
-        Self { name, text, parsed: OnceLock::new() }
-    }
-
     #[inline]
     fn find(all: &'static [Self], name: &str) -> Option<&'static Runtime> {
         let built_in = all.iter().find(|built_in| built_in.name == name)?;
-        built_in.parsed.get_or_init(|| yaml::from_str(built_in.text).ok()).as_ref()
+        built_in.parsed.get_or_init(|| serde_json::from_str(built_in.text).ok()).as_ref()
     }
 }
 
@@ -50,7 +57,7 @@ impl BuiltIn {
 pub struct Runtime {
     pub tools: HashMap<String, Tool>,
     /// Tools that every mode has.
-    always: HashSet<String>,
+    pub always: HashSet<String>,
     /// Open to the runtime's file tools in any mode that has the group.
     pub plan_folders: Vec<String>,
     /// Where the runtime leaves things for its agent to read, as if named by `--allow-read`.
@@ -179,7 +186,7 @@ mod tests {
     #[test]
     fn every_built_in_parses() {
         for built_in in RUNTIMES.iter().chain(&SERVERS) {
-            let runtime: Runtime = yaml::from_str(built_in.text).unwrap();
+            let runtime: Runtime = serde_json::from_str(built_in.text).unwrap();
             assert!(!runtime.tools.is_empty(), "{}", built_in.name);
         }
     }
