@@ -7,9 +7,7 @@ Fails if a call does, or if any verdict differs from the expected one. A missed 
 import argparse
 import json
 import os
-import subprocess
 import sys
-import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -109,13 +107,10 @@ def measure_hooks(rig: Rig, modegate: Path, opa: Path) -> tuple[float, float]:
     """Median milliseconds from start to exit, for modegate and for OPA."""
 
     def timed(command: Command, request: object, statuses: tuple[int, int], allowed: bool) -> float:
-        start = time.perf_counter()
-        done = subprocess.run(
-            command, input=json.dumps(request).encode(), env=rig.environment, capture_output=True
-        )
-        if done.returncode != statuses[0 if allowed else 1]:
-            raise SystemExit(f"wrong verdict from {command[0]} for {request}: {done.stderr.decode()}")
-        return (time.perf_counter() - start) * 1000
+        status, seconds = rig.time(command, workload.write_json(rig.folder / "input.json", request))
+        if status != statuses[0 if allowed else 1]:
+            raise SystemExit(f"wrong verdict, exit status {status}, from {command[0]} for {request}")
+        return seconds * 1000
 
     hook: Command = [modegate, "hook", "claude-code", "--workspace", rig.workspace]
     evaluate: Command = [

@@ -2,6 +2,8 @@
 
 import os
 import re
+import select
+import signal
 import socket
 import subprocess
 import tempfile
@@ -70,6 +72,19 @@ class Rig:
         if done.returncode:
             raise SystemExit(f"failed: {' '.join(map(str, command))}")
         return done.stdout
+
+    def time(self, command: Command, stdin: Path) -> tuple[int, float]:
+        """Exit status and seconds. `subprocess` would add a good part of what a hook takes."""
+        streams = [(0, stdin, os.O_RDONLY), (1, os.devnull, os.O_WRONLY), (2, os.devnull, os.O_WRONLY)]
+        actions = [(os.POSIX_SPAWN_OPEN, *stream, 0) for stream in streams]
+        start = time.perf_counter()
+        pid = os.posix_spawn(command[0], command, self.environment, file_actions=actions)
+        exited = os.pidfd_open(pid)
+        if not select.select([exited], [], [], _START_TIMEOUT)[0]:
+            os.kill(pid, signal.SIGKILL)
+        seconds = time.perf_counter() - start
+        os.close(exited)
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), seconds
 
 
 @contextmanager

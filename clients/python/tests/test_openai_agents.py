@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from agents import Agent, ApplyPatchTool, LocalShellTool, RunConfig, Runner, ShellTool, function_tool
 from agents.mcp import MCPServerStdio
+from agents.sandbox import SandboxAgent
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from modegate.openai_agents import guard
@@ -100,5 +101,7 @@ def test_mcp_tools_are_judged(sidecar):
 def test_tools_that_cannot_be_guarded_are_refused():
     with pytest.raises(TypeError, match="LocalShellTool"):
         guard(Agent("a", tools=[LocalShellTool(str)]), "docs")
+    with pytest.raises(TypeError, match="SandboxAgent"):
+        guard(SandboxAgent("a"), "docs")
     with pytest.raises(ValueError, match="own approval"):
         guard(Agent("a", tools=[ShellTool(str, needs_approval=True)]), "docs")

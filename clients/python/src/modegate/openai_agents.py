@@ -8,6 +8,7 @@ from typing import Any, TypeVar, Unpack
 import agents
 from agents import ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
 from agents.mcp import MCPServer
+from agents.sandbox import SandboxAgent
 
 from ._aio import AsyncClient
 from ._calls import Call, Context
@@ -41,6 +42,8 @@ def guard(
     Tools are copied, so agents may share them. A shared MCP server is held to every mode that guards it.
     """
     gate = Gate(mode, tools, client, context)
+    if isinstance(agent, SandboxAgent):
+        raise TypeError("modegate cannot guard a SandboxAgent, whose tools are only added when it runs")
     if agent.mcp_servers and agent.mcp_config.get("include_server_in_tool_names"):
         raise ValueError("modegate needs MCP tools' own names: turn off include_server_in_tool_names")
     agent.tools = [_guarded(tool, gate) for tool in agent.tools]
