@@ -26,12 +26,6 @@ pub(super) struct Defaults<'a> {
     pub role: &'a str,
 }
 
-/// A faulty "code " must disable `code`, not leave it to a lower layer.
-pub(super) fn slug_meant(slug: &str) -> &str {
-    let trimmed = slug.trim_matches([' ', '\t', '\n', ',', ';', '"', '\'', '`']);
-    if trimmed.is_empty() { slug } else { trimmed }
-}
-
 impl Reader<'_> {
     pub fn mode(&mut self, entry: &Node, defaults: Option<Defaults>) -> Option<Mode> {
         self.faults.clear();
@@ -90,7 +84,7 @@ impl Reader<'_> {
         if !is_slug(&slug) {
             self.disable(at, format!("bad slug {}", Quoted(&slug)), "use only letters, digits and `-`");
         }
-        Some(slug_meant(&slug).to_owned())
+        Some(slug.into_owned())
     }
 
     fn required(&mut self, entry: &Node, key: &str, default: Option<&str>) -> String {

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::reader::Findings;
-use super::{Diagnostic, Layer, Mode, Refused, Severity, SourceFile, file};
+use super::{Diagnostic, Layer, Mode, Refused, Severity, SourceFile, file, is_slug};
 use crate::text::Quoted;
 
 #[derive(Clone, Debug)]
@@ -59,11 +59,42 @@ fn merge(mut files: Vec<&SourceFile>) -> Result<Modes, Refused> {
         }
     }
     let Findings { mut refusals, mut diagnostics, .. } = findings;
+    for index in 0..modes.len() {
+        let Some(([.., mode], lower)) = modes.split_at_mut_checked(index + 1) else { continue };
+        let layer = seen.get(&mode.slug).map(|found| found.1);
+        let meant =
+            slug_meant(&mode.slug).and_then(|slug| seen.get(&slug)).filter(|found| Some(found.1) > layer);
+        if let Some(meant) = meant.and_then(|found| lower.get_mut(found.0 - index - 1)) {
+            diagnostics.push(missed_override(mode, meant));
+        }
+    }
     if refusals.is_empty() {
         return Ok(Modes { modes, diagnostics });
     }
     refusals.append(&mut diagnostics);
     Err(Refused { diagnostics: refusals })
+}
+
+/// The usual spelling of an unusual slug, such as `code` for "Code" or "code.".
+fn slug_meant(slug: &str) -> Option<String> {
+    let is_odd = |c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit();
+    slug.contains(|c| c != '-' && is_odd(c)).then(|| {
+        let lower = slug.to_lowercase();
+        lower.split(is_odd).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    })
+}
+
+/// `mode` looks meant to replace `meant`. If its slug is faulty, the fault must not leave `meant` in force.
+fn missed_override(mode: &Mode, meant: &mut Mode) -> Diagnostic {
+    let severity = if is_slug(&mode.slug) { Severity::Warning } else { Severity::Error };
+    let message =
+        format!("the slug {} does not override the mode {}", Quoted(&mode.slug), Quoted(&meant.slug));
+    let diagnostic =
+        Diagnostic::new(severity, mode.at.clone(), message, "spell the two alike, or further apart");
+    if severity == Severity::Error {
+        meant.disable(diagnostic.summary());
+    }
+    diagnostic
 }
 
 /// Why two definitions of a slug in one layer cannot both stand.

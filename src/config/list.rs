@@ -68,6 +68,9 @@ impl Reader<'_> {
         } else if entry.contains(", ") || entry.contains(['，', '、']) {
             return flaw("it is several entries in one", "give each its own place in the list");
         }
+        if !group.acts_on_files() && entry.contains(|c| ('！'..='～').contains(&c)) {
+            return flaw("it has full-width characters", "type it in ASCII");
+        }
         let mut readings = match group {
             Group::Read | Group::Edit => vec![file_pattern(entry)?],
             Group::Command => command(entry, verdict)?,

@@ -79,3 +79,29 @@ impl Swap {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waiting_rules_count_exactly_when_the_modes_file_has_been_renamed() {
+        for (is_committed, expected) in [(false, "old"), (true, "new")] {
+            let root = tempfile::tempdir().unwrap();
+            let (folder, pending) = (root.path().join("rules-a"), root.path().join(".modegate-a"));
+            fs::create_dir(&folder).unwrap();
+            fs::write(folder.join("a.md"), "old").unwrap();
+            fs::write(&pending, "").unwrap();
+            let files = vec![RulesFile { relative_path: "a.md".into(), content: "new".into() }];
+            let swap = Swap { parent: root.path().into(), folders: vec![("rules-a".into(), files)] };
+            swap.prepare(&pending).unwrap();
+            if is_committed {
+                fs::rename(&pending, root.path().join("modes")).unwrap();
+            }
+            let read = |folder: PathBuf| fs::read_to_string(folder.join("a.md")).unwrap();
+            assert_eq!(read(waiting_for(&folder).unwrap_or(folder.clone())), expected);
+            swap.finish().unwrap();
+            assert_eq!((read(folder).as_str(), pending.exists()), (expected, false));
+        }
+    }
+}

@@ -8,7 +8,6 @@ mod layout;
 use foldhash::HashMap;
 use serde_json::{Map, Value as Json};
 
-use super::entry::slug_meant;
 use super::yaml::{self, Node, SyntaxError};
 use super::{NotText, SourceFile, agent, decode, pasted};
 use crate::text::{Plain, Quoted};
@@ -77,8 +76,8 @@ fn keep_escapes(node: &Node, json: &mut Json, text: &str) {
 }
 
 pub fn slug_of(entry: &Entry) -> String {
-    let slug = entry.get("slug").map(|slug| slug.as_str().map_or_else(|| slug.to_string(), pasted::clean));
-    slug_meant(&slug.unwrap_or_default()).to_owned()
+    let text = |slug: &Json| slug.as_str().map_or_else(|| slug.to_string(), pasted::clean);
+    entry.get("slug").map(text).unwrap_or_default()
 }
 
 /// The entries of a file that loads. That of an agent file may lack `slug` and `name`.

@@ -31,6 +31,16 @@ fn the_highest_layer_replaces_a_mode_whole_and_says_what_it_overrides() {
 }
 
 #[test]
+fn a_misspelled_override_does_not_pass_unnoticed() {
+    for (slug, is_disabled) in [("code.", true), ("💻 Code", true), ("Code", false)] {
+        let text = format!("customModes: [{{slug: {slug}, name: C, roleDefinition: r, groups: [read]}}]");
+        let modes = config::load(&[file(Layer::Project, ".roomodes", text)]).unwrap();
+        assert_eq!(modes.get("code").unwrap().error.is_some(), is_disabled, "{slug}");
+        assert!(modes.diagnostics.last().unwrap().message.contains("does not override"), "{slug}");
+    }
+}
+
+#[test]
 fn brands_must_agree_on_rights_but_not_on_order() {
     let load = |groups| {
         let roo = code(Layer::Project, ".roomodes", "[read, [command, {deny: [a, b]}]]");
