@@ -61,7 +61,7 @@ impl Reader<'_> {
             return Vec::new();
         };
         for (name, key, value) in root.pairs().filter(|pair| pair.0 != "customModes") {
-            self.key_beside_modes(name, key, value);
+            self.key_beside_modes(root, name, key, value);
         }
         match list.list() {
             Some(entries) if entries.len() <= MAX_MODES => {
@@ -76,9 +76,15 @@ impl Reader<'_> {
         Vec::new()
     }
 
-    fn key_beside_modes(&mut self, name: &str, key: &Node, value: &Node) {
-        let is_stray =
-            name == "slug" || stray::resembles(name, "customModes") || stray::limit_meant(name).is_some();
+    fn key_beside_modes(&mut self, root: &Node, name: &str, key: &Node, value: &Node) {
+        let is_mode = |node: &Node| node.get("slug").is_some();
+        let is_stray = match name {
+            "slug" => root.get("groups").is_some(),
+            _ if stray::resembles(name, "customModes") => {
+                value.list().is_some_and(|items| items.iter().any(is_mode))
+            }
+            _ => value.map().is_none() && stray::LIMITS.iter().any(|limit| stray::resembles(name, limit)),
+        };
         if is_stray && !value.is_anchored {
             let message = format!("{} is outside `customModes`, where it would have no effect", Quoted(name));
             self.refuse(key.start, message, "move it into `customModes`, indented to match");

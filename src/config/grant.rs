@@ -5,7 +5,7 @@ use super::yaml::{Node, Style};
 use super::{Grant, Group, Located, stray};
 use crate::decision::Verdict;
 use crate::pattern::Pattern;
-use crate::text::{Quoted, nearest};
+use crate::text::Quoted;
 
 const ENTRY_FORMS: &str = "write a group's name, or a pair such as `- [edit, {fileRegex: '\\.md$'}]`";
 
@@ -17,6 +17,12 @@ pub(super) fn options_of(group: Group) -> &'static [&'static str] {
         }
         Group::Browser | Group::Mcp | Group::Modes => &["allow", "ask", "deny", "description"],
     }
+}
+
+/// A pattern or an option that has lost its place among `groups` is not just an unknown group.
+fn is_lost_limit(text: &str) -> bool {
+    text.contains(['\\', '^', '$', '{'])
+        || stray::limit_meant(text).is_some_and(|limit| limit == "fileRegex" || text.contains([':', '=']))
 }
 
 impl Reader<'_> {
@@ -62,20 +68,13 @@ impl Reader<'_> {
         if entry.get("slug").is_some() {
             self.refuse(entry.start, "a mode inside another's `groups`", "align it with the other modes");
         }
-        // A pattern or an option that has lost its place is not just an unknown group.
-        let is_name = |name: &str| {
-            Group::named(name).is_some()
-                || !name.contains(['\\', '^', '$', '{']) && stray::limit_meant(name).is_none()
-        };
-        let Some(name) = self.typed(name).filter(|name| is_name(name)) else {
+        let Some(name) = self.typed(name).filter(|name| Group::named(name).is_some() || !is_lost_limit(name))
+        else {
             self.disable(entry.start, "malformed group entry", ENTRY_FORMS);
             return None;
         };
         let Some(group) = Group::named(&name) else {
-            let meant = nearest(&name, Group::ALL.map(Group::name)).unwrap_or_default();
-            let fix = format!(
-                "the groups are read, edit, browser, command, mcp and modes; the nearest is `{meant}`"
-            );
+            let fix = "the groups are read, edit, browser, command, mcp and modes";
             match options {
                 Some(_) => {
                     self.disable(entry.start, format!("options on the unknown group {}", Quoted(&name)), fix)
@@ -110,9 +109,24 @@ impl Reader<'_> {
                 "ask" => grant.ask = self.list(group, Verdict::Ask, value),
                 "deny" | "deniedCommands" => grant.deny.extend(self.list(group, Verdict::Deny, value)),
                 "unclear" => grant.unclear = self.verdict(value),
+                _ if self.swallows_limit(value, options) => {
+                    self.disable(
+                        value.start,
+                        "a limit is indented into `description`",
+                        "align it with `description`",
+                    );
+                }
                 _ => grant.description = self.prose(options, name),
             }
         }
+    }
+
+    fn swallows_limit(&self, description: &Node, options: &Node) -> bool {
+        let mut keys =
+            self.spelling(description).lines().filter_map(|line| line.trim_start().split_once(':'));
+        description.style == Style::Block
+            && description.text().is_some()
+            && keys.any(|(key, _)| stray::LIMITS.contains(&key) && options.get(key).is_none())
     }
 
     fn allow(&mut self, grant: &mut Grant, list: &Node) {

@@ -65,8 +65,11 @@ impl Reader<'_> {
             return flaw("it holds a control character", "write it on one line, in single quotes");
         } else if item.style == Style::Plain && self.spelling(item).contains('\n') {
             return flaw("it runs on to the next line", "align the entries, or put a comma between them");
-        } else if entry.contains(", ") || entry.contains(['，', '、']) {
-            return flaw("it is several entries in one", "give each its own place in the list");
+        } else if entry.contains(", ") || entry.ends_with(',') || entry.contains(['，', '、']) {
+            return flaw(
+                "it holds a comma that separates nothing",
+                "give each entry its own place in the list",
+            );
         }
         if !group.acts_on_files() && entry.contains(|c| ('！'..='～').contains(&c)) {
             return flaw("it has full-width characters", "type it in ASCII");
@@ -119,8 +122,8 @@ fn command(entry: &str, verdict: Verdict) -> Result<Vec<String>, Flaw> {
     const WORDS: &str = "give a program and the words that follow it, such as `git push`";
     if shlex::split(entry).is_none_or(|words| words.is_empty()) {
         return flaw("it is not a complete command", WORDS);
-    } else if !entry.contains(['"', '\'']) && entry.contains(['|', '&', ';', '<', '>']) {
-        return flaw("each command of a pipe or chain is judged by itself", WORDS);
+    } else if !entry.contains(['"', '\'']) && entry.contains(['|', '&', ';', '<', '>', '(', '`']) {
+        return flaw("each command of a pipe, chain or substitution is judged by itself", WORDS);
     }
     // Other tools write a prefix as `git push*` or `git push:*`.
     let prefix = entry.strip_suffix('*').map_or(entry, |prefix| prefix.trim_end_matches([':', ' ']));

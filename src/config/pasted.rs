@@ -1,6 +1,6 @@
 //! Undoing what chat windows and word processors do to text, while leaving prose as it is.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use super::yaml::{self, Mark, Node, Style, SyntaxError, Value};
 
@@ -12,12 +12,16 @@ pub(super) fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
+fn is_gap(c: char) -> bool {
+    is_space(c) || is_invisible(c)
+}
+
 pub(super) fn is_dash(c: char) -> bool {
     matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}')
 }
 
 /// The straight quote that a curly one stands for.
-pub(super) fn straight(c: char) -> Option<char> {
+fn straight(c: char) -> Option<char> {
     match c {
         '\u{2018}'..='\u{201b}' => Some('\''),
         '\u{201c}'..='\u{201f}' => Some('"'),
@@ -30,7 +34,7 @@ fn is_curly(c: char) -> bool {
 }
 
 pub(super) fn is_pasted(c: char) -> bool {
-    !c.is_ascii() && (is_space(c) || is_invisible(c) || is_dash(c) || is_curly(c) || c == '…')
+    !c.is_ascii() && (is_gap(c) || is_dash(c) || is_curly(c) || c == '…')
 }
 
 /// A name, pattern or list entry as it was typed.
@@ -96,25 +100,18 @@ impl Damage {
             Value::List(items) => items.iter().for_each(|item| self.visit(item, bears_rights, is_flow)),
             Value::Map(_) => {
                 for (name, key, value) in node.pairs() {
-                    if name.contains(|c| is_space(c) || is_invisible(c) || is_curly(c)) || starts_item(name) {
+                    let mut name = Cow::from(name);
+                    if !name.is_ascii() && (name.contains(|c| is_gap(c) || is_curly(c)) || starts_item(&name))
+                    {
                         self.structure.push(key.span());
+                        name = clean(&name).trim_matches([' ', '-', '"', '\'']).to_owned().into();
                     }
-                    self.visit(
-                        value,
-                        if name.is_ascii() {
-                            holds_rights(name)
-                        } else {
-                            holds_rights(clean(name).trim_matches([' ', '-', '"', '\'']))
-                        },
-                        is_flow,
-                    );
+                    self.visit(value, holds_rights(&name), is_flow);
                 }
             }
             Value::Text(text) if node.style == Style::Plain && !text.is_ascii() => {
                 let is_wrapped = text.starts_with(is_curly) || in_flow && text.ends_with(is_curly);
-                if bears_rights
-                    && (is_wrapped || starts_item(text) || text.contains(|c| is_space(c) || is_invisible(c)))
-                {
+                if bears_rights && (is_wrapped || starts_item(text) || text.contains(is_gap)) {
                     self.structure.push(node.span());
                 } else if is_wrapped && (in_flow || is_one_quotation(text)) {
                     self.wrapped_prose.push(node.span());
@@ -167,6 +164,9 @@ fn parse_undamaged(text: &str) -> Result<Node<'_>, SyntaxError> {
 /// Parses `text` as written if that is sound, else with the lightest repair that makes it so.
 /// Also returns the text that was parsed, which has the same lines.
 pub(super) fn parse<'a>(text: &'a str, repaired: &'a mut String) -> Result<(Node<'a>, &'a str), SyntaxError> {
+    if text.is_ascii() {
+        return Ok((yaml::parse(text)?, text));
+    }
     let mut error = match parse_undamaged(text) {
         Ok(root) => return Ok((root, text)),
         Err(error) if !text.contains(is_pasted) => return Err(error),

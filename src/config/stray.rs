@@ -20,13 +20,13 @@ fn fold(key: &str) -> String {
 
 /// Whether `key` is `known`, give or take case, punctuation and a slip of the fingers.
 pub(super) fn resembles(key: &str, known: &str) -> bool {
-    let (key, known) = (fold(key), fold(known));
     let slips = match known.len() {
         0..4 => 0,
         4..8 => 1,
         _ => 2,
     };
-    key.len().abs_diff(known.len()) <= slips && strsim::osa_distance(&key, &known) <= slips
+    let length = key.bytes().filter(u8::is_ascii_alphanumeric).count();
+    length.abs_diff(known.len()) <= slips && strsim::osa_distance(&fold(key), &fold(known)) <= slips
 }
 
 /// The limit that `key` was meant to be, if any.

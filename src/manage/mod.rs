@@ -18,5 +18,5 @@ pub use fields::{Fields, Limit};
 pub use migrate::Migration;
 pub use rules::Rules;
 pub use store::{Level, Store};
-pub use transfer::{Import, export};
+pub use transfer::{Import, Plan, export};
 pub use view::{GrantView, ModeView, find, working};

@@ -87,8 +87,14 @@ impl<'a> Store<'a> {
         Err(ManageError::Overtaken.into())
     }
 
-    /// The modes in force.
-    pub fn modes(&self) -> Result<Modes, ManageError> {
+    /// Without the files that outrank `level`.
+    pub(super) fn down_from(&self, level: Level) -> Self {
+        let counts =
+            |file: &&StoredFile| level == Level::Project || file.source.layer.source() != Source::Project;
+        Self { files: self.files.iter().filter(counts).cloned().collect(), ..*self }
+    }
+
+    pub(super) fn modes(&self) -> Result<Modes, ManageError> {
         load(self.files.iter().map(|file| &file.source))
     }
 

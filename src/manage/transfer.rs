@@ -12,8 +12,10 @@ use super::rules::RulesFile;
 use super::store::load_alone;
 use super::swap::{self, Swap};
 use super::{Change, Level, ManageError, Rules, Store};
+use crate::analysis::{Diff, diff};
 use crate::config::edit::{self, Entry};
-use crate::config::{Diagnostic, Mode, Modes, SourceFile, yaml};
+use crate::config::{Diagnostic, Mode, Modes, Refused, SourceFile, yaml};
+use crate::policy::Policy;
 
 /// The mode's keys as written, unknown ones too, with its rules.
 pub fn export(store: &Store, mode: &Mode, rules: &Rules) -> Result<String, ManageError> {
@@ -77,13 +79,20 @@ pub struct Import {
     level: Level,
 }
 
+pub struct Plan {
+    pub change: Change,
+    /// The modes and rules files that the change would replace.
+    pub replaced: Vec<String>,
+    pub rights: Diff,
+}
+
 impl Import {
     pub fn read(file: &SourceFile, level: Level) -> Result<Self, ManageError> {
         let Modes { modes, diagnostics } = load_alone(file)?;
         if modes.is_empty() {
             return Err(ManageError::NothingToImport(file.name.to_string()));
         } else if modes.iter().any(|mode| mode.error.is_some()) {
-            return Err(ManageError::Policy(crate::config::Refused { diagnostics }.into()));
+            return Err(ManageError::Policy(Refused { diagnostics }.into()));
         }
         let (mut entries, mut rules) = (edit::entries(file)?, Vec::new());
         for (entry, mode) in entries.iter_mut().zip(&modes) {
@@ -94,8 +103,9 @@ impl Import {
         Ok(Self { modes, warnings: diagnostics, entries, rules, level })
     }
 
-    /// The change, and the modes and rules files that it would replace.
-    pub fn plan(&self, store: &Store) -> Result<(Change, Vec<String>), ManageError> {
+    pub fn plan(&self, store: &Store) -> Result<Plan, ManageError> {
+        // A global mode matters to other workspaces even if this one overrides it.
+        let store = &store.down_from(self.level);
         let slugs: HashSet<_> = self.modes.iter().map(|mode| &mode.slug).collect();
         let old: Vec<_> = store
             .at(self.level)
@@ -122,7 +132,9 @@ impl Import {
             );
         }
         change.rules = (!swap.folders.is_empty()).then_some(swap);
-        Ok((change, replaced))
+        let policy = |modes: Modes| Policy::of_modes(modes.modes);
+        let rights = diff(&policy(store.modes()?), &policy(change.after.clone()));
+        Ok(Plan { change, replaced, rights })
     }
 
     /// The `.{brand}` folder whose rules the imported modes will get.

@@ -9,7 +9,7 @@ use std::{
 use super::{Done, ImportFlags, Place, show::rights};
 use crate::cli::{flags::unreadable, tell_diagnostics};
 use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
-use crate::manage::Import;
+use crate::manage::{Import, Plan};
 use crate::text::Plain;
 
 fn read(path: &Path) -> io::Result<SourceFile> {
@@ -38,7 +38,8 @@ impl Place {
         let import = Import::read(&file, flags.level.level())?;
         tell_diagnostics(&import.warnings);
         let change = self.change(|store| {
-            let (change, replaced) = import.plan(store)?;
+            let Plan { change, replaced, rights } = import.plan(store)?;
+            write!(out, "{rights}")?;
             replaced.iter().try_for_each(|old| writeln!(out, "This replaces {}", Plain(old)))?;
             out.flush()?;
             if !replaced.is_empty() && !flags.force {

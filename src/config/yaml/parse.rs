@@ -12,8 +12,8 @@ use crate::config::MAX_FILE_BYTES;
 use crate::text::Quoted;
 
 const MAX_DEPTH: usize = 64;
-/// What aliases may add to a file, counting a node as `NODE_BYTES` and its text.
-const MAX_ALIASED_BYTES: usize = 4 * MAX_FILE_BYTES;
+/// The size of a tree with its aliases written out, counting a node as `NODE_BYTES` and its text.
+const MAX_TREE_BYTES: usize = 4 * MAX_FILE_BYTES;
 const NODE_BYTES: usize = 32;
 
 #[derive(Debug)]
@@ -69,8 +69,7 @@ impl From<ScanError> for SyntaxError {
 /// The one document in `text`; null if there is none.
 pub fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
     let events = Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
-    let mut builder =
-        Builder { events, anchors: HashMap::default(), bytes: 0, aliased_bytes: 0, deepest: 0, end: 0 };
+    let mut builder = Builder { events, anchors: HashMap::default(), bytes: 0, deepest: 0, end: 0 };
     let mut root =
         Node { value: Value::Null, style: Style::Plain, start: Mark::START, end: 0, is_anchored: false };
     while let Some(document) = builder.next(0, false)? {
@@ -94,7 +93,6 @@ struct Builder<'a> {
     anchors: HashMap<usize, Anchored<'a>>,
     /// The size of the tree so far, with aliases written out.
     bytes: usize,
-    aliased_bytes: usize,
     /// The depth reached under the node being built.
     deepest: usize,
     /// The offset after the latest event.
@@ -122,9 +120,8 @@ impl<'a> Builder<'a> {
             return fail(at, "an alias inside its own anchor", "write the value out");
         };
         self.bytes += anchored.bytes;
-        self.aliased_bytes += anchored.bytes;
         self.deepest = self.deepest.max(depth + anchored.height);
-        if self.aliased_bytes > MAX_ALIASED_BYTES || self.deepest > MAX_DEPTH {
+        if self.bytes > MAX_TREE_BYTES || self.deepest > MAX_DEPTH {
             return fail(at, "aliases expand past the limit of 64 MiB or 64 levels", "use fewer aliases");
         }
         Ok(anchored.node.clone())
@@ -140,6 +137,8 @@ impl<'a> Builder<'a> {
         let (start, anchor) = (mark(&span.start), event.anchor_id());
         if depth > MAX_DEPTH {
             return fail(start, "nested deeper than the limit of 64 levels", "flatten it");
+        } else if self.bytes > MAX_TREE_BYTES {
+            return fail(start, "more values than the limit of about 2 million", "shorten the lists");
         }
         if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
             let at = span.tag_start().map_or(start, |marker| mark(&marker));

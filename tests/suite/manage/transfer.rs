@@ -51,6 +51,7 @@ fn replacing_shows_what_would_go_and_needs_force() {
         shown.contains("the mode docs at .roomodes:3") && shown.contains(".roo/rules-docs/old.md"),
         "{shown}"
     );
+    assert!(shown.contains("wider") && shown.contains("narrower"), "{shown}");
     succeeds(&scratch, "import ../e.yaml --force");
     assert_eq!(succeeds(&scratch, "prompt docs"), "new\n\nnew\n");
     scratch.write("../e.yaml", export("bare", &[]));
