@@ -156,7 +156,7 @@ impl Grant {
         Self { group, at, file_regex: None, description: None, allow: None, ask, deny, unclear: None }
     }
 
-    fn rights(&self) -> (Option<&str>, [Option<Vec<&str>>; 3], Option<Verdict>) {
+    fn rights(&self) -> impl PartialEq {
         let lists = [self.allow.as_ref(), Some(&self.ask), Some(&self.deny)].map(|list| {
             let mut entries: Vec<_> = list?.iter().map(|entry| entry.value.as_str()).collect();
             // Order counts only where a pattern takes back an earlier one.
