@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::Rights;
-use crate::call::shell::value::{self, FOUND, INHERITED, UNKNOWN, base_name};
+use crate::call::shell::value::{self, UNKNOWN, base_name};
 use crate::call::shell::{Fault, Invocation};
 use crate::config::Group;
 use crate::decision::{Decision, Objection, Reason, Verdict};
@@ -27,7 +27,7 @@ impl Rights {
         }
         caught(true).map_or(Ok(()), |entry| {
             self.unclear(format_args!(
-                "what it is told to {} may turn out to be {}",
+                "it would {}, which may turn out to be {}",
                 Running(words),
                 Quoted(&entry.value)
             ))
@@ -105,49 +105,46 @@ fn is_prefix(entry: &str, words: &[String]) -> bool {
 /// Whether the command has the entry's program, in any folder, and then its words in order.
 /// If `is_wary`, an argument that is not known counts for any word that could take effect there.
 fn catches(entry: &str, words: &[String], is_wary: bool) -> bool {
-    let Some((program, mut rest)) = words.split_first() else { return false };
+    let Some((program, arguments)) = words.split_first() else { return false };
     let listed = entry.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
     if entry != "*" && !base_name(program).eq_ignore_ascii_case(base_name(listed)) {
         return false;
     }
+    let mut rest = arguments.iter();
     words_of(entry).iter().skip(1).all(|wanted| {
-        // Past the first operand, a word is no longer the subcommand.
-        let (mut is_open, mut follows_option) = (true, false);
-        let place = rest.iter().position(|word| {
-            let may_be = word.starts_with(UNKNOWN) && wanted.starts_with('-')
-                || is_open
-                    && word.contains([UNKNOWN, INHERITED, FOUND])
-                    && !word.starts_with('-')
-                    && !wanted.starts_with('-');
-            is_open &= follows_option || word.starts_with('-');
-            follows_option = word.starts_with('-');
-            is_same(wanted, word) || (is_wary && may_be)
-        });
-        // Options that are spelled apart may be combined, as in `-rf`, so a match is not used up.
-        rest = place
-            .and_then(|place| rest.get(place + usize::from(!wanted.starts_with('-'))..))
-            .unwrap_or_default();
-        place.is_some()
+        if wanted.starts_with('-') {
+            // Options mean the same in any order.
+            return has_option(arguments, wanted)
+                || (is_wary && arguments.iter().any(|word| word.starts_with(UNKNOWN)));
+        }
+        // Past the first operand, a word can no longer be the subcommand.
+        let (mut is_open, mut follows_option) = (is_wary, false);
+        rest.any(|word| {
+            let is_option = word.starts_with('-');
+            let may_be = is_open && !is_option && !value::is_nearly_known(word);
+            is_open &= is_option || follows_option;
+            follows_option = is_option;
+            may_be || word.eq_ignore_ascii_case(wanted)
+        })
     })
 }
 
-/// Whether `word` is the `wanted` one, also as `--wanted=value` or among combined letters.
-fn is_same(wanted: &str, word: &str) -> bool {
-    let letters = |option: &'_ str| {
-        option
-            .strip_prefix('-')
-            .filter(|letters| {
-                (1..=4).contains(&letters.len()) && letters.chars().all(|c| c.is_ascii_alphabetic())
-            })
-            .map(str::to_ascii_lowercase)
+/// Whether an option is there: whole, as `--option=value`, or as letters that may be combined.
+fn has_option(arguments: &[String], option: &str) -> bool {
+    let is_whole = |word: &String| {
+        [word, word.split('=').next().unwrap_or(word)].iter().any(|name| name.eq_ignore_ascii_case(option))
     };
-    let name = if wanted.starts_with("--") && !wanted.contains('=') {
-        word.split('=').next().unwrap_or(word)
-    } else {
-        word
+    let is_given = |letter: char| {
+        arguments
+            .iter()
+            .flat_map(|word| letters(word).chars())
+            .any(|found| found.eq_ignore_ascii_case(&letter))
     };
-    name.eq_ignore_ascii_case(wanted)
-        || letters(wanted)
-            .zip(letters(word))
-            .is_some_and(|(wanted, found)| wanted.chars().all(|letter| found.contains(letter)))
+    arguments.iter().any(is_whole) || (!letters(option).is_empty() && letters(option).chars().all(is_given))
+}
+
+/// The letters of `-rf`. A longer word, such as `-delete`, is an option's name.
+fn letters(word: &str) -> &str {
+    let are_letters = |letters: &&str| letters.len() <= 4 && letters.chars().all(|c| c.is_ascii_alphabetic());
+    word.strip_prefix('-').filter(are_letters).unwrap_or_default()
 }

@@ -63,6 +63,12 @@ pub struct Invocation {
     pub launched: bool,
 }
 
+impl Invocation {
+    pub(super) fn new(words: &[&str], launched: bool) -> Self {
+        Self { words: words.iter().map(|word| (*word).to_owned()).collect(), launched }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Search {
     /// Where `path` and the filter's globs count from.

@@ -18,6 +18,11 @@ pub fn is_nearly_known(text: &str) -> bool {
     !text.bytes().any(|byte| byte <= FOUND as u8 && byte != NUMBER as u8)
 }
 
+/// Whether arithmetic on this text runs no code that the command chose.
+pub(super) fn is_number(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_digit() || matches!(c, '-' | ' ' | NUMBER | INHERITED))
+}
+
 /// The text with an ellipsis in each gap.
 pub fn shown(text: &str) -> String {
     text.replace([UNKNOWN, NUMBER, INHERITED, FOUND], "…")

@@ -1,11 +1,11 @@
 //! Answers a command's questions about the disk.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use super::plan::Plan;
 use crate::call::shell::{Effect, Host, Landmark, glob};
 use crate::engine::judge::Judge;
-use crate::workspace::{blocking, join, under};
+use crate::workspace::{blocking, collapse, join, under};
 
 /// How many names all the globs of one command may be tried on.
 const MAX_GLOBBED: usize = 200_000;
@@ -87,10 +87,12 @@ impl Host for Machine<'_> {
     fn can_make(&mut self, folder: &str) -> bool {
         let plan = self.asked();
         let folder = plan.absolute(folder);
-        let nearest = Path::new(&folder)
-            .ancestors()
-            .filter_map(Path::to_str)
-            .find(|path| path.len() == 1 || plan.is_file(path) || Path::new(path).symlink_metadata().is_ok());
+        let nearest = Path::new(&folder).ancestors().filter_map(Path::to_str).find(|path| {
+            plan.is_file(path)
+                || Path::new(path)
+                    .symlink_metadata()
+                    .is_ok_and(|found| !found.is_dir() || !plan.may_be_gone(path))
+        });
         let is_writable = |path: &str| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
         folder.split('/').all(|name| name.len() < 256)
             && nearest.is_some_and(|nearest| plan.is_lasting_folder(nearest) && is_writable(nearest))
@@ -126,16 +128,4 @@ impl Host for Machine<'_> {
         }
         Some(paths)
     }
-}
-
-fn collapse(absolute: &str) -> String {
-    let mut collapsed = PathBuf::new();
-    for part in Path::new(absolute).components() {
-        if part == Component::ParentDir {
-            collapsed.pop();
-        } else {
-            collapsed.push(part);
-        }
-    }
-    collapsed.to_string_lossy().into_owned()
 }

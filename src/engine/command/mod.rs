@@ -2,13 +2,14 @@
 
 mod cache;
 mod machine;
+mod placement;
 mod plan;
 
 use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use self::{cache::Known, machine::Machine, plan::Placement};
+use self::{cache::Known, machine::Machine, placement::Placement};
 use super::judge::Judge;
 use crate::call::Access;
 use crate::call::shell::value::{self, NUMBER};
@@ -111,6 +112,10 @@ impl Trial<'_> {
 
     fn effect(&self, effect: &Effect) -> Decision {
         match effect {
+            // A program that reads files gets nothing from a folder, as in `grep x *`.
+            Effect::File(Access::Read, path) => self.file(Access::Read, path).or_else(|objection| {
+                if self.machine.plan.is_lasting_folder(path) { Ok(()) } else { Err(objection) }
+            }),
             Effect::File(access, path) => self.file(*access, path),
             Effect::Mention(path) if self.machine.plan.is_file(path) => {
                 unless_ungranted(self.file(Access::Read, path))
@@ -129,6 +134,14 @@ impl Trial<'_> {
                 self.file(Access::Write, path)
             }
             Effect::Rewrite(path) | Effect::Fill(path) => self.fill(path),
+            // A mode that may write only prose could otherwise write a script now and run it later.
+            Effect::Execute(path)
+                if [".md", ".mdx", ".markdown", ".txt", ".rst"]
+                    .iter()
+                    .any(|extension| path.ends_with(extension)) =>
+            {
+                self.unclear(path, "is a document that is run as code")
+            }
             Effect::Execute(path) => self.execute(path),
             Effect::ChangePolicy => self.judge.file(Access::Write, "", ".roomodes"),
             Effect::Unclear(why) => self.judge.each(|rights| rights.unclear(why)),

@@ -3,38 +3,25 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
+use super::placement::Placement;
 use crate::call::Access;
-use crate::call::shell::value::base_name;
-use crate::call::shell::{Effect, Landing, Transfer, TransferKind};
+use crate::call::shell::Effect;
 use crate::workspace::{Root, join, under};
 
-const MAX_LINKS: usize = 40;
-const MAX_CARRIED_FILES: usize = 256;
+pub(super) const MAX_LINKS: usize = 40;
 
 /// What the command does at one real, absolute path.
 #[derive(Default)]
-struct Change {
-    is_written: bool,
-    is_folder: bool,
-    is_removed: bool,
+pub(super) struct Change {
+    pub is_written: bool,
+    pub is_folder: bool,
+    pub is_removed: bool,
     /// Gets files, and perhaps links, that are not known.
-    is_filled: bool,
+    pub is_filled: bool,
     /// The targets of the links that are made here.
-    links: Vec<String>,
+    pub links: Vec<String>,
     /// The real paths of the trees or links that are moved or copied here.
-    origins: Vec<String>,
-}
-
-/// A transfer, with the exact path where it lands.
-pub(super) struct Placement {
-    pub kind: TransferKind,
-    pub from: String,
-    pub to: String,
-    /// The source is a folder that is not there yet.
-    pub is_new_folder: bool,
-    /// What the command has put in the source by then.
-    pub new_files: Vec<String>,
-    pub has_unknown_files: bool,
+    pub origins: Vec<String>,
 }
 
 pub(super) struct Place {
@@ -45,10 +32,10 @@ pub(super) struct Place {
 pub(super) struct Plan<'a> {
     root: &'a Root,
     base: &'a str,
-    changes: BTreeMap<String, Change>,
+    pub changes: BTreeMap<String, Change>,
     pub placements: Vec<Placement>,
-    makes_links: bool,
-    fills: bool,
+    pub makes_links: bool,
+    pub fills: bool,
     absorbed: usize,
 }
 
@@ -96,87 +83,10 @@ impl<'a> Plan<'a> {
         self.absorbed = effects.len();
     }
 
-    fn change(&mut self, path: &str, follow_last: bool, change: impl FnOnce(&mut Change)) {
+    pub fn change(&mut self, path: &str, follow_last: bool, change: impl FnOnce(&mut Change)) {
         if let Some(place) = self.locate(path, follow_last).filter(|place| place.real != "/dev/null") {
             change(self.changes.entry(place.real).or_default());
         }
-    }
-
-    fn destinations(&self, Transfer { kind, from, to, landing }: &Transfer) -> Vec<String> {
-        let inside =
-            join(to, Some(base_name(from)).filter(|name| !matches!(*name, "." | "..")).unwrap_or_default());
-        let brings_folder = *kind != TransferKind::Copy && self.may_be_folder(from);
-        let is_link = || Path::new(&self.absolute(to)).is_symlink();
-        match landing {
-            Landing::At => vec![to.clone()],
-            Landing::Inside => vec![inside],
-            Landing::InsideIfRealFolder if is_link() => vec![to.clone()],
-            Landing::InsideIfEither if brings_folder => vec![inside],
-            _ if self.is_lasting_folder(to) || (to.ends_with('/') && !brings_folder) => vec![inside],
-            _ if self.may_be_folder(to) => vec![inside, to.clone()],
-            _ => vec![to.clone()],
-        }
-    }
-
-    fn place(&mut self, transfer: &Transfer, to: String) {
-        let kind = transfer.kind;
-        let from = match kind {
-            TransferKind::SymbolicLink => join(
-                to.trim_end_matches('/')
-                    .rsplit_once('/')
-                    .map_or("", |(folder, _)| if folder.is_empty() { "/" } else { folder }),
-                &transfer.from,
-            ),
-            _ => transfer.from.clone(),
-        };
-        let source = self
-            .locate(&from, from.ends_with('/'))
-            .map(|place| place.real)
-            .filter(|_| kind != TransferKind::Copy);
-        let mut placement = Placement {
-            kind,
-            from,
-            to,
-            is_new_folder: false,
-            new_files: Vec::new(),
-            has_unknown_files: false,
-        };
-        if let Some(source) = &source {
-            placement.is_new_folder = self.may_be_folder(source)
-                && !Path::new(source).exists()
-                && self.changes.get(source).is_none_or(|change| !change.is_written);
-            placement.has_unknown_files = self.is_in_filled(source)
-                || self.origins(source).iter().any(|origin| self.may_be_folder(origin));
-            for (count, (name, change)) in self.changes_under(source).enumerate().take(MAX_CARRIED_FILES + 1)
-            {
-                placement.new_files.extend(change.is_written.then(|| name.to_owned()));
-                placement.has_unknown_files |= change.is_filled
-                    || count == MAX_CARRIED_FILES
-                    || change.origins.iter().any(|origin| self.may_be_folder(origin));
-            }
-        }
-        if kind == TransferKind::Move {
-            self.change(&placement.from, false, |change| change.is_removed = true);
-        }
-        let is_folder = source.as_ref().is_some_and(|source| self.may_be_folder(source));
-        self.fills |= placement.has_unknown_files;
-        self.makes_links |= source.is_some();
-        self.change(&placement.to, kind == TransferKind::Copy, |change| {
-            (change.is_written, change.is_folder) =
-                (change.is_written || !is_folder, change.is_folder || is_folder);
-            change.is_filled |= placement.has_unknown_files;
-            match kind {
-                TransferKind::SymbolicLink if !change.links.contains(&transfer.from) => {
-                    change.links.push(transfer.from.clone())
-                }
-                TransferKind::SymbolicLink => {}
-                _ => change.origins.extend(source.filter(|source| !change.origins.contains(source))),
-            }
-            change.is_filled |= change.origins.len() > MAX_LINKS;
-            change.origins.truncate(MAX_LINKS);
-            change.links.truncate(2);
-        });
-        self.placements.push(placement);
     }
 
     /// The changes at `real` and at each folder above it, with the way down from there.
@@ -186,19 +96,19 @@ impl<'a> Plan<'a> {
         folders.filter_map(move |folder| Some((self.changes.get(folder)?, under(folder, real)?)))
     }
 
-    fn changes_under<'s>(&'s self, real: &'s str) -> impl Iterator<Item = (&'s str, &'s Change)> {
+    pub fn changes_under<'s>(&'s self, real: &'s str) -> impl Iterator<Item = (&'s str, &'s Change)> {
         let start = format!("{}/", real.trim_end_matches('/'));
         self.changes.range(start..).map_while(move |(path, change)| Some((under(real, path)?, change)))
     }
 
     /// Where the file at `real` may have been before it was moved or copied.
-    fn origins(&self, real: &str) -> Vec<String> {
+    pub fn origins(&self, real: &str) -> Vec<String> {
         self.changes_above(real)
             .flat_map(|(change, rest)| change.origins.iter().map(move |origin| join(origin, rest)))
             .collect()
     }
 
-    fn is_in_filled(&self, real: &str) -> bool {
+    pub fn is_in_filled(&self, real: &str) -> bool {
         self.changes_above(real).any(|(change, _)| change.is_filled)
     }
 
@@ -297,7 +207,7 @@ impl<'a> Plan<'a> {
         })
     }
 
-    fn may_be_folder(&self, path: &str) -> bool {
+    pub fn may_be_folder(&self, path: &str) -> bool {
         self.holds(path, Path::is_dir, |real| {
             self.changes.get(real).is_some_and(|change| change.is_folder || change.is_filled)
                 || self.changes_under(real).next().is_some()

@@ -1,6 +1,6 @@
 //! The commands of an ordinary working day must not draw objections.
 
-use super::judge;
+use super::{judge, lines};
 use crate::support::Scratch;
 
 const FILES: &str = "README.md CHANGELOG.md Cargo.toml Makefile package.json package-lock.json tsconfig.json \
@@ -10,14 +10,10 @@ const FILES: &str = "README.md CHANGELOG.md Cargo.toml Makefile package.json pac
     src/index.ts src/util.c src/util.ts tests/app.test.ts tests/test_app.py";
 
 pub fn commands() -> Vec<String> {
-    let text = include_str!("everyday.txt").replace("\n\t", "\0");
-    text.lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .map(|line| line.replace('\0', "\n"))
-        .collect()
+    lines(include_str!("everyday.txt"))
 }
 
-pub fn repository() -> Scratch {
+fn repository() -> Scratch {
     let scratch = Scratch::new();
     assert!(scratch.program("git").args(["init", "-q"]).status().unwrap().success());
     FILES.split_whitespace().for_each(|name| drop(scratch.write(name, "x\n")));

@@ -1,6 +1,9 @@
 //! Commands: what they are seen to run, read and write.
 
+mod differential;
 mod everyday;
+mod hostile;
+mod verdicts;
 
 use modegate::{call::Call, decision::Answer, engine::Engine};
 
@@ -9,6 +12,13 @@ use crate::support::cases;
 fn judge(engine: &Engine, mode: &str, command: &str) -> Answer {
     let arguments = serde_json::json!({ "command": command }).to_string();
     engine.authorize(&Call { arguments: &arguments, ..Call::new(mode, "execute_command", "") })
+}
+
+/// The entries of a list. A line that starts with a tab continues the one above.
+fn lines(list: &str) -> Vec<String> {
+    let joined = list.replace("\n\t", "\0");
+    let entries = joined.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    entries.map(|line| line.replace('\0', "\n")).collect()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Sorts a program's arguments into options' values and operands, as getopt would.
 
 use super::model::{Does, Program, Role, Switch};
-use crate::call::shell::value::{UNKNOWN, is_known};
+use crate::call::shell::value::UNKNOWN;
 
 /// A program's arguments, each with its role.
 pub struct Arguments<'a> {
@@ -134,7 +134,16 @@ impl<'a> Arguments<'a> {
         }
         let abbreviated = || self.find(|spelling| !self.has(Switch::Whole) && spelling.starts_with(name));
         let Some(deeds) = self.find(|spelling| spelling == name).or_else(abbreviated) else {
-            return self.unlisted(word);
+            // Even where letters are not combined, a value may be attached to one.
+            let takes_value = matches!(
+                self.find(|spelling| !is_long && word.get(..2) == Some(spelling)),
+                Some([Does::Takes(_)])
+            );
+            return if takes_value {
+                self.short(word.get(1..).unwrap_or_default(), word, rest)
+            } else {
+                self.unlisted(word)
+            };
         };
         // Such as `--check=false`.
         if value.is_some() && matches!(deeds, [Does::On(Switch::Dry)]) {
@@ -167,8 +176,7 @@ impl<'a> Arguments<'a> {
 
     fn unlisted(&mut self, word: &'a str) -> bool {
         let name = word.split('=').next().unwrap_or(word);
-        if self.has(Switch::Strict) || (!is_known(name) && name.contains(UNKNOWN) && self.has_potent_option())
-        {
+        if self.has(Switch::Strict) || (name.contains(UNKNOWN) && self.has_potent_option()) {
             self.puzzling.get_or_insert(word);
         }
         false

@@ -2,14 +2,14 @@
 
 use super::model::{Role, Switch};
 use super::{REWRITES, Run};
+use crate::call::shell::Effect;
 use crate::call::shell::value::{self, base_name, is_known, is_nearly_known, name_length};
-use crate::call::shell::{Effect, Landing, Transfer, TransferKind};
 use crate::call::{Access, patch};
 
 /// The file that one of curl's data arguments names: `@file`, `name=@file;type=x`, `name=<file` or `name@file`.
 pub(super) fn data_file(data: &str) -> Option<&str> {
     let (before, file) = data.split_once(['@', '<'])?;
-    let name = before.strip_suffix('=').unwrap_or(before);
+    let name = before.strip_suffix('=').or(data.get(before.len()..)?.starts_with('@').then_some(before))?;
     name.chars()
         .all(|c| c.is_alphanumeric() || "_-[]".contains(c))
         .then(|| file.split(';').next().unwrap_or(file).trim_matches('"'))
@@ -23,7 +23,7 @@ fn is_build_product(path: &str) -> bool {
 }
 
 impl Run<'_, '_> {
-    fn file(&mut self, access: Access, path: &str) {
+    pub(super) fn file(&mut self, access: Access, path: &str) {
         self.touch(path, |path| Effect::File(access, path));
     }
 
@@ -65,8 +65,14 @@ impl Run<'_, '_> {
                 touched.into_iter().for_each(|(access, path)| self.file(access, path));
             }
             Role::Write => self.file(Access::Write, value),
-            _ if self.arguments.is_dry() => {}
-            _ => self.changed_file(role, value),
+            _ => {
+                if role == Role::Update {
+                    self.touch(value, Effect::Mention);
+                }
+                if !self.arguments.is_dry() {
+                    self.changed_file(role, value);
+                }
+            }
         }
     }
 
@@ -92,7 +98,9 @@ impl Run<'_, '_> {
                 let has_parent = |run: &mut Self| {
                     let parent =
                         folder.trim_end_matches('/').rsplit_once('/').map_or("", |(parent, _)| parent);
-                    run.has(Switch::Recursive) || run.world.has_made(parent) || run.shell.host.enter(parent).1
+                    run.has(Switch::Recursive)
+                        || run.world.has_made(parent, run.shell.upsets)
+                        || run.shell.host.enter(parent).1
                 };
                 // A mode may keep the folder from being entered.
                 if self.arguments.values.is_empty()
@@ -104,7 +112,6 @@ impl Run<'_, '_> {
                 }
             }
             Role::Update => {
-                self.touch(path, Effect::Mention);
                 self.file(Access::Write, path);
                 match self.arguments.value(Role::Suffix).unwrap_or_default() {
                     "" => {}
@@ -172,80 +179,6 @@ impl Run<'_, '_> {
                 }
             }
             self.touch(folder, Effect::Fill);
-        }
-    }
-
-    fn is_remote(&self, path: &str) -> bool {
-        self.has(Switch::Remote) && path.split('/').next().is_some_and(|first| first.contains(':'))
-    }
-
-    /// Follows the operands of `cp`, `mv`, `ln` and the like.
-    pub(super) fn transfer(&mut self, operands: &[&str]) {
-        let kind = match () {
-            () if self.arguments.is_dry() => return,
-            () if self.has(Switch::Recursive)
-                && self.has(Switch::FollowsLinks)
-                && !self.has(Switch::Remote) =>
-            {
-                return self.unclear("copies whatever links lead to");
-            }
-            () if self.has(Switch::SoftLinks) => TransferKind::SymbolicLink,
-            () if self.has(Switch::HardLinks) => TransferKind::HardLink,
-            () if self.has(Switch::Moves) => TransferKind::Move,
-            () if self.has(Switch::Recursive) => TransferKind::CopyTree,
-            () => TransferKind::Copy,
-        };
-        let (sources, target, landing) = match (self.arguments.value(Role::Target), operands) {
-            (Some(folder), _) => (operands, folder, Landing::Inside),
-            (None, [_]) if self.name == "ln" => (operands, ".", Landing::Inside),
-            (None, [sources @ .., last]) if self.has(Switch::NoTarget) => (sources, *last, Landing::At),
-            (None, [sources @ .., last]) if sources.len() > 1 => (sources, *last, Landing::Inside),
-            (None, [sources @ .., last]) if self.has(Switch::KeepsLink) => {
-                (sources, *last, Landing::InsideIfRealFolder)
-            }
-            (None, [sources @ .., last]) => (sources, *last, Landing::InsideIfFolder),
-            (None, []) => return,
-        };
-        let to = value::join(&self.folder, target);
-        let landing = if landing == Landing::InsideIfFolder && self.world.has_made(&to) {
-            Landing::Inside
-        } else {
-            landing
-        };
-        if self.has(Switch::Prunes) && !self.is_remote(target) {
-            self.file(Access::WriteTree, target);
-        }
-        for source in sources.iter().filter(|source| !source.is_empty()) {
-            if self.is_remote(source) {
-                self.touch(target, Effect::Fill);
-                continue;
-            }
-            if matches!(kind, TransferKind::Copy | TransferKind::CopyTree) {
-                self.argument(Role::Search, source);
-            }
-            if self.is_remote(target) {
-                continue;
-            }
-            // rsync takes a trailing slash as cp takes `/.`, and always puts a folder inside.
-            let source = if self.has(Switch::Syncs) && source.ends_with('/') {
-                format!("{source}.")
-            } else {
-                (*source).to_owned()
-            };
-            let from = match kind {
-                TransferKind::SymbolicLink if !self.has(Switch::Relative) => source,
-                TransferKind::SymbolicLink => value::join(&self.shell.absolute(&self.folder), &source),
-                _ => value::join(&self.folder, &source),
-            };
-            let landing = if self.has(Switch::Syncs) && landing == Landing::InsideIfFolder {
-                Landing::InsideIfEither
-            } else {
-                landing
-            };
-            match is_nearly_known(&from) {
-                true => self.touch(target, |to| Effect::Transfer(Transfer { kind, from, to, landing })),
-                false => self.unclear("takes a file that is only known once the command runs"),
-            }
         }
     }
 }

@@ -113,6 +113,10 @@ fn globs(root: &str, expression: &[&str]) -> Vec<String> {
                 );
                 rest
             }
+            ["-maxdepth", "1", rest @ ..] => {
+                skipped.push("!*/".to_owned());
+                rest
+            }
             ["-name", pattern, rest @ ..] => {
                 names = vec![*pattern];
                 rest

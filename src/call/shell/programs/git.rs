@@ -9,13 +9,13 @@ use crate::call::shell::{Effect, glob};
 
 /// Whether a setting can make Git run no code and touch no file.
 fn is_harmless(key: &str, value: &str) -> bool {
-    const PREFIXES: &str = "user. color. advice. log. status. push. pull. fetch. branch. grep. gc. safe. init.defaultbranch \
+    const PREFIXES: &str = "user. color. advice. log. status. push. pull. fetch. branch. grep. safe. init.defaultbranch \
         commit.gpgsign tag.gpgsign core.quotepath core.autocrlf core.filemode core.whitespace core.abbrev diff.renames \
         diff.algorithm diff.noprefix diff.context merge.conflictstyle rebase.auto";
     let key = key.to_ascii_lowercase();
     PREFIXES.split(' ').any(|prefix| key.starts_with(prefix))
-        || (matches!(value, "" | "cat" | "true" | "false")
-            && (key.contains("pager") || key.ends_with("editor")))
+        || matches!(value, "true" | "false" | "never" | "always" | "0" | "1") && !key.ends_with("path")
+        || (matches!(value, "" | "cat") && (key.contains("pager") || key.ends_with("editor")))
 }
 
 impl Run<'_, '_> {
@@ -46,7 +46,7 @@ impl Run<'_, '_> {
             _ if is_exclusion => {}
             Role::Grepped => self.grepped(value),
             Role::Shown if !value.starts_with(':') && is_nearly_known(value) && !glob::is_pattern(value) => {
-                self.touch(value, |path| Effect::File(Access::Read, path))
+                self.file(Access::List, value)
             }
             _ => self.tracked(value),
         }

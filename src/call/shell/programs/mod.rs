@@ -2,6 +2,7 @@
 
 mod arguments;
 mod awk;
+mod commands;
 mod content;
 mod files;
 mod find;
@@ -10,12 +11,14 @@ mod model;
 mod search;
 mod sed;
 mod table;
+mod transfer;
 
 use std::{borrow::Cow, rc::Rc};
 
 use super::run::{Input, Shell, World};
 use super::value::{self, FOUND, INHERITED, UNKNOWN, base_name, is_known, is_nearly_known};
 use super::{Effect, Invocation};
+use crate::text::Quoted;
 use arguments::Arguments;
 pub(super) use content::{Content, contents};
 use model::{Program, Role, Switch};
@@ -39,10 +42,7 @@ impl Shell<'_> {
         if !self.spend(words.iter().map(|word| word.len() + 8).sum()) {
             return;
         }
-        self.emit(Effect::Run(Invocation {
-            words: words.iter().map(|word| (*word).to_owned()).collect(),
-            launched,
-        }));
+        self.emit(Effect::Run(Invocation::new(words, launched)));
         if !is_known(base_name(path)) || (!is_known(path) && !path.starts_with(INHERITED)) {
             return self.unclear(path, "is a program that is only known once the command runs");
         }
@@ -64,7 +64,10 @@ impl Shell<'_> {
 
     fn row(&mut self, name: &str, program: &'static Program, words: &[&str], world: &Rc<World>) {
         if let ["--version" | "--help"] = words {
-            return self.emit(Effect::Act);
+            if !program.switches.contains(&Switch::Plain) {
+                self.emit(Effect::Act);
+            }
+            return;
         }
         let arguments = Arguments::parse(program, words);
         let fixes = |word: &&str| {
@@ -75,7 +78,7 @@ impl Shell<'_> {
     }
 }
 
-impl<'a> Run<'a, '_> {
+impl Run<'_, '_> {
     fn has(&self, switch: Switch) -> bool {
         self.arguments.has(switch)
     }
@@ -97,10 +100,7 @@ impl<'a> Run<'a, '_> {
     fn follow(mut self, is_fixing: bool) {
         if let Some(word) = self.arguments.puzzling {
             let word = value::shown(word);
-            self.unclear(&format!(
-                "has the argument {}, whose effect is not known",
-                crate::text::Quoted(&word)
-            ));
+            self.unclear(&format!("has the argument {}, whose effect is not known", Quoted(&word)));
         }
         if self.has(Switch::Opaque) {
             self.unclear("is used in a way that cannot be followed");
@@ -126,6 +126,7 @@ impl<'a> Run<'a, '_> {
         if self.has(Switch::Extracts) {
             self.argument(Role::Fill, self.arguments.value(Role::Target).unwrap_or("."));
         }
+        self.shell.upsets += usize::from(matches!(self.name, "chmod" | "chown" | "chgrp"));
         if self.has(Switch::ChangesPolicy) {
             self.shell.emit(Effect::ChangePolicy);
         }
@@ -176,6 +177,9 @@ impl<'a> Run<'a, '_> {
                     self.argument(role, ".");
                 }
             }
+            (Role::Read | Role::Search, Input::Names(listing)) if self.has(Switch::PicksLines) => {
+                self.shell.printed = Some(listing)
+            }
             (Role::Patch, Input::Text(patch)) => self.argument(role, &patch),
             (Role::Patch, _) => self.unclear("applies a patch that cannot be seen"),
             _ if self.arguments.is_dry() => {}
@@ -186,107 +190,15 @@ impl<'a> Run<'a, '_> {
         }
     }
 
-    /// The state that a command started by this program sees.
-    fn moved(&self) -> Rc<World> {
-        match &self.folder {
-            Cow::Borrowed(_) => Rc::clone(self.world),
-            Cow::Owned(folder) => Rc::new(World { folder: folder.clone(), ..World::clone(self.world) }),
-        }
-    }
-
-    /// The places in `words` where a subcommand or program may stand, given that an unlisted
-    /// option before it may or may not take a value.
-    fn candidates(&self, words: &[&str]) -> Vec<usize> {
-        let mut places = Vec::new();
-        let mut is_doubtful = !self.arguments.doubtful.is_empty();
-        for (index, word) in words.iter().enumerate().take(32) {
-            if word.starts_with('-') {
-                is_doubtful = !word.contains('=');
-                continue;
-            }
-            places.push(index);
-            if !std::mem::take(&mut is_doubtful) {
-                break;
-            }
-        }
-        places
-    }
-
-    fn subcommand(&mut self, words: &[&str]) -> bool {
-        for place in self.candidates(words) {
-            let Some([word, rest @ ..]) = words.get(place..) else { continue };
-            let name = [self.name, word].join(" ");
-            if let Some(program) = table::find(&name) {
-                let world = self.moved();
-                self.shell.row(&name, program, rest, &world);
-                return true;
-            }
-            if word.contains(UNKNOWN) {
-                self.unclear("has a subcommand that is only known once the command runs");
-            }
-        }
-        false
-    }
-
-    fn launch(&mut self, words: &[&str]) {
-        let world = self.moved();
-        for words in self.candidates(words).into_iter().filter_map(|place| words.get(place..)) {
-            self.shell.nested(|shell| shell.program(words, &world, true));
-            // `uv run x.py` and `python -m x` run a file that is named like a program.
-            let Some(first) = words.first() else { continue };
-            if !first.contains('/') && is_known(first) {
-                self.load(&if self.name == "python" {
-                    format!("{first}.py")
-                } else if first.contains('.') {
-                    (*first).to_owned()
-                } else {
-                    String::new()
-                });
-            }
-            if table::find(&table::usual_name(first)).is_some() {
-                break;
-            }
-        }
-    }
-
-    fn command(&mut self, mut words: &[&str]) {
-        let mut world = self.moved();
-        while let [first, rest @ ..] = words
-            && let Some((name, value)) = first.split_once('=').filter(|(name, _)| is_known(name))
-        {
-            self.shell.set(name, Rc::new([value.to_owned()]), &mut world);
-            words = rest;
-        }
-        if words.first().is_some_and(|first| first.starts_with('-')) {
-            return self.unclear("is used in a way that cannot be followed");
-        }
-        if !self.has(Switch::TakesInput) {
-            return self.shell.nested(|shell| shell.program(words, &world, false));
-        }
-        let input = std::mem::take(&mut self.shell.input);
-        let item = match &input {
-            Input::Names(listing) if !self.has(Switch::Unfiltered) => self.shell.find_in(listing),
-            _ => UNKNOWN,
-        }
-        .to_string();
-        let words: Vec<String> = match self.arguments.value(Role::Placeholder) {
-            Some(placeholder) if !is_known(placeholder) => vec![item],
-            Some(placeholder) => words
-                .iter()
-                .map(|word| word.replace(if placeholder.is_empty() { "{}" } else { placeholder }, &item))
-                .collect(),
-            None => words.iter().map(|word| (*word).to_owned()).chain([item.clone(), item]).collect(),
-        };
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        self.shell.nested(|shell| shell.program(&words, &world, false));
-        (self.shell.input, self.shell.printed) = (input, None);
-    }
-
     /// Follows one value or operand.
     fn argument(&mut self, role: Role, value: &str) {
         match role {
             Role::Folder => self.folder = Cow::Owned(value::join(&self.folder, value)),
             Role::Code => self.unclear("runs code that is given inline"),
+            Role::Ref => self.shell.emit(Effect::Act),
+            Role::Test if value.contains('.') && is_nearly_known(value) => {
+                self.load(value.split("::").next().unwrap_or(value))
+            }
             Role::Mode => self.shell.emit(Effect::ChangePolicy),
             Role::Package => self.folder = Cow::Owned(UNKNOWN.to_string()),
             Role::Snippet => self.shell.new_shell(value, &[], &self.moved()),
@@ -301,10 +213,7 @@ impl<'a> Run<'a, '_> {
             Role::Script if value == "-" || value.starts_with('+') || value.starts_with("data:") => {
                 self.unclear("runs code that is not in a file")
             }
-            Role::Script => {
-                self.shell.emit(Effect::Act);
-                self.touch(value, Effect::Execute);
-            }
+            Role::Script => self.touch(value, Effect::Execute),
             Role::Sed | Role::Awk => {
                 let files = if role == Role::Sed { sed::files(value) } else { awk::files(value) };
                 match files.filter(|_| is_nearly_known(value)) {

@@ -72,6 +72,8 @@ pub enum Role {
     Url,
     /// A file of code that is run. The arguments after it are its own.
     Script,
+    /// A file of code that is run, or something else such as the name of a test.
+    Test,
     /// Bash code, followed by its arguments.
     Shell,
     /// Bash code by itself.
@@ -102,6 +104,8 @@ pub enum Role {
     Placeholder,
     /// Git: a revision, `REVISION:PATH`, or a path.
     Tracked,
+    /// Git: a branch, tag or remote that is made or changed.
+    Ref,
     /// Git: a revision that the work tree is changed to.
     Revision,
     /// Git: a path or pattern whose content is shown.
@@ -157,6 +161,8 @@ pub enum Switch {
     Unfiltered,
     /// Prints the names of files, one a line.
     PrintsNames,
+    /// Prints some lines of its input, each whole.
+    PicksLines,
     /// Adds the words of its input to the command.
     TakesInput,
     Moves,
@@ -186,5 +192,7 @@ pub enum Switch {
     /// Runs the code in its folder's `Makefile` or `package.json`.
     RunsMakefile,
     RunsPackage,
+    /// An operand that is no subcommand is a script.
+    RunsOperand,
     ChangesPolicy,
 }

@@ -2,9 +2,9 @@
 
 use std::{mem, rc::Rc};
 
-use super::world::{Outcome, World, Worlds, unknown};
+use super::world::{Outcome, World, Worlds};
 use super::{Input, Shell};
-use crate::call::shell::value::{self, NUMBER, UNKNOWN, is_known, is_nearly_known, name_length};
+use crate::call::shell::value::{self, is_known, name_length};
 use crate::call::shell::{Effect, Invocation};
 
 impl Shell<'_> {
@@ -12,30 +12,26 @@ impl Shell<'_> {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let mut words = words.as_slice();
         while let ["command" | "builtin", rest @ ..] = words {
-            words = match rest {
-                ["-p" | "--", rest @ ..] => rest,
-                [option, ..] if option.starts_with('-') => break,
-                _ => rest,
-            };
+            let options = rest.iter().take_while(|word| word.starts_with('-'));
+            // With `-v` it only tells where the program is.
+            if options.clone().any(|option| option.contains(['v', 'V'])) {
+                break;
+            }
+            words = rest.get(options.count()..).unwrap_or_default();
         }
+        self.printed = None;
         if let [name, arguments @ ..] = words
             && let Some(outcome) = self.builtin(name, arguments, Rc::clone(&world))
         {
-            self.emit(Effect::Run(Invocation {
-                words: words.iter().map(|word| (*word).to_owned()).collect(),
-                launched: false,
-            }));
+            self.emit(Effect::Run(Invocation::new(words, false)));
             return outcome;
         }
         self.made.clear();
-        self.printed = None;
         self.program(words, &world, false);
         if words.first() == Some(&"mkdir") {
-            mem::take(&mut self.made).iter().for_each(|folder| Rc::make_mut(&mut world).make(folder));
-        } else if !world.made.is_empty()
-            && words.iter().any(|word| matches!(value::base_name(word), "rm" | "rmdir" | "mv" | "chmod"))
-        {
-            Rc::make_mut(&mut world).made.clear();
+            mem::take(&mut self.made)
+                .iter()
+                .for_each(|folder| Rc::make_mut(&mut world).make(folder, self.upsets));
         }
         Outcome::either(world)
     }
@@ -51,87 +47,36 @@ impl Shell<'_> {
             ("set", _) => self.set_options(arguments, Rc::make_mut(&mut world)),
             ("shift", _) => Rc::make_mut(&mut world).forget("@"),
             ("dirs", [_, ..]) => Rc::make_mut(&mut world).forget("DIRSTACK"),
-            ("shopt", [_, options @ ..]) => {
-                if !options.iter().all(|option| option.contains("glob") || *option == "nocasematch") {
-                    self.unclear(name, "changes how the shell reads commands");
-                }
+            ("shopt", [_, options @ ..]) if options.iter().all(|option| option.contains("glob")) => {
                 Rc::make_mut(&mut world).blind = true;
             }
-            ("read", ["-r", variable] | [variable])
-                if let Input::Names(listing) = self.input.clone()
-                    && name_length(variable) == variable.len() =>
-            {
-                let mark = self.find_in(&listing);
-                self.set(variable, Rc::new([mark.to_string()]), &mut world);
+            ("read" | "mapfile" | "readarray" | "unset" | "getopts" | "wait", _)
+            | ("export" | "local" | "declare" | "typeset" | "readonly", _) => {
+                self.set_names(name, arguments, &mut world)
             }
-            ("read" | "unset" | "getopts" | "export" | "local" | "declare" | "typeset" | "readonly", _)
-            | ("wait", ["-p" | "-n", ..]) => {
-                if name == "unset" {
-                    let functions = &mut Rc::make_mut(&mut world).functions;
-                    functions
-                        .values_mut()
-                        .filter(|bodies| !bodies.contains(&None))
-                        .for_each(|bodies| bodies.push(None));
-                }
-                // `read -aname` names its variable within an option.
-                let attached = |argument: &&'_ str| {
-                    argument
-                        .split_once('a')
-                        .filter(|_| name == "read" && argument.starts_with('-'))
-                        .map(|(_, rest)| rest.to_owned())
-                };
-                for argument in arguments {
-                    self.declare_name(name, attached(argument).as_deref().unwrap_or(argument), &mut world);
-                }
-                Rc::make_mut(&mut world).blind |= name == "readonly";
+            ("printf", ["-v", variable, ..]) => self.declare_name(name, variable, &mut world),
+            ("printf", [option, ..]) if let Some(variable) = option.strip_prefix("-v") => {
+                self.declare_name(name, variable, &mut world)
             }
-            ("mapfile" | "readarray", _) => {
-                if arguments.iter().any(|argument| argument.starts_with('-') && argument.contains('C')) {
-                    self.unclear(name, "runs a callback");
-                }
-                arguments.iter().for_each(|argument| self.declare_name(name, argument, &mut world));
-            }
-            ("printf", [option, rest @ ..]) if option.starts_with("-v") => {
-                let variable =
-                    option.get(2..).filter(|attached| !attached.is_empty()).or(rest.first().copied());
-                self.declare_name(name, variable.unwrap_or_default(), &mut world);
-            }
-            ("let" | "test" | "[", _) => {
-                for argument in arguments {
-                    self.check_subscript(argument);
-                    if name == "let" {
-                        self.assign_within(argument, NUMBER, &mut world);
-                    }
-                }
-            }
-            ("trap", ["--", code, signals @ ..] | [code, signals @ ..])
-                if !signals.is_empty() && !matches!(*code, "" | "-" | "-p") =>
-            {
-                if !signals.iter().all(|signal| {
-                    matches!(signal.trim_start_matches("SIG"), "EXIT" | "0" | "INT" | "TERM" | "HUP" | "ERR")
-                }) || code.contains("cd ")
-                {
-                    self.unclear(name, "runs code between other commands");
-                }
-                self.traps.push((*code).to_owned());
-            }
+            ("let", _) => arguments.iter().for_each(|expression| self.calculate(expression, &mut world)),
+            ("test" | "[", _) => arguments.iter().for_each(|argument| self.check_subscript(argument)),
+            ("trap", ["--", code, signals @ ..] | [code, signals @ ..]) => self.trap(code, signals, &world),
             ("source" | ".", ["--", script, ..] | [script, ..]) => {
-                self.emit(Effect::Act);
                 self.touch(&world.folder, script, Effect::Execute);
                 // Its variables can then be printed, so sourcing a file of settings is reading it.
-                if !script.starts_with('/') && !value::base_name(script).starts_with("activate")
-                    || value::base_name(script).starts_with(".env")
+                let file = value::base_name(script);
+                if !(file.ends_with("sh")
+                    || file.ends_with("rc")
+                    || matches!(file, "activate" | "env" | ".profile"))
                 {
                     self.touch(&world.folder, script, Effect::Mention);
                 }
                 Rc::make_mut(&mut world).forget_all();
             }
-            ("alias" | "hash" | "history", _)
-                if !arguments.iter().any(|argument| {
-                    argument.contains(['=', '/', UNKNOWN]) || argument.starts_with('-') && *argument != "-r"
-                }) => {}
+            ("hash", ["-r"]) => {}
+            ("alias" | "hash" | "history", [one]) if is_known(one) && !one.contains(['=', '-']) => {}
             (
-                "eval" | "alias" | "hash" | "history" | "enable" | "fc" | "bind" | "compgen" | "complete",
+                "eval" | "alias" | "hash" | "history" | "shopt" | "enable" | "fc" | "bind" | "compgen",
                 [_, ..],
             ) => {
                 self.unclear(name, "runs or redefines commands in a way that is not followed");
@@ -142,6 +87,45 @@ impl Shell<'_> {
         Some(Outcome::either(world))
     }
 
+    /// Follows a builtin whose operands name variables.
+    fn set_names(&mut self, program: &str, arguments: &[&str], world: &mut Rc<World>) {
+        let has_option = |letter| arguments.iter().any(|word| word.starts_with('-') && word.contains(letter));
+        match (program, arguments, self.input.clone()) {
+            ("wait", ..) if !has_option('p') => return,
+            ("read", ["-r", "-d", "", name] | ["-r", name] | [name], Input::Names(listing))
+                if name_length(name) == name.len() =>
+            {
+                let mark = self.find_in(&listing);
+                return self.set(name, Rc::new([mark.to_string()]), world);
+            }
+            ("mapfile" | "readarray", ..) if has_option('C') => self.unclear(program, "runs a callback"),
+            ("readonly", ..) => Rc::make_mut(world).blind = true,
+            ("unset", ..) => {
+                let functions = Rc::make_mut(world).functions.values_mut();
+                functions.filter(|bodies| !bodies.contains(&None)).for_each(|bodies| bodies.push(None));
+            }
+            _ => {}
+        }
+        for argument in arguments {
+            // `read -aname` names its variable within an option.
+            let attached =
+                argument.split_once('a').filter(|_| program == "read" && argument.starts_with('-'));
+            self.declare_name(program, attached.map_or(argument, |(_, name)| name), world);
+        }
+    }
+
+    /// A trap's code is followed when the shell ends, in every state that it has been in since.
+    fn trap(&mut self, code: &str, signals: &[&str], world: &Rc<World>) {
+        if signals.is_empty() || matches!(code, "" | "-" | "-p") {
+            return;
+        }
+        let now = Worlds::from(Rc::clone(world));
+        if !matches!(signals, ["EXIT" | "0"]) && !now.includes(&self.code(code, now.clone())) {
+            self.unclear("trap", "changes the shell's state between other commands");
+        }
+        self.traps.push(code.to_owned());
+    }
+
     fn set_options(&mut self, arguments: &[&str], world: &mut World) {
         for (index, argument) in arguments.iter().enumerate() {
             match argument.strip_prefix(['-', '+']) {
@@ -149,59 +133,14 @@ impl Shell<'_> {
                     return world
                         .set("@", arguments.iter().skip(index + 1).map(|word| (*word).to_owned()).collect());
                 }
-                Some(letters) if letters.chars().all(|letter| "euxvoECahmb".contains(letter)) => {}
+                Some(letters) if letters.chars().all(|letter| "euxvoECahmbHT".contains(letter)) => {}
                 None if matches!(
                     *argument,
-                    "pipefail" | "errexit" | "nounset" | "xtrace" | "allexport" | "noclobber"
+                    "pipefail" | "errexit" | "nounset" | "xtrace" | "allexport" | "noclobber" | "errtrace"
                 ) => {}
                 Some("f") => world.blind = true,
                 _ => return self.unclear(argument, "changes how the shell reads commands"),
             }
         }
-    }
-
-    fn change_folder(&mut self, name: &str, arguments: &[&str], world: Rc<World>) -> Outcome {
-        let here = self.absolute(&world.folder);
-        let mut stack = world
-            .variables
-            .get("DIRSTACK")
-            .filter(|_| !world.blind)
-            .map_or_else(|| unknown().to_vec(), |stack| stack.to_vec());
-        let target = match (name, arguments) {
-            ("cd", []) => value::join(&world.folder, &self.scalar("HOME", &world)),
-            ("cd", ["-"]) => self.scalar("OLDPWD", &world),
-            ("popd", []) => stack.pop().unwrap_or_else(|| UNKNOWN.to_string()),
-            ("cd", ["--" | "-L" | "-P", folder]) | ("cd" | "pushd", [folder])
-                if !folder.starts_with(['-', '+']) =>
-            {
-                value::join(&world.folder, folder)
-            }
-            _ => {
-                stack.clear();
-                UNKNOWN.to_string()
-            }
-        };
-        let (folders, is_sure) = match is_nearly_known(&target) {
-            true => self.host.enter(&target),
-            false => (vec![UNKNOWN.to_string()], false),
-        };
-        let is_sure = is_sure
-            || world.has_made(&target)
-            || (!is_known(&target) && value::base_name(&target) == format!("tmp.{NUMBER}"));
-        if name == "pushd" {
-            stack.push(here.clone());
-        }
-        let mut outcome = Outcome::default();
-        for folder in folders {
-            let mut moved = World { folder, ..World::clone(&world) };
-            moved.variables.remove("PWD");
-            moved.set("OLDPWD", Rc::new([here.clone()]));
-            if name != "cd" {
-                moved.set("DIRSTACK", stack.as_slice().into());
-            }
-            outcome.succeeded.add(&Rc::new(moved).into());
-        }
-        outcome.failed = if is_sure { Worlds::default() } else { world.into() };
-        outcome
     }
 }

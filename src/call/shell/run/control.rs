@@ -2,8 +2,9 @@
 
 use std::{mem, rc::Rc, sync::Arc};
 
+use super::output::printer;
 use super::world::{Elements, Outcome, World, Worlds, unknown};
-use super::{Function, Input, Shell};
+use super::{Function, Input, Listing, Shell};
 use crate::call::shell::syntax::{Node, RedirectKind, Simple};
 use crate::call::shell::value::is_known;
 
@@ -74,16 +75,17 @@ impl Shell<'_> {
     }
 
     /// Follows a node whose changes to the shell's state end with it.
-    pub(super) fn subshell(&mut self, node: &Node, worlds: Worlds) {
+    pub(super) fn subshell(&mut self, node: &Node, worlds: Worlds) -> Worlds {
         let flow = (mem::take(&mut self.jumps), mem::take(&mut self.abandoned));
         let traps = (mem::take(&mut self.traps), mem::take(&mut self.trapped_in));
-        self.node(node, worlds);
+        let ends = self.node(node, worlds).all();
         let trapped_in = mem::take(&mut self.trapped_in);
         for code in mem::take(&mut self.traps) {
             self.code(&code, trapped_in.clone());
         }
         (self.jumps, self.abandoned) = flow;
         (self.traps, self.trapped_in) = traps;
+        ends
     }
 
     fn chain(&mut self, first: &Node, links: &[(bool, Node)], worlds: Worlds) -> Outcome {
@@ -95,21 +97,30 @@ impl Shell<'_> {
         outcome
     }
 
+    /// Follows a node as a subshell, and gives the files whose names are all that it prints.
+    pub(super) fn listing(&mut self, node: &Node, worlds: Worlds) -> Option<Rc<Listing>> {
+        let name = printer(node).and_then(|simple| simple.words.first()?.bare());
+        let is_plain =
+            worlds.only().zip(name).is_some_and(|(world, name)| !world.functions.contains_key(name));
+        self.subshell(node, worlds);
+        self.printed.take().filter(|_| is_plain)
+    }
+
     fn pipeline(&mut self, stages: &[Node], worlds: Worlds) -> Outcome {
         let input = self.input.clone();
         for stage in stages {
-            self.printed = None;
-            self.subshell(stage, worlds.clone());
-            let prints_plainly = matches!(stage, Node::Simple(simple) if simple.redirects.iter().all(|redirect| {
-                redirect.descriptor == 2 && redirect.kind == RedirectKind::Write
-            }));
-            let names = self
-                .printed
-                .take()
-                .filter(|_| prints_plainly && worlds.only().is_some_and(|world| world.functions.is_empty()));
-            self.input = names.map_or(Input::Piped, Input::Names);
+            let heredoc = printer(stage)
+                .filter(|_| worlds.iter().all(|world| world.functions.is_empty()))
+                .and_then(echoed_text);
+            self.input = match (self.listing(stage, worlds.clone()), heredoc) {
+                (Some(listing), _) => Input::Names(listing),
+                (None, Some(text)) => Input::Text(text.into()),
+                (None, None) => Input::Piped,
+            };
         }
-        self.input = input;
+        if let Input::Names(listing) = mem::replace(&mut self.input, input) {
+            self.printed = Some(listing);
+        }
         Outcome::either(worlds)
     }
 
@@ -228,4 +239,11 @@ impl Shell<'_> {
             index += 1;
         }
     }
+}
+
+/// The text of `cat <<EOF`.
+fn echoed_text(simple: &Simple) -> Option<String> {
+    let ([program], [redirect]) = (&*simple.words, &*simple.redirects) else { return None };
+    (program.bare() == Some("cat") && redirect.kind == RedirectKind::Text)
+        .then(|| redirect.target.literal())?
 }

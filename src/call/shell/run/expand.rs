@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::Shell;
 use super::braces::{self, Piece};
 use super::world::World;
+use crate::call::shell::glob;
 use crate::call::shell::syntax::{Node, Operator, Part, Word};
 use crate::call::shell::value::{INHERITED, NUMBER, UNKNOWN, is_known, name_length};
-use crate::call::shell::{Landmark, glob};
 
 /// Longer patterns and values are not matched, since that may take quadratic time.
-const MAX_MATCHED_BYTES: usize = 1024;
+pub(super) const MAX_MATCHED_BYTES: usize = 1024;
 
 /// The arguments that one word is turning into, each as a pattern.
 #[derive(Default)]
@@ -95,6 +95,7 @@ impl Shell<'_> {
         for pattern in fields.done {
             if !self.spend(pattern.len() + 8) || !glob::is_pattern(&pattern) || !is_known(&pattern) {
                 arguments.push(glob::unescape(&pattern));
+                arguments.extend(arguments.last().and_then(|argument| hidden_option(argument)));
                 continue;
             }
             let is_plain = !world.blind
@@ -167,16 +168,17 @@ impl Shell<'_> {
                 }
             }
             Part::Variable { name, operator, operand, .. } => self.parameter(name, *operator, operand, world),
-            Part::Substitution { script, .. } => {
-                self.nested(|shell| shell.subshell(script, Rc::clone(world).into()));
-                self.output(script, world)
-            }
+            Part::Substitution { script, .. } => self.substitute(script, world),
             Part::Process(script) => {
-                self.nested(|shell| shell.subshell(script, Rc::clone(world).into()));
+                self.printed = self.nested(|shell| shell.listing(script, Rc::clone(world).into()));
                 "/dev/null".to_owned()
             }
-            Part::Arithmetic(parts) => self.evaluate(parts, NUMBER, world),
-            Part::Opaque { parts, .. } => self.evaluate(parts, UNKNOWN, world),
+            Part::Arithmetic(parts) => {
+                let expression = self.text(parts, world);
+                self.calculate(&expression, world);
+                NUMBER.to_string()
+            }
+            Part::Opaque { parts, .. } => self.opaque(parts, world),
             Part::Array(words) => {
                 self.fields(words, world);
                 UNKNOWN.to_string()
@@ -184,130 +186,21 @@ impl Shell<'_> {
         }
     }
 
-    /// Follows an expression whose value is `mark`, as is that of any variable it may assign.
-    fn evaluate(&mut self, parts: &[Part], mark: char, world: &mut Rc<World>) -> String {
-        self.abandoned.add(&Rc::clone(world).into());
-        let text = self.text(parts, world);
-        self.check_subscript(&text);
-        if text.ends_with("@P") || (text.starts_with('!') && text.contains('=')) {
-            self.unclear(&text, "treats a variable's value as code or as a name");
+    /// Follows a substitution, and gives what it prints.
+    fn substitute(&mut self, script: &Node, world: &Rc<World>) -> String {
+        match self.nested(|shell| shell.listing(script, Rc::clone(world).into())) {
+            Some(listing) => self.find_in(&listing).to_string(),
+            None => self.output(script, world).unwrap_or_else(|| UNKNOWN.to_string()),
         }
-        self.assign_within(&text, mark, world);
-        if text.starts_with("PIPESTATUS[") { NUMBER } else { mark }.to_string()
-    }
-
-    fn parameter(
-        &mut self,
-        name: &str,
-        operator: Operator,
-        operand: &[Part],
-        world: &mut Rc<World>,
-    ) -> String {
-        let value = if operator == Operator::Elements {
-            self.variable(name, world).join(" ")
-        } else {
-            self.scalar(name, world)
-        };
-        let mut pattern = Fields::default();
-        for part in operand {
-            let text = self.value(part, world);
-            pattern.push(&text, matches!(part, Part::Text { quoted: true, .. }));
-        }
-        let pattern = pattern.current.unwrap_or_default();
-        // Quotes, tildes and expansions in an operand have rules of their own.
-        let is_plain = operand.iter().all(|part| matches!(part, Part::Text { quoted: false, .. }))
-            && !pattern.starts_with('~');
-        let (drops_prefix, longest) = match operator {
-            Operator::None | Operator::Elements => return value,
-            Operator::Default if is_known(&value) && !value.is_empty() => return value,
-            Operator::Default if is_plain && (value.is_empty() || (name == "TMPDIR" && value == "\u{2}")) => {
-                return pattern;
-            }
-            Operator::Default
-                if is_plain && value == "\u{2}" && !pattern.starts_with('-') && !pattern.contains(' ') =>
-            {
-                return value;
-            }
-            Operator::Default => return UNKNOWN.to_string(),
-            Operator::DropPrefix { longest } => (true, longest),
-            Operator::DropSuffix { longest } => (false, longest),
-        };
-        if !is_plain
-            || !is_known(&value)
-            || matches!(name, "@" | "*")
-            || value.len() + pattern.len() > MAX_MATCHED_BYTES
-        {
-            return UNKNOWN.to_string();
-        }
-        self.spend(value.len() * value.len() * pattern.len() / 64);
-        let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
-        let kept = cuts
-            .map(|(start, end)| if drops_prefix { (start, end) } else { (end, start) })
-            .filter(|(dropped, _)| glob::matches(&pattern, dropped))
-            .map(|(_, kept)| kept);
-        let kept =
-            if longest { kept.min_by_key(|kept| kept.len()) } else { kept.max_by_key(|kept| kept.len()) };
-        kept.unwrap_or(&value).to_owned()
-    }
-
-    /// What a substitution prints, for the few commands whose output is known or harmless.
-    fn output(&mut self, script: &Node, world: &World) -> String {
-        let last = if let Node::Pipeline(stages) = script { stages.last() } else { Some(script) };
-        let words: Option<Vec<_>> = match last {
-            Some(Node::Simple(simple))
-                if simple.assignments.is_empty() && world.functions.is_empty() && !world.blind =>
-            {
-                simple
-                    .words
-                    .iter()
-                    .map(|word| word.literal().filter(|_| !braces::has_braces(&word.parts)))
-                    .collect()
-            }
-            _ => None,
-        };
-        let words: Vec<&str> = words.iter().flatten().map(String::as_str).collect();
-        let is_stamp = |format: &str| {
-            format.starts_with("+%")
-                && format.chars().all(|c| c.is_ascii_alphabetic() || "+%-_:".contains(c))
-                && !format.contains(['c', 'D', 'n', 'r', 't', 'x'])
-        };
-        let known = match *words {
-            ["pwd"] if !world.variables.contains_key("PWD") => Some(self.scalar("PWD", world)),
-            ["git", "rev-parse", "--show-toplevel"] if is_known(&world.folder) => {
-                self.host.repository(&world.folder)
-            }
-            ["mktemp"] | ["mktemp", "-d"] if !world.variables.contains_key("TMPDIR") => Some(format!(
-                "{}/tmp.{NUMBER}",
-                self.host.landmark(Landmark::Temporary).as_deref().unwrap_or("/tmp")
-            )),
-            ["date", format] | ["date", "-u", format] if is_stamp(format) => Some(NUMBER.to_string()),
-            ["nproc" | "whoami"] | ["wc", "-l" | "-c" | "-w"] | ["id", "-u" | "-g"] => {
-                Some(NUMBER.to_string())
-            }
-            ["seq", ref ends @ ..] if ends.iter().all(|end| end.parse::<u32>().is_ok()) => {
-                Some(NUMBER.to_string())
-            }
-            ["git", "merge-base" | "describe", ..] | ["git", "branch", "--show-current"] => {
-                Some(INHERITED.to_string())
-            }
-            ["git", "rev-parse" | "rev-list", ref rest @ ..]
-                if rest.iter().all(|word| names_commits(word)) =>
-            {
-                Some(INHERITED.to_string())
-            }
-            ["find", ..] | ["git", "ls-files", ..] | ["grep" | "rg", ..] if matches!(script, Node::Simple(simple) if simple.redirects.is_empty()) => {
-                self.printed.take().map(|listing| self.find_in(&listing).to_string())
-            }
-            _ => None,
-        };
-        known.unwrap_or_else(|| UNKNOWN.to_string())
     }
 }
 
-/// Whether `git rev-parse` prints only a commit's name for this argument. Others it may echo.
-fn names_commits(word: &str) -> bool {
-    matches!(word, "--short" | "--abbrev-ref" | "--verify" | "--tags" | "-1")
-        || !word.contains([':', ' ', '\n']) && !word.starts_with('-')
+/// An inherited variable may be empty, and `${x}--force` is then an option.
+fn hidden_option(argument: &str) -> Option<String> {
+    let name = argument.split('=').next().filter(|name| name.contains(INHERITED))?;
+    let is_option = name.starts_with("--")
+        || (name.starts_with(INHERITED) && name.trim_start_matches(INHERITED).starts_with('-'));
+    is_option.then(|| argument.replace(INHERITED, ""))
 }
 
 fn piece(part: &Part) -> Piece<'_> {

@@ -4,6 +4,9 @@ mod braces;
 mod builtins;
 mod control;
 mod expand;
+mod folders;
+mod output;
+mod parameters;
 mod simple;
 mod variables;
 mod world;
@@ -12,7 +15,8 @@ use std::{rc::Rc, sync::Arc};
 
 use super::syntax::{self, Node};
 use super::value::{self, is_nearly_known};
-use super::{Effect, Fault, Host, Landmark, MAX_NESTING, Script, Search};
+use super::{Effect, Fault, Host, Landmark, MAX_NESTING, Script, Search, TransferKind};
+use crate::call::Access;
 use crate::text::Quoted;
 pub(super) use world::World;
 use world::Worlds;
@@ -48,6 +52,8 @@ pub(super) struct Shell<'a> {
     pub found: Listing,
     /// The folders that the latest program is sure to make.
     pub made: Vec<String>,
+    /// How many effects so far may have removed or closed a folder.
+    pub upsets: usize,
     functions: Vec<Function>,
     latest: Rc<World>,
     /// The states at each `break`, `continue` and `return` that may still be resumed from.
@@ -75,6 +81,7 @@ impl Script {
             printed: None,
             found: Vec::new(),
             made: Vec::new(),
+            upsets: 0,
             functions: Vec::new(),
             latest: Rc::default(),
             jumps: Worlds::default(),
@@ -95,6 +102,9 @@ impl Script {
 
 impl Shell<'_> {
     pub fn emit(&mut self, effect: Effect) {
+        let moves = matches!(&effect, Effect::Transfer(transfer) if transfer.kind == TransferKind::Move);
+        self.upsets +=
+            usize::from(moves || matches!(effect, Effect::File(Access::Remove, _) | Effect::Fill(_)));
         self.host.effect(effect);
     }
 
@@ -156,17 +166,22 @@ impl Shell<'_> {
         }
         world.set("@", arguments.collect());
         self.code(code, Rc::new(world).into());
+        self.printed = None;
     }
 
-    fn code(&mut self, code: &str, worlds: Worlds) {
+    /// Follows `code` as a subshell, and gives the states that it ends in.
+    fn code(&mut self, code: &str, worlds: Worlds) -> Worlds {
         if !is_nearly_known(code) {
-            return self.unclear("a shell", "is given code that is only known once the command runs");
+            self.unclear("a shell", "is given code that is only known once the command runs");
+            return worlds;
         }
-        if self.spend(8 * code.len()) {
-            self.nested(|shell| match syntax::parse(code, shell.depth) {
-                Ok(script) => shell.subshell(&script, worlds),
-                Err(fault) => shell.fault = Some(fault),
-            });
-        }
+        self.spend(8 * code.len());
+        self.nested(|shell| match shell.fault.map_or_else(|| syntax::parse(code, shell.depth), Err) {
+            Ok(script) => shell.subshell(&script, worlds),
+            Err(fault) => {
+                shell.fault = Some(fault);
+                worlds
+            }
+        })
     }
 }

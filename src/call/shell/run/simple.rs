@@ -6,14 +6,19 @@ use super::world::{Outcome, World};
 use super::{Input, Shell};
 use crate::call::Access;
 use crate::call::shell::Effect;
-use crate::call::shell::syntax::{Redirect, RedirectKind, Simple};
+use crate::call::shell::syntax::{Part, Redirect, RedirectKind, Simple};
 use crate::call::shell::value::NUMBER;
 
 impl Shell<'_> {
     pub(super) fn simple(&mut self, simple: &Simple, mut world: Rc<World>) -> Outcome {
-        for test in &simple.tests {
-            let text = self.text(&test.parts, &mut world);
-            self.check_subscript(&text);
+        let tests: Vec<_> = simple.tests.iter().map(|test| self.text(&test.parts, &mut world)).collect();
+        tests.iter().for_each(|test| self.check_subscript(test));
+        for test in tests.windows(3) {
+            if let [left, sign, right] = test
+                && matches!(&**sign, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
+            {
+                self.calculate(&format!("{left} {right}"), &mut world);
+            }
         }
         if let Some((program, operands)) = simple.words.split_first()
             && let Some(program @ ("export" | "local" | "declare" | "typeset" | "readonly")) = program.bare()
@@ -96,10 +101,11 @@ impl Shell<'_> {
             }
             return false;
         }
-        if *descriptor == 0 {
-            self.input = Input::Other;
-        }
         let targets = self.fields(std::slice::from_ref(target), world);
+        if *descriptor == 0 {
+            let listing = self.printed.take().filter(|_| matches!(*target.parts, [Part::Process(_)]));
+            self.input = listing.map_or(Input::Other, Input::Names);
+        }
         for target in &targets {
             let source = target.trim_end_matches('-');
             let is_copy =

@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use super::Shell;
 use super::world::{Elements, Outcome, World, unknown};
+use crate::call::Access;
 use crate::call::shell::syntax::{Part, Word};
-use crate::call::shell::value::{INHERITED, NUMBER, UNKNOWN, is_known, is_nearly_known, name_length};
+use crate::call::shell::value::{
+    INHERITED, NUMBER, UNKNOWN, is_known, is_nearly_known, is_number, name_length,
+};
 use crate::call::shell::{Effect, Invocation, Landmark};
 
 const MAX_VALUE_BYTES: usize = 1 << 16;
@@ -15,7 +18,7 @@ impl Shell<'_> {
         let one =
             |text: Option<String>| -> Elements { Rc::new([text.unwrap_or_else(|| INHERITED.to_string())]) };
         let elements = match (name, world.variables.get(name)) {
-            ("?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" | "UID" | "LINENO", _) => {
+            ("?" | "$" | "#" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" | "UID" | "LINENO", _) => {
                 one(Some(NUMBER.to_string()))
             }
             _ if world.blind || name.starts_with("BASH") => unknown(),
@@ -64,6 +67,11 @@ impl Shell<'_> {
             }
             (None, _) => {
                 let text = self.text(&word.parts, world);
+                if let Some((index, _)) =
+                    text.get(name.len()..).and_then(|rest| rest.strip_prefix('[')?.split_once(']'))
+                {
+                    self.calculate(index, world);
+                }
                 self.check_subscript(&text);
                 unknown()
             }
@@ -77,20 +85,10 @@ impl Shell<'_> {
         Rc::make_mut(world).set(name, if is_small { elements } else { unknown() });
     }
 
-    /// Marks each variable that an expression such as `i++` or `x:=1` may assign.
-    pub(super) fn assign_within(&mut self, expression: &str, mark: char, world: &mut Rc<World>) {
-        if expression.contains('=') || expression.contains("++") || expression.contains("--") {
-            let names = expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            for name in names.filter(|name| name_length(name) > 0) {
-                self.set(name, Rc::new([mark.to_string()]), world);
-            }
-        }
-    }
-
     /// Bash runs a substitution in text such as `a[$(x)]` if the text is ever used as a number or a name.
     pub(super) fn check_subscript(&mut self, text: &str) {
         if text.split_once('[').is_some_and(|(_, rest)| rest.contains("$(") || rest.contains('`')) {
-            self.unclear(text, "may be evaluated as code");
+            self.unclear("a subscript", "has a substitution that may be evaluated later");
         }
     }
 
@@ -116,6 +114,9 @@ impl Shell<'_> {
         if name == "NODE_OPTIONS" && ["-r", "--import", "loader"].iter().any(|option| value.contains(option))
         {
             self.unclear(name, "loads code into other commands");
+        }
+        if name.starts_with("GIT_TRACE") && !is_number(&value) {
+            self.touch(folder, &value, |path| Effect::File(Access::Write, path));
         }
         let is_local = !name.contains(|c: char| c.is_ascii_uppercase()) || name.starts_with("LC_");
         if !is_local
@@ -159,8 +160,8 @@ impl Shell<'_> {
         let (name, rest) = operand.split_at(name_length(operand));
         let declares = matches!(program, "export" | "local" | "declare" | "typeset" | "readonly");
         if let Some(letters) = operand.strip_prefix(['-', '+']) {
-            if declares && letters.contains(['n', 'f']) {
-                self.unclear(program, "passes on a function or makes one name stand for another");
+            if declares && letters.contains(['n', 'f', 'i']) {
+                self.unclear(program, "passes on a function, or has a variable's value evaluated");
             }
             Rc::make_mut(world).blind |= declares && !letters.chars().all(|letter| "-axgp".contains(letter));
         } else if !is_known(rest.split('=').next().unwrap_or(rest)) {
@@ -178,7 +179,7 @@ impl Shell<'_> {
 
 /// Whether a variable makes the shell or a well-known program run code or touch other files.
 fn steers_programs(name: &str) -> bool {
-    const NAMES: &str = "ENV BASH_ENV ZDOTDIR SHELLOPTS BASHOPTS BASH_ALIASES BASH_CMDS PROMPT_COMMAND PS0 PS1 PS4 CDPATH \
+    const NAMES: &str = "BASH_ENV ZDOTDIR SHELLOPTS BASHOPTS BASH_ALIASES BASH_CMDS PROMPT_COMMAND PS0 PS1 PS4 CDPATH \
         DIRSTACK GLOBIGNORE EXECIGNORE HISTFILE POSIXLY_CORRECT LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES VISUAL LESSOPEN \
         TAR_OPTIONS TAPE GZIP ZIPOPT UNZIP GREP_OPTIONS RIPGREP_CONFIG_PATH WGETRC CURL_HOME RSYNC_RSH PERL5OPT \
         PYTHONINSPECT GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_EXEC_PATH GIT_EXTERNAL_DIFF GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS";

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use crate::call::shell::value::UNKNOWN;
+use crate::call::shell::value::{INHERITED, UNKNOWN, is_number};
 
 /// Past this many possible states, only what they agree on is kept.
 const MAX_WORLDS: usize = 8;
@@ -20,8 +20,8 @@ pub struct World {
     pub variables: BTreeMap<Rc<str>, Elements>,
     /// The bodies that each name may have, as indexes; `None` if it may be no function.
     pub functions: BTreeMap<Rc<str>, Vec<Option<usize>>>,
-    /// Folders that the command is sure to have made.
-    pub made: Vec<Rc<str>>,
+    /// Folders that the command is sure to have made, each with the count of upsets at the time.
+    pub made: Vec<(Rc<str>, usize)>,
     /// Expansions no longer work in the usual way, so no variable or glob is known.
     pub blind: bool,
 }
@@ -46,17 +46,20 @@ impl World {
         self.variables.values_mut().for_each(|elements| *elements = unknown());
     }
 
-    pub fn make(&mut self, folder: &str) {
+    pub fn make(&mut self, folder: &str, upsets: usize) {
+        self.made.retain(|(_, then)| *then == upsets);
         if self.made.len() < MAX_NAMES {
-            self.made.push(folder.trim_end_matches('/').into());
+            self.made.push((folder.trim_end_matches('/').into(), upsets));
         }
     }
 
-    pub fn has_made(&self, folder: &str) -> bool {
-        let folder = folder.trim_end_matches('/');
-        (self.made.iter()).any(|made| {
-            made.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        })
+    /// Whether the command has made `folder`, and has removed nothing since.
+    pub fn has_made(&self, folder: &str, upsets: usize) -> bool {
+        let leads_to = |made: &str| {
+            made.strip_prefix(folder.trim_end_matches('/'))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.made.iter().any(|(made, then)| *then == upsets && leads_to(made))
     }
 
     /// Keeps only what is true of `other` as well.
@@ -66,8 +69,14 @@ impl World {
         }
         let names: Vec<_> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
         for name in names {
-            if self.variables.get(&name) != other.variables.get(&name) {
-                self.variables.insert(name, unknown());
+            let both = [self.variables.get(&name), other.variables.get(&name)];
+            if both[0] != both[1] {
+                // So that a loop's counter stays a number.
+                let is_counter = both.iter().flatten().all(
+                    |elements| matches!(&elements[..], [value] if is_number(value) && !value.contains(' ')),
+                );
+                self.variables
+                    .insert(name, if is_counter { Rc::new([INHERITED.to_string()]) } else { unknown() });
             }
         }
         let names: Vec<_> = self.functions.keys().chain(other.functions.keys()).cloned().collect();

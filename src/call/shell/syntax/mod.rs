@@ -4,6 +4,7 @@
 //! limit, take exponential time on nested expansions, and keep a global cache. The scanner here
 //! makes one pass and stops at the nesting limit.
 
+mod escapes;
 mod grammar;
 mod redirects;
 mod scanner;
@@ -127,14 +128,18 @@ pub(super) enum Operator {
     Elements,
     /// `:-`
     Default,
-    /// `#` and `##`
-    DropPrefix {
+    /// `#` and `##` from the start, `%` and `%%` from the end.
+    Drop {
+        from_start: bool,
         longest: bool,
     },
-    /// `%` and `%%`
-    DropSuffix {
-        longest: bool,
-    },
+}
+
+impl Redirect {
+    /// Whether the standard output gets just what it would get without this redirect.
+    pub fn leaves_output(&self) -> bool {
+        self.descriptor == 0 || (self.descriptor == 2 && self.kind == RedirectKind::Write)
+    }
 }
 
 impl Word {

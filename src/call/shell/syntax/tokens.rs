@@ -2,7 +2,7 @@
 
 use super::grammar::{Outline, UNEXPECTED};
 use super::redirects::Heredoc;
-use super::scanner::{Scanner, ends_word};
+use super::scanner::{CONTINUATION, Scanner, ends_word};
 use super::{Node, Part, Simple, Word};
 use crate::call::shell::Fault;
 use crate::call::shell::value::name_length;
@@ -118,8 +118,16 @@ impl Scanner<'_> {
                 self.skip_blanks()?;
                 self.function_parentheses(list)
             }
-            // With options it is the program of that name.
-            "time" if !self.eat("-p ") && self.peek() == Some(b'-') => {
+            // With other options it is the program of that name.
+            "time" => {
+                for option in ["-p", "--"] {
+                    if self.keyword() == option && self.eat(option) {
+                        self.skip_blanks()?;
+                    }
+                }
+                if self.peek() != Some(b'-') {
+                    return Ok(());
+                }
                 self.at = start;
                 self.simple(list, Simple::default())
             }
@@ -194,7 +202,7 @@ impl Scanner<'_> {
     fn conditional(&mut self, list: &List) -> Result<Vec<Word>, Fault> {
         let (mut words, mut open) = (Vec::new(), 0_usize);
         loop {
-            self.take_until(|byte| byte != b' ');
+            while self.eat_any(&[" ", "\t", CONTINUATION]).is_some() {}
             if open == 0 && self.keyword() == "]]" && self.eat("]]") {
                 return Ok(words);
             }
@@ -271,6 +279,6 @@ fn is_keyword(word: &str) -> bool {
 /// continuation in it, or the start of an assignment with blanks in its subscript.
 fn is_misread(word: &Word) -> bool {
     let (name, rest) = word.start().split_at(name_length(word.start()));
-    word.bare().is_some_and(|text| is_keyword(text) && text != "time")
+    word.bare().is_some_and(|text| is_keyword(text) && (text != "time" || word.span.len() > text.len()))
         || (!name.is_empty() && rest.starts_with('['))
 }

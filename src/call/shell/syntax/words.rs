@@ -1,9 +1,10 @@
 //! Words: quotes, escapes and expansions.
 
+use super::escapes::decode_escapes;
 use super::scanner::{CONTINUATION, SPLIT_TOKEN, Scanner, ends_word};
 use super::{Operator, Part, Word};
 use crate::call::shell::Fault;
-use crate::call::shell::value::{UNKNOWN, name_length};
+use crate::call::shell::value::name_length;
 
 const UNCLOSED: Fault = Fault::Syntax("an unclosed quote or expansion");
 const NOT_ARITHMETIC: Fault = Fault::Syntax("unbalanced parentheses");
@@ -244,16 +245,20 @@ impl Scanner<'_> {
         }
         let operator = match self.eat_any(&[":-", "##", "#", "%%", "%", "[@]"]) {
             Some(":-") => Some(Operator::Default),
-            Some(sign @ ("#" | "##")) => Some(Operator::DropPrefix { longest: sign == "##" }),
-            Some(sign @ ("%" | "%%")) => Some(Operator::DropSuffix { longest: sign == "%%" }),
+            Some(sign) if sign != "[@]" => {
+                Some(Operator::Drop { from_start: sign.starts_with('#'), longest: sign.len() == 2 })
+            }
             _ if self.peek() != Some(b'}') => None,
             Some(_) => Some(Operator::Elements),
             None => Some(Operator::None),
         };
-        let Some(operator) = operator else {
+        let Some(operator) = operator.filter(|operator| *operator == Operator::None || !"@*#".contains(name))
+        else {
             self.at = start;
             let parts = self.parts(Within::Braces { quoted })?;
-            return Ok(if name == "#" { Part::Arithmetic(parts) } else { Part::Opaque { parts, quoted } });
+            // `"${a[@]:1}"` makes many words, as an unquoted expansion does.
+            let is_one_word = self.text.get(start..self.at).is_some_and(|text| !text.contains('@'));
+            return Ok(Part::Opaque { parts, quoted: quoted && is_one_word });
         };
         let operand = self.parts(Within::Braces { quoted })?;
         Ok(Part::Variable { name: name.to_owned(), operator, operand, quoted })
@@ -266,38 +271,4 @@ impl<'a> Scanner<'a> {
         let is_special = self.peek().is_some_and(|byte| byte.is_ascii_digit() || b"@*#?-$!".contains(&byte));
         self.take(if is_special { 1 } else { name_length(self.rest()) })
     }
-}
-
-/// The text of `$'...'`.
-fn decode_escapes(escaped: &str) -> String {
-    let mut text = String::new();
-    let mut chars = escaped.chars().peekable();
-    while let Some(c) = chars.next() {
-        if c != '\\' {
-            text.push(c);
-            continue;
-        }
-        let (radix, most) = match chars.next_if(|c| !c.is_digit(8)) {
-            None => (8, 3),
-            Some('x') => (16, 2),
-            Some('u') => (16, 4),
-            Some('U') => (16, 8),
-            Some(letter) => {
-                match "abeEfnrtv\\'\"?c"
-                    .chars()
-                    .zip("\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\'\"?\0".chars())
-                    .find(|(name, _)| *name == letter)
-                {
-                    Some((_, meaning)) => text.push(meaning),
-                    None => text.extend(['\\', letter]),
-                }
-                continue;
-            }
-        };
-        let digits = std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix));
-        let code = digits.take(most).fold(0, |code, digit| code * radix + digit);
-        // A lone byte above ASCII is not text.
-        text.push(char::from_u32(code).filter(|c| c.is_ascii() || most > 3).unwrap_or(UNKNOWN));
-    }
-    text
 }

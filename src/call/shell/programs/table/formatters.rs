@@ -3,7 +3,7 @@
 programs! {
     "black" | "isort" | "ruff format" | "stylua" | "rustfmt" | "deno fmt" | "mix format" | "zig fmt" | "taplo fmt" | "taplo format"
     | "mdformat" | "pyupgrade" | "swiftformat" | "dprint fmt" | "nixfmt" | "csharpier": [Rewrite] Whole {
-        "--check --check-only --check-formatted --diff --lint": On(Dry);
+        "-c --check --check-only --check-formatted --diff --lint": On(Dry);
         "-l --line-length --config --config-path --profile --edition --target-version --exclude --extend-exclude": Takes(Text);
     }
     "cargo fmt" | "cargo-fmt" | "cargo fix" | "dotnet format" | "go fmt" | "go fix" | "dart format" | "dart fix" | "flutter format"

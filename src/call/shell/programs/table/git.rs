@@ -12,12 +12,19 @@ programs! {
     | "git cherry" | "git version" | "git var" | "git stash list" | "git worktree list" | "git submodule status": [] Plain {
         "--output": Takes(Write);
     }
-    "git add" | "git stage" | "git branch" | "git remote" | "git reflog" | "git symbolic-ref" | "git update-ref" | "git gc"
+    "git add" | "git stage": [Maybe] {}
+    "git branch" | "git remote": [Ref] Plain {
+        "-l --list --contains --merged --no-merged --points-at": Operands(&[]);
+        "-u --set-upstream-to --unset-upstream --edit-description": Off(Plain);
+    }
+    "git tag": [Ref] Plain { "-l --list --contains --points-at": Operands(&[]); "-m --message": Takes(Text); "-F --file": Takes(Read); }
+    "git reflog": [] { "--output": Takes(Write); }
+    "git symbolic-ref" | "git update-ref" | "git gc"
     | "git fsck" | "git prune" | "git repack" | "git maintenance" | "git help" | "git init" | "git update-index" | "git write-tree"
     | "git commit-tree" | "git verify-commit" | "git verify-tag" | "git merge-tree" | "git check-ref-format" | "git patch-id"
     | "git stash drop" | "git stash clear" | "git stash create" | "git worktree prune" | "git submodule init" | "git submodule sync"
-    | "git bisect log" | "git lfs ls-files" | "git lfs status" | "git lfs env" | "git sparse-checkout list": [] { "--output": Takes(Write); }
-    "git commit" | "git tag" | "git notes": [] Whole { "-m --message": Takes(Text); "-F --file": Takes(Read); }
+    | "git bisect log" | "git lfs ls-files" | "git lfs status" | "git lfs env" | "git sparse-checkout list": [] {}
+    "git commit" | "git notes": [] Whole { "-m --message": Takes(Text); "-F --file": Takes(Read); }
     "git fetch" | "git push" | "git ls-remote": [] Whole { "--upload-pack --receive-pack --exec": Takes(Snippet); }
     "git ls-files": [Name] Plain SearchesHere SkipsIgnored PrintsNames {
         "-o -i --others --ignored": Off(SkipsIgnored);
@@ -44,7 +51,7 @@ programs! {
         "-O --open-files-in-pager": On(Opaque);
     }
     "git hash-object": [Count] {}
-    "git archive": [] { "-o --output": Takes(Write); "--exec": Takes(Snippet); }
+    "git archive": [Tracked] { "-o --output": Takes(Write); "--exec": Takes(Snippet); }
     "git bundle": [Sub] {}
     "git bundle create": [Write, Text] {}
     "git format-patch": [] Extracts { "--stdout": On(Dry); "-o --output-directory": Takes(Target); "--output": Takes(Write); }

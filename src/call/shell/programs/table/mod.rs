@@ -43,8 +43,14 @@ pub fn find(name: &str) -> Option<&'static Program> {
 
 /// The name under which the table knows the program at `path`.
 pub fn usual_name(path: &str) -> Cow<'_, str> {
-    // A project's own `./test` or `scripts/install` is not the system's.
-    let is_projects = path.contains('/') && !path.starts_with(['/', '@']) && !path.contains("bin/");
+    // A project's own `scripts/install` is not the system's.
+    let is_common_word = |name| {
+        matches!(
+            name,
+            "install" | "link" | "patch" | "watch" | "script" | "env" | "batch" | "rename" | "split"
+        )
+    };
+    let is_projects = path.contains('/') && !path.contains("bin/") && is_common_word(base_name(path));
     let name = base_name(path);
     // `prettier@3`, `python3.12`
     let name = name.split('@').next().unwrap_or(name);

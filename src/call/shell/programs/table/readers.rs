@@ -2,7 +2,8 @@
 
 programs! {
     "echo" | "printf" | "true" | "false" | ":" | "pwd" | "sleep" | "seq" | "basename" | "dirname" | "tr" | "expr" | "which"
-    | "type" | "whoami" | "id" | "uname" | "nproc" | "wait" | "exit" | "command" | "realpath" | "readlink": [] Plain {}
+    | "type" | "whoami" | "id" | "uname" | "nproc" | "exit" | "realpath" | "readlink": [] Plain {}
+    "command": [Command] Plain { "-v -V": Operands(&[]); }
     "ls" | "dir" | "du" | "stat" | "df": [Name] Plain SearchesHere { "-I -c --ignore --exclude --format --max-depth": Takes(Text); }
     "tree": [Name] Plain SearchesHere { "-L -I -P": Takes(Text); "-o": Takes(Write); "-R": On(Opaque); }
     "file": [Name] Plain { "-f --files-from -m --magic-file": Takes(Read); "-C --compile": On(Opaque); }
@@ -12,7 +13,10 @@ programs! {
         "-a --algorithm -l --length": Takes(Text);
     }
     "cat" | "rev" | "zcat" | "bzcat" | "xzcat" | "zstdcat" | "tsort" | "sum": [Read] Plain {}
-    "head" | "tail" | "ghead" | "gtail": [Read] Plain { "-n -c -s --lines --bytes --pid --sleep-interval": Takes(Text); }
+    "head" | "tail" | "ghead" | "gtail": [Read] Plain PicksLines {
+        "-n -s --lines --pid --sleep-interval": Takes(Text);
+        "-c --bytes": Takes(Text), Off(PicksLines);
+    }
     "tac": [Read] Plain { "-s --separator": Takes(Text); }
     "nl": [Read] Plain { "-b -d -f -h -i -l -n -s -v -w": Takes(Text); }
     "cut": [Read] Plain { "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter": Takes(Text); }
@@ -30,8 +34,8 @@ programs! {
     "xxd": [Read, Write] Plain Whole { "-c -g -l -o -s -n -cols -len -seek": Takes(Text); }
     "uniq": [Read, Write] Plain { "-f -s -w --skip-fields --skip-chars --check-chars": Takes(Text); }
     "less" | "more" | "most" | "zless": [Read] { "-o -O --log-file --LOG-FILE": Takes(Write); "-p -x -b": Takes(Text); }
-    "bat" | "batcat": [Read] { "-l -r -H --language --line-range --style --theme --paging --color": Takes(Text); "--pager": Takes(Snippet); }
-    "sort" | "gsort": [Read] Plain {
+    "bat" | "batcat": [Read] Plain { "-l -r -H --language --line-range --style --theme --paging --color": Takes(Text); "--pager": Takes(Snippet); }
+    "sort" | "gsort": [Read] Plain PicksLines {
         "-k -t -S --key --field-separator --buffer-size --parallel": Takes(Text);
         "-o --output": Takes(Write);
         "-T --temporary-directory": Takes(Text), Off(Plain);
@@ -53,9 +57,9 @@ programs! {
         "-f --from-file": Operands(&[Read]);
         "--args --jsonargs": Operands(&[Text, Maybe]);
     }
-    "yq": [Maybe] { "-o -p -I --output-format": Takes(Text); "-i --inplace --in-place": Operands(&[Text, Update]); "-s --split-exp": On(Opaque); }
+    "yq": [Maybe] Plain { "-o -p -I --output-format": Takes(Text); "-i --inplace --in-place": Operands(&[Text, Update]); "-s --split-exp": On(Opaque); }
     "json.tool": [Read, Write] { "--indent": Takes(Text); }
-    "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep": [Text, Search] Plain {
+    "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep": [Text, Search] Plain PicksLines {
         "-r --recursive": On(Recursive), On(SearchesHere);
         "-R --dereference-recursive": On(Recursive), On(SearchesHere), On(FollowsLinks);
         "-d --directories": Takes(Text), On(Recursive), On(SearchesHere);
@@ -63,7 +67,9 @@ programs! {
         "-f --file": Takes(Read), Operands(&[Search]);
         "-l -L --files-with-matches --files-without-match": On(PrintsNames);
         "--binary";
-        "-A -B -C -D -m --after-context --before-context --context --devices --max-count --label --binary-files --group-separator": Takes(Text);
+        "-o --only-matching": Off(PicksLines);
+        "--label --group-separator": Takes(Text), Off(PicksLines), Off(PrintsNames);
+        "-A -B -C -D -m --after-context --before-context --context --devices --max-count --binary-files": Takes(Text);
         "--include": Takes(Include);
         "--exclude": Takes(Exclude);
         "--exclude-dir": Takes(ExcludeFolder);
@@ -87,7 +93,7 @@ programs! {
         "--glob-case-insensitive": On(Unfiltered), Off(SkipsIgnored), Off(SkipsDots);
         "-u --unrestricted": On(Unrestricts);
         "-. --hidden": Off(SkipsDots);
-        "--no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-exclude --no-ignore-global": Off(SkipsIgnored);
+        "--no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-exclude --no-ignore-global --no-ignore-dot": Off(SkipsIgnored);
         "-L --follow": On(FollowsLinks);
         "--ignore";
         "-A -B -C -E -M -T -d -j -m -r --after-context --before-context --context --context-separator --color --colors \

@@ -16,6 +16,7 @@ programs! {
         "-V -h": Off(NeedsOperand);
     }
     "timeit" | "pdb" | "asyncio": [] Opaque {}
+    "zipfile" | "tarfile": [] Rewrites { "-l -t": On(Dry); }
     "node" | "nodejs" | "tsx" | "ts-node": [Script] NeedsOperand {
         "-e -p --eval --print": Starts(&[Code, Text]);
         "-r --require --import --loader": Takes(Script);
@@ -23,10 +24,9 @@ programs! {
         "-c --check": On(Dry);
         "-v --test --run": Off(NeedsOperand);
     }
-    "perl" | "ruby": [Script] NeedsOperand {
+    "perl" | "ruby": [Script, Maybe] NeedsOperand {
         "-e -E": Takes(Code), On(Scripted), Off(NeedsOperand);
         "-i": Joins(Suffix), Operands(&[Text, Update]), On(Opaque);
-        "-n -p": Operands(&[Script, Read]);
         "-M -m": Joins(Module);
         "-I -r": Takes(Module);
         "-F": Joins(Text);
@@ -75,9 +75,12 @@ programs! {
         "-C --directory": Takes(Folder);
     }
     "terraform" | "tofu": [Sub] Whole { "-chdir": Joins(Folder); }
-    "deno": [Sub] NeedsOperand { "-V": Off(NeedsOperand); }
-    "bun": [Sub] MayFix { "-e -p --eval --print": Starts(&[Code, Text]); "--cwd": Takes(Folder); }
+    "deno": [Sub] NeedsOperand RunsOperand { "-V": Off(NeedsOperand); }
+    "bun": [Sub] MayFix RunsOperand { "-e -p --eval --print": Starts(&[Code, Text]); "--cwd": Takes(Folder); }
     "deno run" | "bun run" | "go run": [Script] MayFix Whole {}
+    "pytest" | "py.test" | "unittest" | "jest" | "vitest" | "mocha" | "rspec" | "java" | "bun test" | "deno test": [Test] Whole {
+        "-k -t --junitxml --junit-xml --basetemp --outputFile": Takes(Text);
+    }
     "coverage run": [Script] { "-m": Starts(&[Launch]); "--source --omit --include": Takes(Text); }
     "rustup run" | "direnv exec": [Text, Launch] {}
     "npx" | "bunx" | "pnpx" | "npm exec" | "npm x" | "pnpm exec" | "pnpm dlx" | "yarn exec" | "yarn dlx" | "bun x" | "bundle exec" | "cross-env"

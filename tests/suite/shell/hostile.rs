@@ -1,0 +1,116 @@
+//! Commands at and past the limits. Each test runs on an ordinary 2 MiB thread.
+
+use modegate::call::shell::{Fault, MAX_COMMAND_BYTES, analyse, redact};
+use modegate::decision::Reason;
+
+use super::{everyday, judge};
+use crate::support::Scratch;
+
+const NESTS: [(&str, &str); 11] = [
+    ("( ", " )"),
+    ("{ ", "; }"),
+    ("echo $(", ")"),
+    ("echo \"$(", ")\""),
+    ("cat <(", ")"),
+    ("if :; then ", "; fi"),
+    ("while :; do ", "; done"),
+    ("for a in b; do ", "; done"),
+    ("env ", ""),
+    ("timeout 1 ", ""),
+    ("npx ", ""),
+];
+
+#[test]
+fn nesting_is_followed_up_to_the_limit_and_refused_past_it() {
+    let scratch = Scratch::new();
+    let engine = scratch.engine();
+    for (open, close) in NESTS {
+        let reason = |depth| {
+            let command = format!("{}touch .roomodes{}", open.repeat(depth), close.repeat(depth));
+            judge(&engine, "code", &command).decision.unwrap_err().reason
+        };
+        assert_eq!(
+            [64, 65, 20_000].map(reason),
+            [Reason::ProtectedFile, Reason::InvalidCall, Reason::InvalidCall],
+            "{open}"
+        );
+    }
+}
+
+#[test]
+fn no_kind_of_nesting_overflows_the_stack() {
+    for open in [
+        "(",
+        "${a:-",
+        "\"${a:-",
+        "$((",
+        "$[",
+        "a=(",
+        "${a[",
+        "case a in a) ",
+        "f() { ",
+        "cat <<E\n$(",
+        "find -exec ",
+    ] {
+        let command = open.repeat(50_000);
+        assert!(analyse(&command).is_err(), "{open}");
+        redact(&command);
+    }
+    assert_eq!(analyse("f() { f; }; f"), Err(Fault::TooDeep));
+}
+
+#[test]
+fn quoted_brackets_are_not_nesting() {
+    let brackets = "$({[".repeat(1000);
+    assert!(analyse(&format!("echo '{brackets}' # {brackets}\ncat <<'E'\n{brackets}\nE")).is_ok());
+}
+
+#[test]
+fn what_multiplies_is_given_up() {
+    let calls: String = (0..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}; ", level + 1)).collect();
+    let loops = format!("{}:{}", "for a in 1 2 3; do ".repeat(40), "; done".repeat(40));
+    for command in [calls + "f0", loops, format!("{};;;", "case a in a) ".repeat(40)) + &" esac".repeat(40)] {
+        assert!(matches!(analyse(&command), Err(Fault::TooMuch | Fault::Syntax(_))), "{command}");
+    }
+    assert!(analyse(&format!("a=aaaa; {}", "a=$a$a; ".repeat(100))).is_ok());
+    assert!(analyse(&format!("echo {}", "{a,b}".repeat(30))).is_ok());
+}
+
+#[test]
+fn the_longest_commands_are_judged_to_their_end() {
+    let scratch = Scratch::new();
+    let engine = scratch.engine();
+    let end = "touch .roomodes";
+    for (start, piece, close) in
+        [("cat <<E\n", "a $b c\n", "E\n"), ("", "echo a; ", ""), ("", "true && ", ""), ("echo ", "a ", ";")]
+    {
+        let count = (MAX_COMMAND_BYTES - start.len() - close.len() - end.len()) / piece.len();
+        let reason = |count| {
+            judge(&engine, "code", &[start, &piece.repeat(count), close, end].concat())
+                .decision
+                .unwrap_err()
+                .reason
+        };
+        assert_eq!([count, count + 1].map(reason), [Reason::ProtectedFile, Reason::InvalidCall], "{piece}");
+    }
+}
+
+#[test]
+fn scrambled_commands_never_panic() {
+    let (commands, mut random) = (everyday::commands(), fastrand::Rng::with_seed(5));
+    let signs: Vec<_> =
+        "' \" ` \\ $ ( ) { } [ ] $( ${ $(( << <<- < > & | ; \n # * ~ = , .. - -- é \\\n $' \u{1} \u{3}"
+            .split(' ')
+            .collect();
+    for _ in 0..20_000 {
+        let mut command = random.choice(&commands).unwrap().clone();
+        for _ in 0..random.usize(1..5) {
+            command.insert_str(
+                command.floor_char_boundary(random.usize(..=command.len())),
+                random.choice(&signs).unwrap(),
+            );
+        }
+        assert_eq!(analyse(&command), analyse(&command));
+        redact(&command);
+    }
+}
