@@ -43,7 +43,7 @@ pub fn run(bench: &mut Bench) {
     bench.time_each("shell/typical, seen before", &TYPICAL.map(arguments), |arguments| {
         allow(&engine, arguments)
     });
-    // A number in a comment makes each one new, so it is parsed and also pushes another out of the cache.
+    // A number in a comment makes each one new, so it is parsed and followed.
     let (starts, mut count) =
         (TYPICAL.map(|command| arguments(command).trim_end_matches("\"}").to_owned()), 0_u64);
     bench.time_each("shell/typical, new", &starts, |start| {

@@ -15,7 +15,7 @@ const GAP: &str = "…";
 /// request bodies. Paths, expansions and a patch's headers stay, so it is judged as before.
 pub fn redact(command: &str) -> String {
     match Script::parse(command) {
-        Ok(script) => rewritten(command, &script.0, 0),
+        Ok(script) => rewritten(command, &script.root, 0),
         Err(Fault::Syntax(_) | Fault::TooMuch) => format!("'{GAP}"),
         Err(Fault::TooLong | Fault::TooDeep | Fault::Nul) => "$(".repeat(MAX_NESTING + 1),
     }

@@ -1,7 +1,8 @@
 //! Remembers what a command's text shows. It holds nothing from the disk or the policy, so all
 //! workspaces share it.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use moka::sync::Cache;
@@ -22,7 +23,17 @@ pub(super) enum Known {
 }
 
 static ENTRIES: OnceLock<Cache<Box<str>, (Known, u32), foldhash::fast::RandomState>> = OnceLock::new();
-static HAS_JUDGED: AtomicBool = AtomicBool::new(false);
+/// Hashes of recent commands. Most never come again, and a hook judges only one before it exits, so
+/// a command is kept only the second time.
+static SEEN: [AtomicU32; 4096] = [const { AtomicU32::new(0) }; 4096];
+
+pub(super) fn is_worth_keeping(command: &str) -> bool {
+    command.len() <= MAX_COMMAND_BYTES && {
+        let hash = foldhash::fast::FixedState::default().hash_one(command);
+        let (slot, mark) = (hash as usize % SEEN.len(), (hash >> 32) as u32);
+        SEEN.get(slot).is_some_and(|seen| seen.swap(mark, Relaxed) == mark)
+    }
+}
 
 pub(super) fn get(command: &str) -> Option<Known> {
     Some(ENTRIES.get().filter(|_| command.len() <= MAX_COMMAND_BYTES)?.get(command)?.0)
@@ -30,10 +41,6 @@ pub(super) fn get(command: &str) -> Option<Known> {
 
 /// `cost` is the bytes of text that following the command went through.
 pub(super) fn insert(command: &str, known: Known, cost: usize) {
-    // A hook judges one command and exits, so the first is not worth building the cache for.
-    if command.len() > MAX_COMMAND_BYTES || (ENTRIES.get().is_none() && !HAS_JUDGED.swap(true, Relaxed)) {
-        return;
-    }
     let bytes = match &known {
         Known::Effects(effects) => 4 * cost + 2 * size_of_val(&**effects),
         Known::Script(_) => TREE_BYTES * command.len(),

@@ -37,7 +37,7 @@ impl Judge<'_> {
         };
         let (effects, was_asked) = (std::mem::take(&mut machine.effects), machine.was_asked);
         let decision = Trial { judge: self, base, machine }.effects(&effects);
-        if is_new {
+        if is_new && cache::is_worth_keeping(command) {
             cache::insert(
                 command,
                 if was_asked { Known::Script(script) } else { Known::Effects(effects.into()) },
@@ -58,7 +58,7 @@ impl Judge<'_> {
     fn reads_through_shell(&self) -> bool {
         let runtime = self.policy.catalogue().runtime(self.call.runtime);
         runtime
-            .and_then(|runtime| runtime.tools.get(self.call.tool))
+            .and_then(|runtime| runtime.tool(self.call.tool))
             .is_some_and(|tool| tool.reads_through_shell())
     }
 }
@@ -113,13 +113,13 @@ impl Trial<'_> {
     fn effect(&self, effect: &Effect) -> Decision {
         match effect {
             // A program that reads files gets nothing from a folder, as in `grep x *`.
-            Effect::File(Access::Read, path) => self.file(Access::Read, path).or_else(|objection| {
-                if self.machine.plan.is_lasting_folder(path) { Ok(()) } else { Err(objection) }
-            }),
-            Effect::File(access, path) => self.file(*access, path),
-            Effect::Mention(path) if self.machine.plan.is_file(path) => {
-                unless_ungranted(self.file(Access::Read, path))
+            Effect::File(Access::Read, path) => {
+                unless(self.file(Access::Read, path), |_| self.machine.plan.is_lasting_folder(path))
             }
+            Effect::File(access, path) => self.file(*access, path),
+            Effect::Mention(path) => unless(self.file(Access::Read, path), |objection| {
+                is_ungranted(objection) || !self.machine.plan.is_file(path)
+            }),
             Effect::Search(search) => {
                 self.under_each_name(&value::join(&search.folder, &search.path), true, |path| {
                     let folder = crate::workspace::join(self.base, &search.folder.replace(NUMBER, "0"));
@@ -192,7 +192,7 @@ impl Trial<'_> {
         // That a mode lacks `edit` makes this unclear, like any other change that is not named.
         stricter(
             self.unclear(folder, "gets changes to files that the command does not name"),
-            unless_ungranted(self.file(Access::MakeFolder, folder)),
+            unless(self.file(Access::MakeFolder, folder), is_ungranted),
         )
     }
 
@@ -218,7 +218,7 @@ impl Trial<'_> {
                 let read = self.under_each_name(from, true, |path| {
                     self.judge.search(self.base, path, &Default::default())
                 });
-                stricter(self.file(Access::WriteTree, from), unless_ungranted(read))
+                stricter(self.file(Access::WriteTree, from), unless(read, is_ungranted))
             }
         };
         let arrival = self.under_each_name(to, true, |to| {
@@ -236,11 +236,13 @@ impl Trial<'_> {
     }
 }
 
-/// For what is only a side of another action, and so needs no group of its own.
-fn unless_ungranted(decision: Decision) -> Decision {
-    decision.or_else(
-        |objection| if objection.reason == Reason::GroupNotGranted { Ok(()) } else { Err(objection) },
-    )
+fn unless(decision: Decision, is_excused: impl FnOnce(&Objection) -> bool) -> Decision {
+    decision.or_else(|objection| if is_excused(&objection) { Ok(()) } else { Err(objection) })
+}
+
+/// Excuses what is only a side of another action, and so needs no group of its own.
+fn is_ungranted(objection: &Objection) -> bool {
+    objection.reason == Reason::GroupNotGranted
 }
 
 fn has_extension(path: &str) -> bool {

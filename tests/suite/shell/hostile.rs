@@ -56,7 +56,6 @@ fn no_kind_of_nesting_overflows_the_stack() {
         assert!(analyse(&command).is_err(), "{open}");
         redact(&command);
     }
-    assert_eq!(analyse("f() { f; }; f"), Err(Fault::TooDeep));
 }
 
 #[test]

@@ -65,7 +65,9 @@ fn each_command_gets_its_verdict_also_from_the_cache() {
         if !expected.split('|').any(|expected| found.starts_with(expected)) {
             wrong.push(format!("{command}\n    {mode}: expected {expected}, got {found}: {message}"));
         }
-        assert_eq!(answer(&engine, &mode, &command).0, found, "{command}");
+        for _ in 0..2 {
+            assert_eq!(answer(&engine, &mode, &command).0, found, "{command}");
+        }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
@@ -78,7 +80,7 @@ fn the_disk_is_looked_at_anew_each_time() {
         ["touch docs/new.md", "rm docs/api/*", "cp docs/a.md docs/b.md"]
             .map(|command| answer(&engine, "docs", command).0)
     };
-    assert_eq!([verdicts(), verdicts()], [["allow"; 3]; 2]);
+    assert_eq!([verdicts(), verdicts(), verdicts()], [["allow"; 3]; 3]);
     scratch.link("docs/new.md", "../src/main.rs");
     scratch.write("docs/api/d.rs", "x");
     scratch.link("docs/b.md", "../src");

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, rc::Rc};
 
 use super::model::{Role, Switch};
-use super::{Run, table};
+use super::{REWRITES, Run, table};
 use crate::call::shell::run::{Input, World};
 use crate::call::shell::value::{INHERITED, UNKNOWN, is_known};
 
@@ -46,7 +46,9 @@ impl Run<'_, '_> {
             if self.has(Switch::RunsOperand) {
                 self.argument(Role::Test, word);
             }
-            if !is_known(word) {
+            if self.has(Switch::Rewrites) && !self.arguments.is_dry() {
+                self.shell.unclear(&name, REWRITES);
+            } else if !is_known(word) && !word.starts_with('+') {
                 self.unclear("has a subcommand that is only known once the command runs");
             }
         }

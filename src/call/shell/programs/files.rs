@@ -103,7 +103,8 @@ impl Run<'_, '_> {
                         || run.shell.host.enter(parent).1
                 };
                 // A mode may keep the folder from being entered.
-                if self.arguments.values.is_empty()
+                if self.shell.uses_folders
+                    && self.arguments.values.is_empty()
                     && is_known(&folder)
                     && has_parent(self)
                     && self.shell.host.can_make(&folder)

@@ -206,15 +206,19 @@ impl Shell<'_> {
     }
 
     pub(super) fn call(&mut self, index: usize, arguments: Elements, mut world: Rc<World>) -> Outcome {
+        if self.calls.contains(&index) {
+            self.unclear("a function", "calls itself");
+            return Outcome::either(world);
+        }
         let Some(function) = self.functions.get_mut(index) else { return Outcome::default() };
         function.is_called = true;
         let body = Arc::clone(&function.body);
         let caller = Rc::clone(&world);
         Rc::make_mut(&mut world).set("@", arguments);
         let jumps = mem::take(&mut self.jumps);
-        self.calls += 1;
+        self.calls.push(index);
         let after = self.nested(|shell| shell.node(&body, world.into())).all();
-        self.calls -= 1;
+        self.calls.pop();
         let after = after.with(&mem::replace(&mut self.jumps, jumps));
         Outcome::either(after.changed(|world| {
             // Any variable that it changed may have been local.

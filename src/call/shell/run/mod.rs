@@ -52,6 +52,7 @@ pub(super) struct Shell<'a> {
     pub found: Listing,
     /// The folders that the latest program is sure to make.
     pub made: Vec<String>,
+    pub uses_folders: bool,
     /// How many effects so far may have removed or closed a folder.
     pub upsets: usize,
     functions: Vec<Function>,
@@ -65,8 +66,8 @@ pub(super) struct Shell<'a> {
     trapped_in: Worlds,
     /// Whether a descriptor above 2 may be a file that was opened for reading.
     holds_input: bool,
-    /// How many function calls are under way.
-    calls: usize,
+    /// The functions that are under way.
+    calls: Vec<usize>,
     depth: usize,
     budget: usize,
     fault: Option<Fault>,
@@ -81,6 +82,7 @@ impl Script {
             printed: None,
             found: Vec::new(),
             made: Vec::new(),
+            uses_folders: self.uses_folders,
             upsets: 0,
             functions: Vec::new(),
             latest: Rc::default(),
@@ -89,12 +91,12 @@ impl Script {
             traps: Vec::new(),
             trapped_in: Worlds::default(),
             holds_input: false,
-            calls: 0,
+            calls: Vec::new(),
             depth: 0,
             budget: BUDGET,
             fault: None,
         };
-        shell.subshell(&self.0, Rc::clone(&shell.latest).into());
+        shell.subshell(&self.root, Rc::clone(&shell.latest).into());
         shell.uncalled_functions();
         shell.fault.map_or(Ok(BUDGET - shell.budget), Err)
     }

@@ -105,7 +105,7 @@ impl Shell<'_> {
                 self.touch(folder, if entry.is_empty() { "." } else { entry }, Effect::Execute);
             }
         }
-        let is_harmless = matches!(&*value, "" | "cat" | "true" | ":" | "less");
+        let is_harmless = matches!(&*value, "" | "cat" | "true" | ":" | "less" | "vi" | "vim" | "nano");
         if steers_programs(name)
             && !(is_harmless && (value.is_empty() || name.ends_with("PAGER") || name.ends_with("EDITOR")))
         {
@@ -146,7 +146,7 @@ impl Shell<'_> {
             let elements = self.variable(name, &assigned);
             words.push(format!("{name}={}", elements.join(" ")));
             // `local` fails outside a function, and a read-only variable keeps its value.
-            let fails = program == "local" && self.calls == 0;
+            let fails = program == "local" && self.calls.is_empty();
             Rc::make_mut(&mut world).set(name, if fails { unknown() } else { elements });
         }
         Rc::make_mut(&mut world).blind |= program == "readonly";

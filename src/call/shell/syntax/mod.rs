@@ -18,7 +18,11 @@ use scanner::Scanner;
 
 /// A parsed command.
 #[derive(Debug)]
-pub struct Script(pub(super) Node);
+pub struct Script {
+    pub(super) root: Node,
+    /// Whether it may help to know that `mkdir` is sure to succeed, which takes a look at the disk.
+    pub(super) uses_folders: bool,
+}
 
 impl Script {
     pub fn parse(command: &str) -> Result<Self, Fault> {
@@ -28,7 +32,9 @@ impl Script {
         if command.contains('\0') {
             return Err(Fault::Nul);
         }
-        parse(command, 0).map(Self)
+        let uses_folders = command.contains("mkdir")
+            && ["cd ", "pushd ", "cp ", "mv ", "ln "].iter().any(|name| command.contains(name));
+        Ok(Self { root: parse(command, 0)?, uses_folders })
     }
 }
 

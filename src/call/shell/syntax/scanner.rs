@@ -34,12 +34,15 @@ impl<'a> Scanner<'a> {
         self.text.as_bytes().get(self.at).copied()
     }
 
+    #[inline]
     pub fn eat(&mut self, expected: &str) -> bool {
-        let found = self.rest().starts_with(expected);
+        // The first byte nearly always settles it, without a call to `memcmp`.
+        let found = self.peek() == expected.bytes().next() && self.rest().starts_with(expected);
         self.at += if found { expected.len() } else { 0 };
         found
     }
 
+    #[inline]
     pub fn eat_any(&mut self, choices: &[&'static str]) -> Option<&'static str> {
         choices.iter().copied().find(|choice| self.eat(choice))
     }
@@ -70,6 +73,9 @@ impl<'a> Scanner<'a> {
 
     /// Skips to the next token, which may be a newline.
     pub fn skip_blanks(&mut self) -> Result<(), Fault> {
+        if !matches!(self.peek(), Some(b' ' | b'\t' | b'\\' | b'#')) {
+            return Ok(());
+        }
         let follows_operator =
             self.text.get(..self.at).is_some_and(|text| text.ends_with(['<', '>', '&', '|', ';', '(']));
         let start = self.at;
