@@ -3,6 +3,7 @@
 mod allocation;
 mod check;
 mod links;
+mod mutations;
 mod reload;
 mod workspaces;
 
