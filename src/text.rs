@@ -1,9 +1,15 @@
 //! Showing users' text without letting it act on a terminal, a log or a message.
 
-use std::fmt::{self, Write};
+use std::{
+    fmt::{self, Write},
+    path::Path,
+};
 
 /// Displays text on one line, with control and direction-changing characters escaped.
 pub struct Plain<'a>(pub &'a str);
+
+/// Displays a path as [`Plain`] does.
+pub struct PlainPath<'a>(pub &'a Path);
 
 /// Displays text as [`Plain`] does, in double quotes, and cut short if it is very long.
 pub struct Quoted<'a>(pub &'a str);
@@ -24,6 +30,12 @@ impl fmt::Display for Plain<'_> {
             true => write!(f, "{}", c.escape_default()),
             false => f.write_char(c),
         })
+    }
+}
+
+impl fmt::Display for PlainPath<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Plain(&self.0.to_string_lossy()).fmt(f)
     }
 }
 

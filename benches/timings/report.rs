@@ -1,5 +1,4 @@
 //! Times things with criterion, and prints the ratios that the project holds itself to.
-#![allow(dead_code)]
 
 use std::{
     cell::Cell,
@@ -13,6 +12,7 @@ use criterion::Criterion;
 
 pub enum Target {
     AtMost(f64),
+    #[cfg_attr(not(feature = "cedar-benchmark"), expect(dead_code))]
     AtLeast(f64),
     /// Worth knowing, with no bound set.
     None,

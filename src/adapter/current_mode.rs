@@ -8,21 +8,17 @@ use std::{
 };
 
 use crate::manage::disk::Locked;
-use crate::text::Plain;
+use crate::text::PlainPath;
 use crate::workspace::state_folder;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CurrentModeError {
-    #[error("no mode is chosen for {}: run `modegate use MODE` there, or pass --mode", shown(.0))]
+    #[error("no mode is chosen for {}: run `modegate use MODE` there, or pass --mode", PlainPath(.0))]
     Unset(PathBuf),
     #[error("there is no home folder to keep the chosen mode in")]
     NoHome,
-    #[error("{}: {}", shown(.0), .1)]
+    #[error("{}: {}", PlainPath(.0), .1)]
     Io(PathBuf, io::Error),
-}
-
-fn shown(path: &Path) -> String {
-    Plain(&path.to_string_lossy()).to_string()
 }
 
 pub fn get(workspace: &Path) -> Result<String, CurrentModeError> {

@@ -44,11 +44,15 @@ impl Calls {
             None => {}
         }
         let url = arguments.optional(&self.uri)?.and_then(|uri| Url::parse(&uri).ok());
-        if let Some(url) = url.filter(|url| url.scheme() == "file") {
-            let path = url.to_file_path().ok().and_then(|path| path.into_os_string().into_string().ok());
-            actions.push(Action::File(Access::Read, path.ok_or(CallError::NotALocalFile)?.into()));
-        }
+        let file = url.as_ref().map(file_named_by).transpose()?.flatten();
+        actions.extend(file.map(|path| Action::File(Access::Read, path.into())));
         actions.push(Action::Mcp { server, tool });
         Ok(())
     }
+}
+
+/// The file that a URL reads, if it is a `file:` URL.
+pub(crate) fn file_named_by(url: &Url) -> Result<Option<String>, CallError> {
+    let path = || url.to_file_path().ok()?.into_os_string().into_string().ok();
+    (url.scheme() == "file").then(|| path().ok_or(CallError::NotALocalFile)).transpose()
 }

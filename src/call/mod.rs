@@ -11,6 +11,7 @@ pub mod shell;
 mod tool;
 
 pub use action::{Access, Action, HandOff, SearchFilter};
+pub(crate) use calls::file_named_by;
 pub use catalogue::{Catalogue, Runtime};
 pub use json::JsonCall;
 pub use tool::Tool;

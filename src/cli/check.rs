@@ -5,10 +5,11 @@ use std::{
     process::ExitCode,
 };
 
-use super::{COULD_NOT, Outcome, flags::GateFlags, lines::Lines};
+use super::{COULD_NOT, Outcome, flags::GateFlags};
 use crate::call::{Call, JsonCall, MAX_REQUEST_BYTES};
 use crate::client::Gate;
 use crate::decision::{Answer, Objection, Reason, Verdict, stricter};
+use crate::input::Lines;
 use crate::text::Plain;
 
 const EXAMPLES: &str = r#"Exit status: 0 allowed, 1 not allowed, 2 could not decide. With --jsonl, the worst of any line.

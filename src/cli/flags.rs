@@ -3,16 +3,18 @@
 use std::{
     env,
     error::Error,
-    fs, io,
+    fs::File,
+    io,
     path::{self, Path, PathBuf},
 };
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser};
 
 use crate::client::{Client, Gate};
-use crate::config::BRANDS;
+use crate::config::{BRANDS, MAX_FILE_BYTES};
 use crate::engine::{Engine, audit::AuditLog};
-use crate::text::Plain;
+use crate::input::read_within;
+use crate::text::PlainPath;
 use crate::wire::Address;
 use crate::workspace::Options;
 
@@ -142,10 +144,12 @@ impl GateFlags {
     }
 }
 
+/// Reads a pipe too, as in `<(git show main:.roomodes)`.
 pub(super) fn read(file: &Path) -> Result<Vec<u8>, String> {
-    fs::read(file).map_err(|cause| unreadable(file, &cause))
+    let bytes = File::open(file).and_then(|input| read_within(input, MAX_FILE_BYTES));
+    bytes.map_err(|cause| unreadable(file, &cause))
 }
 
 pub(super) fn unreadable(file: &Path, cause: &io::Error) -> String {
-    format!("{} cannot be read: {cause}", Plain(&file.to_string_lossy()))
+    format!("{} cannot be read: {cause}", PlainPath(file))
 }

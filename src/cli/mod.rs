@@ -4,7 +4,7 @@ mod adapters;
 mod analysis;
 mod check;
 mod flags;
-mod lines;
+
 mod manage;
 mod replay;
 mod serve;

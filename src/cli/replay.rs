@@ -10,11 +10,12 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Outcome, flags::PolicyFlags, flags::unreadable, lines::Lines, refusal, tell};
+use super::{Outcome, flags::PolicyFlags, flags::unreadable, refusal, tell};
 use crate::call::{Call, MAX_REQUEST_BYTES};
 use crate::decision::{Answer, Reason, Verdict};
 use crate::engine::{Engine, audit::Record, audit::RecordError};
-use crate::text::Plain;
+use crate::input::Lines;
+use crate::text::{Plain, PlainPath};
 
 const EXAMPLES: &str = "\
 A call is judged in the workspace that was recorded if that is at or under a --workspace, and otherwise
@@ -78,7 +79,7 @@ impl Replay {
         }
         let summary = replay(&engine, input)?;
         if summary.damaged_lines > 0 && summary.replayed + summary.without_actions == 0 {
-            return Err(format!("{} holds no audit record", Plain(&self.log.to_string_lossy())).into());
+            return Err(format!("{} holds no audit record", PlainPath(&self.log)).into());
         }
         let mut out = io::BufWriter::new(io::stdout().lock());
         if self.json {

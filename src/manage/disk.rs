@@ -10,15 +10,9 @@ use std::{
 
 use tempfile::TempPath;
 
-pub(super) const PENDING_PREFIX: &str = ".modegate-";
+use crate::input::if_present;
 
-/// `None` in place of the error for something that is not there.
-pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        other => other.map(Some),
-    }
-}
+pub(super) const PENDING_PREFIX: &str = ".modegate-";
 
 /// A file that no other modegate writes until this is dropped. It need not exist yet.
 pub struct Locked {

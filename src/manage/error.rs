@@ -7,7 +7,7 @@ use std::{
 
 use crate::config::{Group, edit::EditError, yaml};
 use crate::policy::PolicyError;
-use crate::text::{Plain, Quoted};
+use crate::text::{Plain, PlainPath, Quoted};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ManageError {
@@ -17,7 +17,7 @@ pub enum ManageError {
     Edit(#[from] EditError),
     #[error(transparent)]
     Yaml(#[from] yaml::Error),
-    #[error("{}: {cause}", Plain(&path.to_string_lossy()))]
+    #[error("{}: {cause}", PlainPath(path))]
     Io { path: PathBuf, cause: io::Error },
     #[error("there is no mode {}; did you mean {}?", Quoted(slug), Quoted(nearest))]
     UnknownMode { slug: String, nearest: String },

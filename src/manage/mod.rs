@@ -15,7 +15,7 @@ mod view;
 pub use change::Change;
 pub use error::ManageError;
 pub use fields::{Fields, Limit};
-pub use migrate::Migration;
+
 pub use rules::Rules;
 pub use store::{Level, Store};
 pub use transfer::{Import, Plan, export};

@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, fs, io, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::ManageError;
-use super::disk::{Locked, if_present};
+use super::disk::Locked;
 use crate::config::decode;
+use crate::input::if_present;
 use crate::workspace::Options;
 
 const VERSION: u32 = 1;

@@ -3,16 +3,16 @@
 use std::{
     collections::{BTreeSet, HashSet},
     fs::{self, File},
-    io::Read,
     path::{Path, PathBuf},
 };
 
 use serde::Deserialize;
 
-use super::{ManageError, disk::if_present, swap};
+use super::{ManageError, swap};
 use crate::config::{MAX_FILE_BYTES, Mode, Source, decode};
+use crate::input::{if_present, read_up_to};
 use crate::policy::Policy;
-use crate::text::Plain;
+use crate::text::PlainPath;
 use crate::workspace::Options;
 
 #[derive(Clone, Deserialize)]
@@ -119,10 +119,9 @@ impl Rules {
     }
 
     fn read(&mut self, path: &Path, relative: &Path) -> Result<(), ManageError> {
-        let mut bytes = Vec::new();
-        let read =
-            File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-        self.bytes += read.map_err(ManageError::at(path))?;
+        let bytes = File::open(path).and_then(|file| read_up_to(file, MAX_FILE_BYTES));
+        let bytes = bytes.map_err(ManageError::at(path))?;
+        self.bytes += bytes.len();
         match decode(&bytes) {
             _ if self.bytes > MAX_FILE_BYTES => return Err(ManageError::RulesTooLarge),
             Ok(text) => self
@@ -134,7 +133,7 @@ impl Rules {
     }
 
     fn leave_out(&mut self, path: &Path, cause: &str) {
-        self.warnings.push(format!("{} is left out: {cause}", Plain(&path.to_string_lossy())));
+        self.warnings.push(format!("{} is left out: {cause}", PlainPath(path)));
     }
 
     /// The role, the custom instructions and the rules, with a blank line between any two.

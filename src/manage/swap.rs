@@ -13,8 +13,8 @@ use std::{
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
-use super::disk::{PENDING_PREFIX, if_present};
-use super::rules::RulesFile;
+use super::{disk::PENDING_PREFIX, rules::RulesFile};
+use crate::input::if_present;
 
 const WAITING: &str = ".import";
 const LINK: &str = "pending";

@@ -15,6 +15,7 @@ use super::{Change, Level, ManageError, Rules, Store};
 use crate::analysis::{Diff, diff};
 use crate::config::edit::{self, Entry};
 use crate::config::{Diagnostic, Mode, Modes, Refused, SourceFile, yaml};
+use crate::input::if_present;
 use crate::policy::Policy;
 
 /// The mode's keys as written, unknown ones too, with its rules.
@@ -164,7 +165,7 @@ impl Import {
 fn files_under(path: &Path) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut found) = (Vec::new(), vec![path.to_owned()]);
     while let Some(path) = found.pop() {
-        match super::disk::if_present(fs::symlink_metadata(&path))? {
+        match if_present(fs::symlink_metadata(&path))? {
             Some(kind) if kind.is_dir() => {
                 fs::read_dir(path)?.try_for_each(|entry| entry.map(|entry| found.push(entry.path())))?;
             }

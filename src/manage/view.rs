@@ -90,7 +90,7 @@ impl<'a> ModeView<'a> {
 fn tools_of<'a>(policy: &'a Policy, runtime: &str) -> Result<Vec<(&'a str, &'a Tool)>, ManageError> {
     let found =
         policy.catalogue().runtime(runtime).ok_or_else(|| ManageError::UnknownRuntime(runtime.into()))?;
-    let mut tools: Vec<_> = found.tools.iter().map(|(name, tool)| (name.as_str(), tool)).collect();
+    let mut tools: Vec<_> = found.tools().collect();
     tools.sort_unstable_by_key(|(name, _)| *name);
     Ok(tools)
 }

@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::Rights;
+use crate::call::file_named_by;
 use crate::config::Group;
 use crate::decision::{Decision, Objection, Verdict};
 use crate::text::Quoted;
@@ -36,11 +37,7 @@ impl Address {
 
     /// The file that a `file:` URL reads.
     pub fn file(&self) -> Result<Option<String>, Box<Objection>> {
-        if self.0.scheme() != "file" {
-            return Ok(None);
-        }
-        let path = self.0.to_file_path().ok().and_then(|path| path.into_os_string().into_string().ok());
-        path.map(Some).ok_or_else(|| Objection::invalid_call("the `file:` URL does not name a local file"))
+        file_named_by(&self.0).map_err(Objection::invalid_call)
     }
 
     /// As much as decides a verdict. The rest of a URL may hold secrets.

@@ -15,7 +15,7 @@ use tokio_rustls::{
     },
 };
 
-use crate::text::Plain;
+use crate::text::PlainPath;
 
 #[derive(Clone, Default)]
 pub struct Access {
@@ -26,7 +26,7 @@ pub struct Access {
 
 #[derive(Debug, thiserror::Error)]
 pub enum AccessError {
-    #[error("{} is not a usable PEM file: {}", Plain(&.0.to_string_lossy()), .1)]
+    #[error("{} is not a usable PEM file: {}", PlainPath(.0), .1)]
     Pem(PathBuf, pem::Error),
     #[error("the TLS certificate and key cannot be used: {0}")]
     Tls(#[from] rustls::Error),

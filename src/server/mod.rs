@@ -19,7 +19,7 @@ use tokio::{
 };
 use tonic_health::{ServingStatus, server::HealthReporter};
 
-pub use access::{Access, AccessError};
+pub use access::Access;
 
 use self::{listen::Listener, peers::Peers, routes::Routes};
 use crate::engine::Engine;

@@ -7,7 +7,7 @@ use std::{
     str::FromStr,
 };
 
-use crate::text::Plain;
+use crate::text::{Plain, PlainPath};
 use crate::workspace::state_folder;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tcp(address) => Plain(address).fmt(f),
-            Self::Unix(path) => write!(f, "unix:{}", Plain(&path.to_string_lossy())),
+            Self::Unix(path) => write!(f, "unix:{}", PlainPath(path)),
         }
     }
 }

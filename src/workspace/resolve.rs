@@ -10,6 +10,7 @@ use std::{
 use smallvec::{SmallVec, smallvec};
 
 use super::spelling::{PathError, check, collapse, join, plain_path, under};
+use crate::input::if_present;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -197,11 +198,7 @@ fn file_type(path: &Path) -> io::Result<Option<fs::FileType>> {
             _ => Ok(None),
         };
     }
-    match fs::symlink_metadata(path) {
-        Ok(found) => Ok(Some(found.file_type())),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(error),
-    }
+    Ok(if_present(fs::symlink_metadata(path))?.map(|found| found.file_type()))
 }
 
 /// What a collapsed path names, if one system call shows that no link is on the way.

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Metadata},
-    io::{self, ErrorKind, Read},
+    io::{self, ErrorKind},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -11,6 +11,7 @@ use std::{
 
 use super::Options;
 use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::input::{check_size, if_present, read_within};
 use crate::policy::{PolicyError, Sources, TextFile};
 
 const AGENTS_FOLDER: &str = ".nexgile/agents";
@@ -116,10 +117,10 @@ impl PolicyFile {
 
     /// A link that leads nowhere is a file that cannot be read, not an absent one.
     fn find(role: Role, path: PathBuf, name: Option<&str>) -> Option<Self> {
-        let stamp = match fs::symlink_metadata(&path) {
+        let stamp = match if_present(fs::symlink_metadata(&path)).transpose()? {
             Ok(file) if file.is_symlink() => stamp(&path),
             Ok(file) => Ok(file.into()),
-            Err(error) if is_absent(&error) => return None,
+
             Err(error) => Err(error.kind()),
         };
         Some(Self::new(role, path, name, stamp))
@@ -130,12 +131,7 @@ impl PolicyFile {
         if !stamp.is_regular {
             return Err(io::Error::other("it is not a regular file"));
         }
-        if stamp.len > MAX_FILE_BYTES as u64 {
-            return Err(io::Error::other(format!(
-                "it is larger than the limit of {} MiB",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
+        check_size(stamp.len, MAX_FILE_BYTES)?;
         let file = File::open(&self.path)?;
         // Truncation zeroes the length before it sets the time. This seek waits for it to finish,
         // so that the next survey cannot take a save in progress for a long-empty file.
@@ -143,9 +139,7 @@ impl PolicyFile {
         if stamp.len == 0 {
             rustix::fs::seek(&file, rustix::fs::SeekFrom::Data(0)).ok();
         }
-        let mut bytes = Vec::with_capacity(stamp.len as usize + 1);
-        file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_within(file, MAX_FILE_BYTES)
     }
 }
 
@@ -153,18 +147,17 @@ fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {
     fs::metadata(path).map(Stamp::from).map_err(|error| error.kind())
 }
 
-fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
 fn agent_files(layer: Layer, base: &Path) -> Vec<PolicyFile> {
     let (role, folder) = (Role::Modes(layer), base.join(AGENTS_FOLDER));
     let listing =
         fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-    let mut names: Vec<_> = match listing {
-        Ok(names) => names,
-        Err(error) if is_absent(&error) && !folder.is_symlink() => return Vec::new(),
-        Err(error) => return vec![PolicyFile::new(role, folder, None, Err(error.kind()))],
+    let mut names: Vec<_> = match if_present(listing) {
+        Ok(Some(names)) => names,
+        Ok(None) if !folder.is_symlink() => return Vec::new(),
+        unlisted => {
+            let cause = unlisted.err().map_or(ErrorKind::NotFound, |error| error.kind());
+            return vec![PolicyFile::new(role, folder, None, Err(cause))];
+        }
     };
     names.sort();
     let agent = |name: &std::ffi::OsString| {

@@ -14,14 +14,15 @@ pub use self::command_line::command_line;
 use self::settings::{Settings, SettingsError};
 use super::Runtime;
 use crate::config::decode;
-use crate::manage::disk::{Locked, if_present};
-use crate::text::Plain;
+use crate::input::if_present;
+use crate::manage::disk::Locked;
+use crate::text::PlainPath;
 
 /// How much longer than the hook's own deadline a runtime waits. Its timeout may run the tool.
 const TIMEOUT_MARGIN_SECONDS: u64 = 30;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{} is left as it was: {cause}", Plain(&file.to_string_lossy()))]
+#[error("{} is left as it was: {cause}", PlainPath(file))]
 pub struct InstallError {
     file: PathBuf,
     cause: SettingsError,

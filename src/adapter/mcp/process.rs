@@ -18,6 +18,7 @@ use tokio::{
 
 use super::{Proxy, Screened};
 use crate::call::MAX_REQUEST_BYTES;
+use crate::input::{Lines, TooLong};
 
 /// How long a server has to heed each request to stop, and its last output to arrive.
 const GRACE: Duration = Duration::from_secs(3);
@@ -79,20 +80,16 @@ fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> on
 }
 
 fn relay_requests(proxy: &Proxy, mut server: impl Write) -> io::Result<()> {
-    let mut client = BufReader::with_capacity(BUFFER_BYTES, io::stdin().lock());
-    let mut line = Vec::new();
-    while client.by_ref().take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
-        if line.len() > MAX_REQUEST_BYTES && !line.ends_with(b"\n") {
-            client.skip_until(b'\n')?;
-        }
-        let Screened { forward, reply } = proxy.screen(&line);
+    let mut client = Lines::new(io::stdin().lock(), MAX_REQUEST_BYTES);
+    while let Some(line) = client.next()? {
+        let Screened { forward, reply } =
+            line.map_or_else(|TooLong| Screened::too_long(), |line| proxy.screen(line));
         if let Some(reply) = reply {
             io::stdout().write_all((reply + "\n").as_bytes())?;
         }
         if let Some(forward) = forward {
             server.write_all((forward + "\n").as_bytes())?;
         }
-        line.clear();
     }
     Ok(())
 }

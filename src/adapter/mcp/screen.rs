@@ -27,6 +27,11 @@ impl Screened {
         Self { forward: None, reply: message.into() }
     }
 
+    pub(super) fn too_long() -> Self {
+        let limit = MAX_REQUEST_BYTES >> 20;
+        Self::unreadable(INVALID_REQUEST, format_args!("the message is over the limit of {limit} MiB"))
+    }
+
     fn unreadable(code: i32, cause: impl std::fmt::Display) -> Self {
         Self::reply(error_response("null", code, cause))
     }
@@ -34,13 +39,6 @@ impl Screened {
 
 impl Proxy {
     pub fn screen(&self, line: &[u8]) -> Screened {
-        if line.len() > MAX_REQUEST_BYTES {
-            let limit = MAX_REQUEST_BYTES >> 20;
-            return Screened::unreadable(
-                INVALID_REQUEST,
-                format_args!("the message is over the limit of {limit} MiB"),
-            );
-        }
         let line = match str::from_utf8(line.trim_ascii()) {
             Ok("") => return Screened::default(),
             // To JSON a carriage return is a blank, but to some servers it starts another message.

@@ -55,9 +55,9 @@ impl BuiltIn {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Runtime {
-    pub tools: HashMap<String, Tool>,
+    tools: HashMap<String, Tool>,
     /// Tools that every mode has.
-    pub always: HashSet<String>,
+    always: HashSet<String>,
     /// Open to the runtime's file tools in any mode that has the group.
     pub plan_folders: Vec<String>,
     /// Where the runtime leaves things for its agent to read, as if named by `--allow-read`.
@@ -136,10 +136,17 @@ impl Catalogue {
     }
 }
 
+static ALWAYS: LazyLock<Tool> = LazyLock::new(Tool::default);
+
 impl Runtime {
+    /// Every tool, in no order.
+    pub fn tools(&self) -> impl Iterator<Item = (&str, &Tool)> {
+        let always = self.always.iter().filter(|name| !self.tools.contains_key(*name));
+        self.tools.iter().chain(always.map(|name| (name, &*ALWAYS))).map(|(name, tool)| (name.as_str(), tool))
+    }
+
     #[inline]
     pub fn tool(&self, name: &str) -> Option<&Tool> {
-        static ALWAYS: LazyLock<Tool> = LazyLock::new(Tool::default);
         let named =
             |name: &str| self.tools.get(name).or_else(|| self.always.contains(name).then(|| &*ALWAYS));
         named(name).or_else(|| {

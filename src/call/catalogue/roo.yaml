@@ -32,11 +32,4 @@ tools:
 
   switch_mode: {group: modes, switches_to: mode_slug}
   new_task: {group: modes, delegates_to: mode}
-
-  ask_followup_question: &always {group: always}
-  attempt_completion: *always
-  update_todo_list: *always
-  run_slash_command: *always
-  skill: *always
-  report_bug: *always
-  condense: *always
+always: [ask_followup_question, attempt_completion, condense, report_bug, run_slash_command, skill, update_todo_list]

@@ -2,17 +2,19 @@
 
 use std::{
     env, fs,
-    io::{self, Read, Write},
+    io::{self, Write},
     mem,
     path::PathBuf,
     process::ExitCode,
     time::Duration,
 };
 
-use super::{AgentFlags, Outcome, install, shown};
+use super::{AgentFlags, Outcome, install};
 use crate::adapter::Runtime;
 use crate::adapter::hook::{Reply, guard, reply};
 use crate::call::MAX_REQUEST_BYTES;
+use crate::input::read_up_to;
+use crate::text::PlainPath;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -63,8 +65,7 @@ pub(in crate::cli) struct Hook {
 impl Hook {
     fn run(mut self, runtime: Runtime) -> Outcome {
         guard::arm(self.deadline);
-        let mut input = Vec::with_capacity(8 << 10);
-        io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut input)?;
+        let input = read_up_to(io::stdin(), MAX_REQUEST_BYTES)?;
 
         let flags = &mut self.agent.gate;
         if runtime == Runtime::ClaudeCode && flags.policy.workspace.is_empty() && flags.server.is_none() {
@@ -81,7 +82,7 @@ impl Hook {
             guard::block(format_args!(
                 "every call is blocked while {} is missing or empty. A person must restore it, \
                  or run `modegate hook install` again.",
-                shown(file)
+                PlainPath(file)
             ));
         }
         match reply {

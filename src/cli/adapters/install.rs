@@ -11,14 +11,14 @@ use std::{
 
 use clap::{ArgMatches, Args, FromArgMatches, ValueHint, parser::ValueSource};
 
-use super::{Outcome, hook::Hook, shown};
+use super::{Outcome, hook::Hook};
 use crate::adapter::Runtime;
 use crate::adapter::install::proof::{Proof, prove};
 use crate::adapter::install::{SettingsFile, command_line};
 use crate::cli::refusal;
 use crate::config::Layer;
 use crate::engine::Engine;
-use crate::text::Plain;
+use crate::text::{Plain, PlainPath};
 use crate::wire::Address;
 use crate::workspace::Role;
 
@@ -46,7 +46,8 @@ impl Install {
             modes_files(&engine, hook)?.into_iter().flat_map(|file| ["--require".into(), file.into()]),
         );
         let words: Result<Vec<_>, _> = words.into_iter().map(OsString::into_string).collect();
-        let command = command_line(&words.map_err(|word| format!("{} is not UTF-8", shown(word.as_ref())))?);
+        let command =
+            command_line(&words.map_err(|word| format!("{} is not UTF-8", PlainPath(word.as_ref())))?);
 
         // The sidecar may be started, or the mode chosen, later.
         let may_wait = hook.agent.gate.server.is_some() || hook.agent.mode.is_none();
@@ -64,8 +65,8 @@ impl Install {
         let settings = SettingsFile::open(runtime, &workspace)?;
         settings.install(&command, hook.deadline)?;
 
-        let (mut out, file) = (io::stdout(), shown(&workspace.join(runtime.settings_file())));
-        writeln!(out, "Installed the hook in {file}.\n{}", Plain(&trial))?;
+        let (mut out, file) = (io::stdout(), workspace.join(runtime.settings_file()));
+        writeln!(out, "Installed the hook in {}.\n{}", PlainPath(&file), Plain(&trial))?;
         if let Some(setting) = settings.off_switch() {
             writeln!(out, "The setting {setting} in that file turns all hooks off. Remove it.")?;
         }
@@ -160,7 +161,8 @@ pub(in crate::cli) struct Uninstall {
 impl Uninstall {
     pub fn run(self) -> Outcome {
         let was_there = SettingsFile::open(self.runtime, &self.workspace)?.uninstall()?;
-        let file = shown(&path::absolute(self.workspace.join(self.runtime.settings_file()))?);
+        let file = path::absolute(self.workspace.join(self.runtime.settings_file()))?;
+        let file = PlainPath(&file);
         match was_there {
             true => writeln!(io::stdout(), "Removed the hook from {file}.")?,
             false => writeln!(io::stdout(), "There is no installed hook in {file}.")?,

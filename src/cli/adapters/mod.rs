@@ -12,7 +12,6 @@ use crate::adapter::{Judge, Runtime, current_mode};
 use crate::call::Call;
 use crate::client::Gate;
 use crate::decision::Objection;
-use crate::text::Plain;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -68,8 +67,4 @@ impl AgentFlags {
             gate.authorize(&Call { mode: &mode.map_err(Objection::invalid_call)?, ..call }).decision
         }
     }
-}
-
-fn shown(path: &Path) -> String {
-    Plain(&path.to_string_lossy()).to_string()
 }

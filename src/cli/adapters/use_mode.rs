@@ -5,11 +5,11 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Outcome, shown};
+use super::Outcome;
 use crate::adapter::current_mode;
 use crate::cli::{flags::PolicyFlags, refusal};
 use crate::engine::Engine;
-use crate::text::Plain;
+use crate::text::{Plain, PlainPath};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  modegate use architect && modegate hook install claude-code")]
@@ -32,7 +32,7 @@ impl Use {
         let policy = snapshot.policy.as_ref().map_err(|fault| refusal(fault))?;
         policy.rights(&slug).map_err(|objection| objection.message)?;
         current_mode::set(root, &slug)?;
-        writeln!(io::stdout(), "Hooks and proxies without --mode now run in {slug} in {}.", shown(root))?;
+        writeln!(io::stdout(), "Hooks and proxies without --mode now run in {slug} in {}.", PlainPath(root))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -6,13 +6,12 @@ mod test;
 
 use std::{
     error::Error,
-    fs::File,
-    io::{self, BufWriter, Read, Write},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
 use super::{Outcome, flags};
-use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::config::{Layer, SourceFile};
 use crate::policy::{PolicyError, Sources};
 use crate::workspace::{Options, Role, Survey};
 
@@ -58,17 +57,7 @@ fn sources(root: &PathBuf, options: &Options, file: Option<SourceFile>) -> Resul
 fn modes_file(path: &Path) -> Result<SourceFile, String> {
     let is_agent = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
     let layer = if is_agent { Layer::ProjectAgent } else { Layer::Project };
-    Ok(SourceFile { layer, name: path.to_string_lossy().into(), bytes: read(path)? })
-}
-
-/// Reads a pipe too, as in `<(git show main:.roomodes)`.
-fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    let too_large =
-        || io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
-    let read = read.and_then(|size| if size > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) });
-    read.map_err(|cause| flags::unreadable(path, &cause))
+    Ok(SourceFile { layer, name: path.to_string_lossy().into(), bytes: flags::read(path)? })
 }
 
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -2,12 +2,12 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::{print, read, workspace};
+use super::{print, workspace};
 use crate::analysis::Expectation;
-use crate::cli::{COULD_NOT, Outcome, flags::PolicyFlags, refusal, tell_diagnostics};
+use crate::cli::{COULD_NOT, Outcome, flags::PolicyFlags, flags::read, refusal, tell_diagnostics};
 use crate::config::Severity;
 use crate::engine::Engine;
-use crate::text::Plain;
+use crate::text::{Plain, PlainPath};
 
 const EXAMPLES: &str = "\
 Exit status: 0 all passed, 1 some failed, 2 the test file or the policy is faulty.
@@ -31,7 +31,7 @@ impl Test {
     pub fn run(self) -> Outcome {
         let mut tests = Vec::new();
         for file in &self.files {
-            let name = Plain(&file.to_string_lossy()).to_string();
+            let name = PlainPath(file);
             let parsed = Expectation::parse_all(&read(file)?).map_err(|cause| format!("{name}: {cause}"))?;
             tests.extend(
                 parsed.into_iter().zip(1..).map(|(test, number)| (format!("{name}, test {number}"), test)),

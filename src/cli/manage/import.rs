@@ -9,13 +9,13 @@ use std::{
 use super::{Done, ImportFlags, Place, show::rights};
 use crate::cli::{flags::unreadable, tell_diagnostics};
 use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::input::read_within;
 use crate::manage::{Import, Plan};
 use crate::text::Plain;
 
 fn read(path: &Path) -> io::Result<SourceFile> {
     let input: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    input.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = read_within(input, MAX_FILE_BYTES)?;
     Ok(SourceFile { layer: Layer::Project, name: path.to_string_lossy().into(), bytes })
 }
 

@@ -18,7 +18,7 @@ use crate::config;
 use crate::engine::Engine;
 use crate::manage::{Change, Level, ManageError, Store};
 use crate::policy::Policy;
-use crate::text::Plain;
+use crate::text::PlainPath;
 use crate::workspace::Workspace;
 use fields::FieldFlags;
 
@@ -188,7 +188,7 @@ impl Place {
         Store::change(&self.workspace, self.engine.options(), plan)
     }
 
-    fn shown(&self, path: &Path) -> String {
-        Plain(&path.strip_prefix(self.workspace.root().path()).unwrap_or(path).to_string_lossy()).to_string()
+    fn shown<'a>(&self, path: &'a Path) -> PlainPath<'a> {
+        PlainPath(path.strip_prefix(self.workspace.root().path()).unwrap_or(path))
     }
 }

@@ -176,8 +176,7 @@ impl Trial<'_> {
             true if self.is_temporary(path) => Cow::Owned(path.replace(NUMBER, "0")),
             true => return self.unclear(path, "is a path that is only known once the command runs"),
         };
-        let later = match self.machine.plan.makes_links().then(|| self.machine.plan.locate(path, follow_last))
-        {
+        let later = match self.machine.plan.makes_links.then(|| self.machine.plan.locate(path, follow_last)) {
             Some(None) => self.unclear(path, "leads through links that cannot be followed"),
             Some(Some(place)) if place.is_by_new_link => check(&place.real.replace(NUMBER, "0")),
             _ => Ok(()),

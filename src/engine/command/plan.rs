@@ -167,10 +167,6 @@ impl<'a> Plan<'a> {
         Some(place)
     }
 
-    pub fn makes_links(&self) -> bool {
-        self.makes_links
-    }
-
     /// Whether `path` is among files that the command unpacks.
     pub fn may_hold_links(&self, path: &str) -> bool {
         self.fills

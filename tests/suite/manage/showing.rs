@@ -45,6 +45,8 @@ fn show_names_the_overridden_layers_and_only_the_tools_under_the_ceiling() {
         ["read_file", "new_task", "write_to_file", "use_mcp_tool"].map(has),
         [true, true, false, false]
     );
+    let shown = modes(&scratch, "show orchestrator --json --runtime claude-code").json();
+    assert!(shown["tools"].as_array().unwrap().contains(&json!("TodoWrite")), "{shown}");
     is_refused(&scratch, "show cdoe", "did you mean \"code\"");
 }
 

@@ -101,7 +101,7 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
     let (mut allowed, mut changing, mut faults) = (0, 0, Vec::new());
     let mut scratch = workspace();
     let mut engine = scratch.engine();
-    let has_sandbox = scratch.program("env").args(SANDBOX).arg("true").status().unwrap().success();
+    let has_sandbox = scratch.program("env").args(SANDBOX).arg("true").output().unwrap().status.success();
     for _ in 0..rounds {
         let depth = random.u32(..3);
         let template = generate(&mut random, depth);

@@ -67,8 +67,9 @@ impl Run<'_, '_> {
 
     /// Reads any of the files that an earlier program listed.
     pub(super) fn read_found(&mut self, role: Role) {
+        // A count shows no more of a file than the listing did.
         if role == Role::Count {
-            return self.shell.emit(Effect::Act);
+            return;
         }
         for search in self.shell.found.clone() {
             if search.folder != self.folder {

@@ -1,0 +1,63 @@
+//! Reading within a limit, so that endless input cannot use up memory.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+
+/// All of `input`, or one byte more than `max_bytes`, which shows that it is too long.
+pub fn read_up_to(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(16 << 10);
+    input.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// All of `input`, or an error that names the limit.
+pub fn read_within(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
+    let bytes = read_up_to(input, max_bytes)?;
+    check_size(bytes.len() as u64, max_bytes).map(|()| bytes)
+}
+
+pub fn check_size(bytes: u64, max_bytes: usize) -> io::Result<()> {
+    match bytes <= max_bytes as u64 {
+        true => Ok(()),
+        false => Err(io::Error::other(format!("it is larger than the limit of {} MiB", max_bytes >> 20))),
+    }
+}
+
+/// `None` in place of the error for something that is not there.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub struct Lines<R> {
+    input: BufReader<R>,
+    line: Vec<u8>,
+    max_bytes: usize,
+}
+
+/// A line past the limit, which was skipped without being kept.
+pub struct TooLong;
+
+impl<R: Read> Lines<R> {
+    pub fn new(input: R, max_bytes: usize) -> Self {
+        Self { input: BufReader::with_capacity(64 << 10, input), line: Vec::new(), max_bytes }
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Result<&[u8], TooLong>>> {
+        self.line.clear();
+        if self.input.by_ref().take(self.max_bytes as u64 + 1).read_until(b'\n', &mut self.line)? == 0 {
+            return Ok(None);
+        }
+        if self.line.len() > self.max_bytes && !self.line.ends_with(b"\n") {
+            self.input.skip_until(b'\n')?;
+            return Ok(Some(Err(TooLong)));
+        }
+        Ok(Some(Ok(self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line))))
+    }
+
+    /// Whether the next line can be had without waiting.
+    pub fn has_more(&self) -> bool {
+        self.input.buffer().contains(&b'\n')
+    }
+}
