@@ -60,7 +60,6 @@ fn every_pair_of_real_patterns_without_loose_lookaround_is_decided() {
             }
             Err(Unknown) => {
                 assert!(first.backtracks() || second.backtracks(), "{first:?} {second:?}");
-
                 unknown += 1;
             }
         }

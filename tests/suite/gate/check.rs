@@ -85,3 +85,11 @@ fn help_has_examples_and_completions_know_the_flags() {
     assert!(scratch.run(&["serve", "--help"]).stdout.contains("Examples:"));
     assert!(scratch.run(&["completions", "bash"]).stdout.contains("--audit-log"));
 }
+
+#[test]
+fn the_readme_shows_the_example_file_and_its_real_denial() {
+    let (readme, modes) = (include_str!("../../../README.md"), include_str!("../../../examples/.roomodes"));
+    let call = ["check", "--mode", "docs", "--tool", "write_to_file", "docs/../src/main.rs"];
+    let ran = Scratch::with_modes(modes).run(&call);
+    assert!(ran.code == 1 && readme.contains(modes) && readme.contains(&ran.stdout), "{ran:?}");
+}
