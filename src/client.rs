@@ -112,8 +112,12 @@ impl Client {
         if status.code() == Code::OutOfRange {
             return Objection::invalid_call(Plain(&cause));
         }
+        let advice = match cause.contains("CaUsedAsEndEntity") {
+            true => ". Its certificate is marked as an authority's; make it with basicConstraints=CA:FALSE",
+            false => "",
+        };
         let message = format!(
-            "The modegate sidecar at {} gave no answer, so the call is refused: {}",
+            "The modegate sidecar at {} gave no answer, so the call is refused: {}{advice}",
             self.address,
             Plain(&cause)
         );

@@ -78,7 +78,7 @@ class Rig:
         streams = [(0, stdin, os.O_RDONLY), (1, os.devnull, os.O_WRONLY), (2, os.devnull, os.O_WRONLY)]
         actions = [(os.POSIX_SPAWN_OPEN, *stream, 0) for stream in streams]
         start = time.perf_counter()
-        pid = os.posix_spawn(command[0], command, self.environment, file_actions=actions)
+        pid = os.posix_spawn(command[0], tuple(command), self.environment, file_actions=actions)
         exited = os.pidfd_open(pid)
         if not select.select([exited], [], [], _START_TIMEOUT)[0]:
             os.kill(pid, signal.SIGKILL)

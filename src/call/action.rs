@@ -114,6 +114,8 @@ pub struct SearchFilter {
     /// As ripgrep's `--glob`: a leading `!` excludes, the last match wins, and if any glob includes,
     /// a file must match one.
     pub globs: Vec<String>,
+    /// The globs may count from the call's `cwd` as well as from the searched folder.
+    pub globs_from_cwd_too: bool,
     pub skips_git_ignored: bool,
     pub skips_dot_files: bool,
     pub follows_links: bool,

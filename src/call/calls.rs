@@ -10,6 +10,8 @@ use super::{Access, Action, Actions, CallError, Catalogue};
 #[serde(deny_unknown_fields)]
 pub(super) struct Calls {
     pub server: String,
+    /// The name under which the catalogue has the server's tools, if not its own.
+    known_as: Option<String>,
     tool: Option<String>,
     arguments: Option<String>,
     /// A resource. One with a `file:` URL is also a read.
@@ -28,7 +30,10 @@ impl Calls {
     ) -> Result<(), CallError> {
         let server = arguments.required(&self.server)?;
         let tool = self.tool.as_ref().map(|key| arguments.required(key)).transpose()?;
-        match tool.as_ref().and_then(|tool| catalogue.server_tool(&server, tool)) {
+        let known_as = arguments.optional(&self.known_as)?;
+        let entry =
+            |tool| [&server].into_iter().chain(&known_as).find_map(|name| catalogue.server_tool(name, tool));
+        match tool.as_deref().and_then(entry) {
             Some(known) if self.only_lists => actions.extend(known.group.map(Action::Use)),
             Some(known) => {
                 let inner = self.arguments.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;

@@ -25,6 +25,8 @@ pub fn touched(patch: &str) -> Vec<(Access, &str)> {
         };
         touched.push((access, path.trim_matches(is_blank)));
     }
+    let mut seen = foldhash::HashSet::default();
+    touched.retain(|change| seen.insert(*change));
     touched
 }
 

@@ -12,6 +12,9 @@ pub(super) struct Searches {
     /// Blanks, and commas outside braces, separate several globs.
     #[serde(default)]
     glob_is_list: bool,
+    /// The tool is known to count a glob from the searched folder, and never from the current one.
+    #[serde(default)]
+    glob_from_path: bool,
     #[serde(default)]
     skips_git_ignored: bool,
     #[serde(default)]
@@ -22,7 +25,7 @@ pub(super) struct Searches {
 
 impl Searches {
     pub fn filter(&self, arguments: &Arguments<'_>) -> Result<SearchFilter, CallError> {
-        let globs = match arguments.optional(&self.glob)? {
+        let globs: Vec<String> = match arguments.optional(&self.glob)? {
             Some(list) if self.glob_is_list => list.split(is_blank).flat_map(split_at_commas).collect(),
             glob => glob.into_iter().map(String::from).collect(),
         };
@@ -30,6 +33,7 @@ impl Searches {
         let skips_git_ignored =
             self.skips_git_ignored && no_ignore.is_none_or(|value| value.get() == "false");
         Ok(SearchFilter {
+            globs_from_cwd_too: !self.glob_from_path && globs.iter().any(|glob| glob.contains('/')),
             globs,
             skips_git_ignored,
             follows_links: self.follows_links,

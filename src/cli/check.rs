@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use super::{COULD_NOT, Outcome, flags::GateFlags};
+use super::{COULD_NOT, Outcome, flags::GateFlags, tell};
 use crate::call::{Call, JsonCall, MAX_REQUEST_BYTES};
 use crate::client::Gate;
 use crate::decision::{Answer, Objection, Reason, Verdict, stricter};
@@ -31,7 +31,7 @@ pub(super) struct Check {
     /// Files that the tool acts on, relative to the workspace; the strictest verdict is given
     #[arg(value_name = "PATH", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     paths: Vec<String>,
-    /// The tool's own arguments
+    /// The tool's own arguments, such as a command or a URL
     #[arg(long, value_name = "JSON", default_value = "", hide_default_value = true)]
     arguments: String,
     /// The base of relative paths [default: the workspace's root]
@@ -120,6 +120,9 @@ fn write_json(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn write_text(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    if answer.stale {
+        tell("modegate: the policy files are faulty, so the last good policy decided");
+    }
     let Some(objection) = answer.objection() else { return writeln!(out, "allow") };
     writeln!(out, "{} ({})", objection.verdict, objection.reason)?;
     objection.message.lines().try_for_each(|line| writeln!(out, "{}", Plain(line)))?;

@@ -16,12 +16,12 @@ use crate::engine::{Engine, audit::AuditLog};
 use crate::input::read_within;
 use crate::text::PlainPath;
 use crate::wire::Address;
-use crate::workspace::Options;
+use crate::workspace::{Options, root_above};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policy")]
 pub(super) struct PolicyFlags {
-    /// The workspace's root; repeat it to serve several [default: the current folder]
+    /// The workspace's root; repeat it to serve several [default: the current folder, or the sidecar's first]
     #[arg(long, value_name = "DIR", env = "MODEGATE_WORKSPACE")]
     pub workspace: Vec<PathBuf>,
     /// The folder that holds custom_modes.yaml or custom_modes.json
@@ -42,7 +42,16 @@ pub(super) struct PolicyFlags {
 }
 
 impl PolicyFlags {
-    pub fn options(&self) -> Options {
+    /// Refuses the slips that would quietly leave the built-in modes in force.
+    pub fn options(&self) -> Result<Options, Box<dyn Error>> {
+        if let Some(folder) = &self.global_dir {
+            folder.read_dir().map_err(|cause| format!("--global-dir {}", unreadable(folder, &cause)))?;
+        }
+        self.options_for_writing()
+    }
+
+    /// The global folder need not exist yet.
+    pub fn options_for_writing(&self) -> Result<Options, Box<dyn Error>> {
         let mut options = Options::from_environment();
         if !self.workspace.is_empty() {
             options.workspaces.clone_from(&self.workspace);
@@ -54,7 +63,17 @@ impl PolicyFlags {
         options.ceiling.clone_from(&self.ceiling);
         options.tools.clone_from(&self.tools);
         options.allow_read.extend_from_slice(&self.allow_read);
-        options
+        if self.workspace.is_empty()
+            && let Some(root) = root_above(&env::current_dir()?, &options)
+        {
+            let root = PlainPath(&root);
+            let advice = "run this there, or pass --workspace";
+            return Err(format!(
+                "the current folder has no policy files, but its repository has in {root}; {advice}"
+            )
+            .into());
+        }
+        Ok(options)
     }
 }
 
@@ -111,7 +130,7 @@ impl TokenFlag {
     }
 }
 
-/// Where a decision comes from: this process, or a sidecar.
+// Where a decision comes from: this process, or a sidecar. clap would show a doc comment as help.
 #[derive(clap::Args)]
 pub(super) struct GateFlags {
     #[command(flatten)]
@@ -133,7 +152,15 @@ pub(super) struct GateFlags {
 impl GateFlags {
     pub fn gate(&self) -> Result<Gate, Box<dyn Error>> {
         let Some(address) = self.server.clone() else {
-            return Ok(Gate::Local(Box::new(self.audit.engine(self.policy.options(), io::stderr())?)));
+            if self.audit.shadow && self.audit.audit_log.is_none() {
+                // With no log, the engine's warnings are the only record of the real verdicts.
+                tracing_subscriber::fmt()
+                    .with_writer(io::stderr)
+                    .with_target(false)
+                    .log_internal_errors(false)
+                    .init();
+            }
+            return Ok(Gate::Local(Box::new(self.audit.engine(self.policy.options()?, io::stderr())?)));
         };
         let workspace = self.policy.workspace.first().map(path::absolute).transpose()?.unwrap_or_default();
         let workspace =

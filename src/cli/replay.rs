@@ -66,7 +66,7 @@ struct Change {
 
 impl Replay {
     pub fn run(self) -> Outcome {
-        let mut options = self.policy.options();
+        let mut options = self.policy.options()?;
         let input: Box<dyn Read> = if self.log == Path::new("-") {
             Box::new(io::stdin())
         } else {

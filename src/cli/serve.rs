@@ -90,7 +90,7 @@ impl Serve {
             LogFormat::Json => log.json().flatten_event(true).init(),
         }
         let settings = self.settings()?;
-        let mut options = self.policy.options();
+        let mut options = self.policy.options()?;
         // Whoever replaces the socket or the credentials can answer in the server's place.
         options.guarded.extend(settings.listen.iter().filter_map(Address::socket).map(PathBuf::from));
         options

@@ -207,6 +207,11 @@ impl Reader<'_> {
             Style::Block if source.contains('\n') => {
                 ("it holds a line break", "write it on one line, in single quotes")
             }
+            _ if self.spelling(node).trim().contains('\n')
+                && (source.contains("| ") || source.contains(" |")) =>
+            {
+                ("YAML puts a space where the line is broken", "write it on one line, in single quotes")
+            }
             _ if source.starts_with('*') => ("it is a glob", "write a regex, such as '\\.md$' for *.md"),
             _ if source.contains(|c: char| c.is_control() && !c.is_whitespace()) => (
                 "in double quotes an escape such as \\b is a control character",

@@ -32,7 +32,13 @@ impl Reader<'_> {
                 continue;
             };
             match self.readings(group, verdict, item, text.trim()) {
-                Ok(values) => {
+                Ok(mut values) => {
+                    let parts = self.run_together(group, verdict, item, text);
+                    if !parts.is_empty() {
+                        let message = format!("{} is also read as one entry for each part", Quoted(text));
+                        self.warn(item.start, message, "give each entry its own place in the list");
+                    }
+                    values.extend(parts);
                     entries.extend(
                         values.into_iter().map(|value| Located { value, at: self.position(item.start) }),
                     );
@@ -49,6 +55,14 @@ impl Reader<'_> {
         entries
     }
 
+    /// The parts of `a,b`, which may be one name or two. Taking it both ways only narrows rights.
+    fn run_together(&self, group: Group, verdict: Verdict, item: &Node, text: &str) -> Vec<String> {
+        if verdict == Verdict::Allow || !text.contains(',') || text.contains(['[', '!', '\\', '"', '\'']) {
+            return Vec::new();
+        }
+        text.split(',').flat_map(|part| self.readings(group, verdict, item, part.trim())).flatten().collect()
+    }
+
     /// What an entry stands for: several things, where pasting has made it ambiguous.
     fn readings(
         &self,
@@ -57,7 +71,7 @@ impl Reader<'_> {
         item: &Node,
         written: &str,
     ) -> Result<Vec<String>, Flaw> {
-        let typed = self.typed(item).unwrap_or_default();
+        let typed = self.part_as_typed(item, written);
         let entry = typed.trim();
         if entry.is_empty() {
             return flaw("it is empty", "remove it");
@@ -91,7 +105,7 @@ impl Reader<'_> {
                 Some(flag) if flag.len() > 1 && !flag.starts_with(pasted::is_dash) => format!("--{flag}"),
                 _ => word.to_owned(),
             });
-            readings.push(pasted::clean(&words.collect::<Vec<_>>().join(" ")));
+            readings.push(pasted::as_typed(&words.collect::<Vec<_>>().join(" ")));
         }
         readings.dedup();
         Ok(readings)

@@ -19,5 +19,6 @@ pub mod yaml;
 pub use diagnostic::{Diagnostic, Refused, Severity};
 pub use layers::{Modes, load, load_alone};
 pub use mode::{Grant, Group, Located, Mode, Position, Source, is_slug};
+pub(crate) use pasted::as_typed;
 pub use schema::schema;
 pub use source::{BRANDS, BUILTIN, Layer, MAX_FILE_BYTES, MAX_MODES, NotText, SourceFile, decode};

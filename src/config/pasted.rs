@@ -38,7 +38,10 @@ pub(super) fn is_pasted(c: char) -> bool {
 }
 
 /// A name, pattern or list entry as it was typed.
-pub(super) fn clean(text: &str) -> String {
+pub(crate) fn as_typed(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
     straighten(&mend_layout(text)).replace(is_dash, "-").replace('…', "...")
 }
 
@@ -104,7 +107,7 @@ impl Damage {
                     if !name.is_ascii() && (name.contains(|c| is_gap(c) || is_curly(c)) || starts_item(&name))
                     {
                         self.structure.push(key.span());
-                        name = clean(&name).trim_matches([' ', '-', '"', '\'']).to_owned().into();
+                        name = as_typed(&name).trim_matches([' ', '-', '"', '\'']).to_owned().into();
                     }
                     self.visit(value, holds_rights(&name), is_flow);
                 }

@@ -75,8 +75,11 @@ impl<'a> Reader<'a> {
 
     /// The text of a name or pattern, without pasted characters. Those written as escapes are meant.
     pub fn typed<'n>(&self, node: &'n Node) -> Option<Cow<'n, str>> {
-        let text = node.text()?;
+        Some(self.part_as_typed(node, node.text()?))
+    }
+
+    pub fn part_as_typed<'t>(&self, node: &Node, text: &'t str) -> Cow<'t, str> {
         let is_pasted = !text.is_ascii() && self.spelling(node).contains(pasted::is_pasted);
-        Some(if is_pasted { pasted::clean(text).into() } else { text.into() })
+        if is_pasted { pasted::as_typed(text).into() } else { text.into() }
     }
 }

@@ -62,7 +62,7 @@ impl Judge<'_> {
         };
         match file.access {
             Access::Read | Access::List => by_mode,
-            Access::MoveAway => strictest([by_mode, self.steers(file), self.may_be_renamed(file)]),
+
             _ => stricter(by_mode, self.steers(file)),
         }
     }
@@ -81,15 +81,6 @@ impl Judge<'_> {
         } else {
             Ok(())
         }
-    }
-
-    /// A new name must not bring a file out from under the limits on reading.
-    fn may_be_renamed(&self, file: FileUse<'_>) -> Decision {
-        let file = self.in_checkout(file);
-        self.each(|rights| match rights.limits(Group::Read) && !file.path.starts_with('/') {
-            true => self.policy.file(rights, FileUse { access: Access::Read, ..file }, self.call.tool),
-            false => Ok(()),
-        })
     }
 }
 

@@ -82,7 +82,7 @@ impl Judge<'_> {
     /// `judge` also says whether to skip what a folder holds.
     fn over_entries(&self, folder: &str, judge: impl Fn(&str, bool) -> (Decision, bool)) -> Decision {
         blocking(|| {
-            let (mut walk, mut worst, mut denials) = (Walk::all(folder), Ok(()), 0);
+            let (mut walk, mut worst, mut denials) = (Walk::all(folder, self.walked), Ok(()), 0);
             while let Some(entry) = walk.next().filter(|_| denials < ENOUGH_DENIALS) {
                 let entry = entry.map_err(Objection::invalid_call)?;
                 let (decision, skip) = judge(&entry.path, entry.is_folder);

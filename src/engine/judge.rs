@@ -1,5 +1,7 @@
 //! Takes each action of one call to the rule that decides it.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::Engine;
@@ -20,6 +22,8 @@ pub(super) struct Judge<'a> {
     pub rights: &'a [&'a Rights],
     /// The paths at hand come from a shell command, not from a tool's arguments.
     pub by_command: bool,
+    /// How many entries of folders have been looked at for this call.
+    pub walked: &'a Cell<usize>,
 }
 
 impl Judge<'_> {
@@ -43,7 +47,9 @@ impl Judge<'_> {
             let ceiling = policy.ceiling(slug).map(|ceiling| rights.extend(ceiling));
             decision = stricter(decision, stricter(own, ceiling));
         }
-        let judge = Judge { engine, root, steering, policy, call, rights: &rights, by_command: false };
+        let walked = &Cell::new(0);
+        let judge =
+            Judge { engine, root, steering, policy, call, rights: &rights, by_command: false, walked };
         stricter(
             decision,
             actions.and_then(|actions| strictest(actions.iter().map(|action| judge.action(action)))),

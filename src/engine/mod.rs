@@ -192,8 +192,11 @@ impl Engine {
         self.audit.as_ref()
     }
 
-    /// Drops idle workspaces and notices changed files. A server calls it about once a second.
+    /// Drops idle workspaces, and notices changed files and a deleted log. A server calls it about once a second.
     pub fn tidy(&self) {
+        if let Some(Err(fault)) = self.audit().filter(|log| log.is_deleted()).map(AuditLog::reopen) {
+            tracing::error!(%fault, "the audit log was deleted");
+        }
         self.workspaces.tidy();
     }
 }

@@ -28,25 +28,33 @@ impl Judge<'_> {
             let needs_walk =
                 could_leak && !is_denied && !self.call.filters_results && reading.kind == Kind::Folder;
             let Some(scope) = self.scope(reading).filter(|_| needs_walk) else { return itself };
-            let unreadable = blocking(|| self.unreadable_files(&scope, base, filter));
-            stricter(itself, leak(path, unreadable))
+            let by_each_base = self
+                .glob_bases(&scope, base, filter)
+                .map(|glob_base| leak(path, blocking(|| self.unreadable_files(&scope, filter, &glob_base))));
+            stricter(itself, strictest(by_each_base))
         }))
+    }
+
+    /// Where globs count from: a command's from its own folder, as ripgrep's do, and a tool's from the searched one.
+    fn glob_bases(&self, scope: &Scope, cwd: &str, filter: &SearchFilter) -> impl Iterator<Item = String> {
+        let searched = scope.absolute.strip_suffix(&scope.way_in).unwrap_or(&scope.absolute).to_owned();
+        let cwd = self.root.resolve(cwd, ".", true).ok();
+        let cwd = cwd.and_then(|readings| Some(self.root.absolute(&readings.first()?.real)));
+        let (first, second) = match cwd {
+            Some(cwd) if self.by_command => (cwd, None),
+            cwd => (searched.clone(), cwd.filter(|cwd| filter.globs_from_cwd_too && *cwd != searched)),
+        };
+        [first].into_iter().chain(second)
     }
 
     /// What the search would read and may not, relative to the searched folder.
     fn unreadable_files(
         &self,
         scope: &Scope,
-        base: &str,
         filter: &SearchFilter,
+        glob_base: &str,
     ) -> Result<Vec<String>, WalkError> {
-        // A command's globs count from its own folder, as ripgrep's do; a tool's from the searched one.
-        let glob_base = match self.root.resolve(base, ".", true).ok().filter(|_| self.by_command) {
-            Some(readings) => readings.first().map(|base| self.root.absolute(&base.real)),
-            None => scope.absolute.strip_suffix(&scope.way_in).map(Into::into),
-        };
-        let mut walk =
-            Walk::searched(&scope.absolute, filter, glob_base.as_ref().unwrap_or(&scope.absolute))?;
+        let mut walk = Walk::searched(&scope.absolute, filter, glob_base, self.walked)?;
         let mut found = Vec::new();
         while let Some(entry) = walk.next().filter(|_| found.len() <= MAX_EXCLUDED) {
             let entry = entry?;

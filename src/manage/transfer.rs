@@ -82,7 +82,7 @@ pub struct Import {
 
 pub struct Plan {
     pub change: Change,
-    /// The modes and rules files that the change would replace.
+    /// What the change would do to each existing mode and rules file, such as "deletes a.md".
     pub replaced: Vec<String>,
     pub rights: Diff,
 }
@@ -116,7 +116,7 @@ impl Import {
         let file = store.modes_file(self.level, old.first().map_or("", |mode| &mode.slug))?;
         let mut change = store.put(&file, &self.entries)?;
         let mut replaced: Vec<_> =
-            old.iter().map(|mode| format!("the mode {} at {}", mode.slug, mode.at)).collect();
+            old.iter().map(|mode| format!("replaces the mode {} at {}", mode.slug, mode.at)).collect();
         let mut swap = Swap { parent: self.brand_folder(store, &file.source.name)?, folders: Vec::new() };
         for (mode, files) in self.modes.iter().zip(&self.rules) {
             let name = format!("rules-{}", mode.slug);
@@ -126,11 +126,11 @@ impl Import {
             if !files.is_empty() || !old_files.is_empty() {
                 swap.folders.push((name, files.clone()));
             }
-            replaced.extend(
-                old_files
-                    .iter()
-                    .map(|path| path.strip_prefix(store.root).unwrap_or(path).display().to_string()),
-            );
+            let new_files: HashSet<_> = files.iter().map(|file| folder.join(&file.relative_path)).collect();
+            replaced.extend(old_files.iter().map(|path| {
+                let verb = if new_files.contains(path) { "replaces" } else { "deletes" };
+                format!("{verb} {}", path.strip_prefix(store.root).unwrap_or(path).display())
+            }));
         }
         change.rules = (!swap.folders.is_empty()).then_some(swap);
         let policy = |modes: Modes| Policy::of_modes(modes.modes);

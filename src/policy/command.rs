@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::Rights;
 use crate::call::shell::value::{self, UNKNOWN, base_name};
-use crate::call::shell::{Fault, Invocation};
+use crate::call::shell::{Fault, Invocation, usual_name};
 use crate::config::Group;
 use crate::decision::{Decision, Objection, Reason, Verdict};
 use crate::text::Quoted;
@@ -107,7 +107,8 @@ fn is_prefix(entry: &str, words: &[String]) -> bool {
 fn catches(entry: &str, words: &[String], is_wary: bool) -> bool {
     let Some((program, arguments)) = words.split_first() else { return false };
     let listed = entry.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
-    if entry != "*" && !base_name(program).eq_ignore_ascii_case(base_name(listed)) {
+    let is_named = |name: &str| name.eq_ignore_ascii_case(base_name(listed));
+    if entry != "*" && !is_named(base_name(program)) && !is_named(&usual_name(program)) {
         return false;
     }
     let mut rest = arguments.iter();
@@ -129,22 +130,23 @@ fn catches(entry: &str, words: &[String], is_wary: bool) -> bool {
     })
 }
 
+/// Options that have these two spellings in nearly every program.
+const SYNONYMS: [(char, &str); 2] = [('f', "--force"), ('r', "--recursive")];
+
 /// Whether an option is there: whole, as `--option=value`, or as letters that may be combined.
 fn has_option(arguments: &[String], option: &str) -> bool {
     let is_whole = |word: &String| {
         [word, word.split('=').next().unwrap_or(word)].iter().any(|name| name.eq_ignore_ascii_case(option))
     };
     let is_given = |letter: char| {
-        arguments
-            .iter()
-            .flat_map(|word| letters(word).chars())
-            .any(|found| found.eq_ignore_ascii_case(&letter))
+        arguments.iter().flat_map(|word| letters(word)).any(|found| found.eq_ignore_ascii_case(&letter))
     };
-    arguments.iter().any(is_whole) || (!letters(option).is_empty() && letters(option).chars().all(is_given))
+    arguments.iter().any(is_whole) || (letters(option).next().is_some() && letters(option).all(is_given))
 }
 
 /// The letters of `-rf`. A longer word, such as `-delete`, is an option's name.
-fn letters(word: &str) -> &str {
+fn letters(word: &str) -> impl Iterator<Item = char> {
     let are_letters = |letters: &&str| letters.len() <= 4 && letters.chars().all(|c| c.is_ascii_alphabetic());
-    word.strip_prefix('-').filter(are_letters).unwrap_or_default()
+    let synonym = SYNONYMS.into_iter().find(|(_, long)| *long == word).map(|(letter, _)| letter);
+    word.strip_prefix('-').filter(are_letters).unwrap_or_default().chars().chain(synonym)
 }

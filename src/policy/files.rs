@@ -3,7 +3,7 @@
 use super::{Policy, Rights, hidden::IgnoreLine, is_protected};
 use crate::call::Access;
 use crate::config::{Grant, Group, Located};
-use crate::decision::{Decision, Verdict};
+use crate::decision::{Decision, Verdict, stricter};
 use crate::pattern::Globs;
 
 /// Something done to one path.
@@ -45,20 +45,18 @@ impl Policy {
     #[inline]
     pub fn file(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Decision {
         rights.require(file.access.group())?;
-        match self.finding(rights, file) {
-            None => Ok(()),
-            Some(finding) => Err(self.explain(finding, rights, file, tool)),
+        let finding = self.cache.get_or(rights, file, || self.examine(rights, file));
+        let decision = finding.map_or(Ok(()), |finding| Err(self.explain(finding, rights, file, tool)));
+        // A new name must not bring a file out from under the limits on reading.
+        if file.access == Access::MoveAway && rights.limits(Group::Read) {
+            return stricter(decision, self.file(rights, FileUse { access: Access::Read, ..file }, tool));
         }
+        decision
     }
 
     /// Whether [`Self::file`] would allow, for a mode known to have the group.
     pub(crate) fn permits(&self, rights: &Rights, file: FileUse<'_>) -> bool {
         self.examine(rights, file).is_none()
-    }
-
-    #[inline]
-    fn finding(&self, rights: &Rights, file: FileUse<'_>) -> Option<Finding> {
-        self.cache.get_or(rights, file, || self.examine(rights, file))
     }
 
     /// Tries the rules from the strictest down.

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::{Policy, PolicyError, TextFile};
+use crate::config::as_typed;
 use crate::decision::Rule;
 use crate::pattern::Globs;
 
 /// Each file stands alone, so that a `!` in one brand's file does not undo another's.
 pub(super) struct IgnoreFile {
     name: Arc<str>,
-    lines: Vec<String>,
+    /// Each with its number.
+    lines: Vec<(u32, String)>,
     globs: Globs,
 }
 
@@ -22,8 +24,18 @@ pub(super) struct IgnoreLine {
 impl IgnoreFile {
     pub fn new(file: &TextFile) -> Result<Self, PolicyError> {
         let text = file.text()?;
-        let lines: Vec<_> = text.lines().flat_map(|line| line.split('\r')).map(str::to_owned).collect();
-        Ok(Self { name: Arc::clone(&file.name), globs: Globs::new(&lines), lines })
+        let numbered = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+        // Files do have such characters in their names, so a pasted line counts both as it is and as it was typed.
+        let readings = |(number, line): (u32, &str)| {
+            let typed = Some(as_typed(line.trim_end_matches('\t'))).filter(|typed| typed != line);
+            [line.to_owned()].into_iter().chain(typed).map(move |line| (number, line))
+        };
+        let lines: Vec<_> = numbered.flat_map(readings).collect();
+        Ok(Self {
+            name: Arc::clone(&file.name),
+            globs: Globs::new(lines.iter().map(|(_, line)| line)),
+            lines,
+        })
     }
 }
 
@@ -49,7 +61,7 @@ impl Policy {
 
     pub(super) fn ignore_line(&self, IgnoreLine { file, line }: IgnoreLine) -> Option<(Rule, &str)> {
         let file = self.ignore_files.get(file)?;
-        let rule = Rule { file: Arc::clone(&file.name), line: u32::try_from(line + 1).ok()? };
-        Some((rule, file.lines.get(line)?))
+        let (line, text) = file.lines.get(line)?;
+        Some((Rule { file: Arc::clone(&file.name), line: *line }, text))
     }
 }

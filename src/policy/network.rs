@@ -1,6 +1,6 @@
 //! The lists of MCP servers and of web hosts.
 
-use url::Url;
+use url::{Host, Url};
 
 use super::Rights;
 use crate::call::file_named_by;
@@ -8,12 +8,16 @@ use crate::config::Group;
 use crate::decision::{Decision, Objection, Verdict};
 use crate::text::Quoted;
 
+const BLANK_PAGE: &str = "about:blank";
+
+/// Whatever follows these schemes, no host is asked for a page.
+const WITHOUT_HOST: [&str; 4] = ["file", "about", "data", "javascript"];
+
 /// A URL as a browser would read it.
 pub(crate) struct Address(Url);
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, Box<Objection>> {
-        const WITHOUT_HOST: [&str; 4] = ["file", "about", "data", "javascript"];
         let invalid = |cause| Objection::invalid_call(format_args!("{} is not a URL: {cause}", Quoted(text)));
         let mut url = Url::parse(text);
         if let Some(outer) = url.as_ref().ok().filter(|url| matches!(url.scheme(), "view-source" | "blob")) {
@@ -32,7 +36,10 @@ impl Address {
     }
 
     fn host(&self) -> Option<String> {
-        self.0.host_str().map(|host| host.trim_end_matches('.').to_ascii_lowercase())
+        Some(match self.0.host().filter(|_| !WITHOUT_HOST.contains(&self.0.scheme()))? {
+            Host::Ipv6(address) if let Some(address) = address.to_ipv4_mapped() => address.to_string(),
+            host => host.to_string().trim_end_matches('.').to_ascii_lowercase(),
+        })
     }
 
     /// The file that a `file:` URL reads.
@@ -42,6 +49,9 @@ impl Address {
 
     /// As much as decides a verdict. The rest of a URL may hold secrets.
     pub fn redacted(&self) -> String {
+        if self.0.as_str() == BLANK_PAGE {
+            return BLANK_PAGE.into();
+        }
         let path = if self.0.scheme() == "file" { self.0.path() } else { "" };
         format!("{}://{}{path}", self.0.scheme(), self.0.host_str().unwrap_or_default())
     }
@@ -49,6 +59,9 @@ impl Address {
 
 impl Rights {
     pub(crate) fn browse(&self, address: &Address) -> Decision {
+        if address.0.as_str() == BLANK_PAGE {
+            return self.require(Group::Browser);
+        }
         let host = address.host();
         let shown = host.as_deref().unwrap_or(address.0.scheme());
         self.listed(Group::Browser, format_args!("open {}", Quoted(shown)), |_, entry| {

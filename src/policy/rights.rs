@@ -82,8 +82,9 @@ impl Rights {
         self.require(group)?;
         let Some(grant) = self.mode.grant(group).filter(|_| self.limits(group)) else { return Ok(()) };
         let message = format!(
-            "{} limits the `{group}` group, and this call does not show all that it acts on. Send its path or its arguments.",
-            self.subject()
+            "{} limits the `{group}` group, and this call does not show all that it acts on. Send its {}.",
+            self.subject(),
+            if group.acts_on_files() { "path or its arguments" } else { "arguments" }
         );
         Err(Objection::deny(Reason::InvalidCall, message).by(self.rule(&grant.at)))
     }

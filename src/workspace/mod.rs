@@ -19,6 +19,7 @@ pub(crate) use resolve::{Kind, Reading};
 pub use spelling::{MAX_PATH_BYTES, PathError, plain_path};
 pub(crate) use spelling::{collapse, join, under};
 pub(crate) use steering::Steering;
+pub(crate) use survey::root_above;
 pub use survey::{PolicyFile, Role, Survey};
 pub(crate) use walk::{Walk, WalkError};
 

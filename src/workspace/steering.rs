@@ -1,6 +1,10 @@
 //! Files that are protected for where they are or what links to them, not for their name.
 
-use std::{fs, path::Path};
+use std::{
+    cell::Cell,
+    fs::{self, DirEntry},
+    path::{Path, PathBuf},
+};
 
 use super::{Options, Root, Survey, Walk, under};
 use crate::config::BRANDS;
@@ -66,19 +70,27 @@ fn names(root: &Root, paths: impl Iterator<Item = impl AsRef<Path>>) -> Vec<Stri
     names
 }
 
-/// Links with a protected name in the root, such as `CLAUDE.md`, and links among a brand's rules.
-fn protected_links(root: &Root) -> Vec<std::path::PathBuf> {
+/// Links with a protected name in the root, such as `CLAUDE.md`, links directly in a runtime's settings
+/// folder, and links among a brand's rules.
+fn protected_links(root: &Root) -> Vec<PathBuf> {
+    let is_link = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_symlink());
     let mut links = Vec::new();
-    for entry in fs::read_dir(root.path()).into_iter().flatten().flatten().take(MAX_ENTRIES) {
+    for entry in entries(root.path()) {
         let name = entry.file_name();
         let Some(name) = name.to_str().filter(|name| is_protected(name)) else { continue };
-        if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
-            links.push(entry.path());
-        }
-        if name.strip_prefix('.').is_some_and(|brand| BRANDS.contains(&brand)) {
-            let inside = Walk::all(&root.absolute(name)).take(MAX_ENTRIES).flatten();
-            links.extend(inside.filter(|found| found.is_link).map(|found| entry.path().join(found.path)));
+        links.extend(is_link(&entry).then(|| entry.path()));
+        match name.strip_prefix('.') {
+            Some(brand) if BRANDS.contains(&brand) => {
+                let seen = Cell::new(0);
+                let inside = Walk::all(&root.absolute(name), &seen).take(MAX_ENTRIES).flatten();
+                links.extend(inside.filter(|found| found.is_link).map(|found| entry.path().join(found.path)));
+            }
+            _ => links.extend(entries(&entry.path()).filter(is_link).map(|link| link.path())),
         }
     }
     links
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES)
 }

@@ -127,7 +127,8 @@ impl PolicyFile {
     }
 
     fn read(&self) -> io::Result<Vec<u8>> {
-        let stamp = self.stamp?;
+        // A stamp keeps only the kind of an error, and the system's own words say more.
+        let stamp = self.stamp.map_err(|kind| fs::metadata(&self.path).err().unwrap_or(kind.into()))?;
         if !stamp.is_regular {
             return Err(io::Error::other("it is not a regular file"));
         }
@@ -141,6 +142,17 @@ impl PolicyFile {
         }
         read_within(file, MAX_FILE_BYTES)
     }
+}
+
+/// The folder above `folder`, in the same git repository, whose policy files `folder` would miss.
+pub(crate) fn root_above(folder: &Path, options: &Options) -> Option<PathBuf> {
+    let has_policy = |folder: &&Path| {
+        let names =
+            options.brands().flat_map(|brand| ["modes", "ignore"].map(|kind| format!(".{brand}{kind}")));
+        names.chain([AGENTS_FOLDER.into()]).any(|name| folder.join(name).symlink_metadata().is_ok())
+    };
+    let levels = folder.ancestors().position(|folder| folder.join(".git").exists())?;
+    folder.ancestors().take(levels + 1).find(has_policy).filter(|root| *root != folder).map(Into::into)
 }
 
 fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {

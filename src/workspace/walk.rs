@@ -1,6 +1,7 @@
 //! Lists what lies under a folder, less what a search would skip.
 
 use std::{
+    cell::Cell,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
@@ -13,11 +14,12 @@ use crate::text::Plain;
 
 const MAX_ENTRIES: usize = 1_000_000;
 
-pub(crate) struct Walk {
+pub(crate) struct Walk<'a> {
     folder: PathBuf,
     entries: ignore::Walk,
     skipped: Arc<Mutex<Option<PathBuf>>>,
-    seen: usize,
+    /// Shared by all walks of one call, so that naming a large folder many times buys no more time.
+    seen: &'a Cell<usize>,
 }
 
 pub(crate) struct Entry {
@@ -29,20 +31,25 @@ pub(crate) struct Entry {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WalkError {
-    #[error("the folder holds more than the limit of {MAX_ENTRIES} entries")]
+    #[error("the folders to look through hold more than the limit of {MAX_ENTRIES} entries")]
     TooMany,
     #[error("{}", Plain(&.0.to_string()))]
     Failed(#[from] ignore::Error),
 }
 
-impl Walk {
+impl<'a> Walk<'a> {
     /// Everything, without following links.
-    pub fn all(folder: &str) -> Self {
-        Self::start(folder, WalkBuilder::new(folder).standard_filters(false))
+    pub fn all(folder: &str, seen: &'a Cell<usize>) -> Self {
+        Self::start(folder, WalkBuilder::new(folder).standard_filters(false), seen)
     }
 
     /// What ripgrep would search, since this is ripgrep's own walker. Globs count from `glob_base`.
-    pub fn searched(folder: &str, filter: &SearchFilter, glob_base: &str) -> Result<Self, WalkError> {
+    pub fn searched(
+        folder: &str,
+        filter: &SearchFilter,
+        glob_base: &str,
+        seen: &'a Cell<usize>,
+    ) -> Result<Self, WalkError> {
         let mut globs = OverrideBuilder::new(glob_base);
         for glob in &filter.globs {
             globs.add(glob)?;
@@ -53,10 +60,10 @@ impl Walk {
         if filter.skips_git_ignored {
             builder.add_custom_ignore_filename(".rgignore");
         }
-        Ok(Self::start(folder, builder.overrides(globs.build()?).follow_links(filter.follows_links)))
+        Ok(Self::start(folder, builder.overrides(globs.build()?).follow_links(filter.follows_links), seen))
     }
 
-    fn start(folder: &str, builder: &mut WalkBuilder) -> Self {
+    fn start(folder: &str, builder: &mut WalkBuilder, seen: &'a Cell<usize>) -> Self {
         let skipped = Arc::new(Mutex::new(None::<PathBuf>));
         let shared = Arc::clone(&skipped);
         builder.filter_entry(move |entry| {
@@ -64,7 +71,7 @@ impl Walk {
         });
         // Sorted, so that the same tree always gets the same message.
         let entries = builder.sort_by_file_name(Ord::cmp).build();
-        Self { folder: folder.into(), entries, skipped, seen: 0 }
+        Self { folder: folder.into(), entries, skipped, seen }
     }
 
     /// Leaves out the rest of a folder that the walk has entered.
@@ -73,14 +80,16 @@ impl Walk {
     }
 }
 
-impl Iterator for Walk {
+impl Iterator for Walk<'_> {
     type Item = Result<Entry, WalkError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            self.seen += 1;
+            self.seen.update(|seen| seen + 1);
+            if self.seen.get() > MAX_ENTRIES {
+                return Some(Err(WalkError::TooMany));
+            }
             let entry = match self.entries.next()? {
-                _ if self.seen > MAX_ENTRIES => return Some(Err(WalkError::TooMany)),
                 Ok(entry) if entry.depth() > 0 => entry,
                 Err(error) if hides_entries(&error) => return Some(Err(error.into())),
                 _ => continue,

@@ -77,9 +77,7 @@ pub(super) fn searches<'a>(arguments: &Object<'a>, call: &Call<'_>) -> serde_jso
             readings.push(folder.with(GLOB, &other_glob)?);
         }
     }
-    if depends_on_base && !glob.starts_with('!') {
-        readings.push(arguments.with("dir_path", ".")?);
-    }
+
     Ok(readings)
 }
 

@@ -76,7 +76,7 @@ impl Payload<'_> {
         }
         let after_name = both.strip_prefix(name).and_then(|rest| rest.strip_prefix(separator));
         let tool = tool_name.as_deref().or(after_name).unwrap_or(rest);
-        let arguments = mcp::tool_use(name, tool, Some(call.arguments));
+        let arguments = mcp::tool_use(name, None, tool, Some(call.arguments));
         judge(Call { runtime: mcp::RUNTIME, tool: "tools/call", arguments: &arguments, ..call })
     }
 }

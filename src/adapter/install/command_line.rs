@@ -3,9 +3,12 @@
 /// Turns any failure, such as a missing binary or a crash, into the exit code and text that block.
 const OR_BLOCK: &str = " || { [ $? = 2 ] || echo 'modegate could not run' >&2; exit 2; }";
 
+/// A variable left over from a trial must not turn the gate off. `--shadow` among the words still does.
+const ENFORCING: &str = "unset MODEGATE_SHADOW; ";
+
 /// A command that runs `words` exactly, and blocks unless they succeed.
 pub fn command_line(words: &[String]) -> String {
-    words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ") + OR_BLOCK
+    [ENFORCING, &words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "), OR_BLOCK].concat()
 }
 
 pub(super) fn is_ours(command: &str) -> bool {

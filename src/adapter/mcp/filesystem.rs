@@ -14,9 +14,14 @@ use url::Url;
 use crate::adapter::object::Object;
 use crate::workspace::{join, under};
 
+pub(super) const NAME: &str = "filesystem";
+
+/// Part of the name of its package and of its program.
+const PROGRAM: &str = "server-filesystem";
+
 pub(super) struct Base {
     folder: ArcSwap<String>,
-    is_filesystem_server: bool,
+    pub is_filesystem_server: bool,
 }
 
 #[derive(Deserialize)]
@@ -30,14 +35,16 @@ struct Root {
 }
 
 impl Base {
-    pub fn new(server: &str, arguments: &[String], cwd: &str) -> Self {
-        let is_filesystem_server = server == "filesystem";
+    pub fn new(server: &str, command: &[String], cwd: &str) -> Self {
+        let is_filesystem_server =
+            server.eq_ignore_ascii_case(NAME) || command.iter().any(|word| word.contains(PROGRAM));
         let home = std::env::home_dir().unwrap_or_default();
         let absolute = |argument: &String| match under("~", argument) {
             Some(rest) => join(&home.to_string_lossy(), rest),
             None => join(cwd, argument),
         };
-        let last_folders = arguments.iter().rev().map(absolute).take_while(|path| Path::new(path).is_dir());
+        let last_folders =
+            command.iter().skip(1).rev().map(absolute).take_while(|path| Path::new(path).is_dir());
         let folder = last_folders.last().filter(|_| is_filesystem_server).unwrap_or_else(|| cwd.into());
         Self { folder: ArcSwap::from_pointee(folder), is_filesystem_server }
     }

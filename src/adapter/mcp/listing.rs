@@ -3,7 +3,7 @@
 use memchr::memmem;
 use serde_json::value::RawValue;
 
-use super::{Proxy, REFUSED, error_response, tool_use};
+use super::{Proxy, REFUSED, error_response};
 use crate::adapter::object::Object;
 use crate::decision::{Objection, Reason, Verdict};
 
@@ -41,7 +41,7 @@ impl Proxy {
     }
 
     fn is_usable(&self, tool: &str) -> Result<bool, Box<Objection>> {
-        let Err(objection) = self.decide("tools/list", &tool_use(&self.server, tool, None)) else {
+        let Err(objection) = self.decide("tools/list", &self.tool_use(tool, None)) else {
             return Ok(true);
         };
         match objection.reason {

@@ -26,14 +26,18 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// `server` is the name that modes know the server by, and it is started in `cwd` with `arguments`.
+    /// `server` is the name that modes know the server by, and `command` starts it in `cwd`.
     pub fn new(
         server: &str,
-        arguments: &[String],
+        command: &[String],
         cwd: &str,
         judge: impl Judge + Send + Sync + 'static,
     ) -> Self {
-        Self { server: server.into(), judge: Box::new(judge), base: Base::new(server, arguments, cwd) }
+        Self { server: server.into(), judge: Box::new(judge), base: Base::new(server, command, cwd) }
+    }
+
+    fn tool_use(&self, tool: &str, arguments: Option<&str>) -> String {
+        tool_use(&self.server, self.base.is_filesystem_server.then_some(filesystem::NAME), tool, arguments)
     }
 
     fn decide(&self, method: &str, arguments: &str) -> Decision {
@@ -48,9 +52,10 @@ impl Proxy {
 }
 
 /// The arguments of `tools/call` and `tools/list` in [`RUNTIME`].
-pub(super) fn tool_use(server: &str, tool: &str, arguments: Option<&str>) -> String {
-    let (server, tool, arguments) = (Value::from(server), Value::from(tool), arguments.unwrap_or("null"));
-    format!(r#"{{"server":{server},"name":{tool},"arguments":{arguments}}}"#)
+pub(super) fn tool_use(server: &str, known_as: Option<&str>, tool: &str, arguments: Option<&str>) -> String {
+    let [server, known_as, tool] = [Some(server), known_as, Some(tool)].map(Value::from);
+    let arguments = arguments.unwrap_or("null");
+    format!(r#"{{"server":{server},"known_as":{known_as},"name":{tool},"arguments":{arguments}}}"#)
 }
 
 /// `outcome` is `result` or `error`. The id is echoed as it was written, since a number may not fit a float.

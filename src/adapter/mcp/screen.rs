@@ -2,7 +2,7 @@
 
 use serde_json::{json, value::RawValue};
 
-use super::{Proxy, REFUSED, error_response, response, tool_use};
+use super::{Proxy, REFUSED, error_response, response};
 use crate::adapter::{object::Object, refusal};
 use crate::call::MAX_REQUEST_BYTES;
 
@@ -95,8 +95,7 @@ impl Proxy {
         let tool: String = params.require("name")?;
         let anchored = self.base.anchor(&params)?;
         let arguments = anchored.as_deref().or(params.raw("arguments"));
-        let decision =
-            self.decide("tools/call", &tool_use(&self.server, &tool, arguments.map(RawValue::get)));
+        let decision = self.decide("tools/call", &self.tool_use(&tool, arguments.map(RawValue::get)));
         Ok(match (decision, anchored) {
             (Ok(()), None) => Screened::forward(text),
             (Ok(()), Some(anchored)) => {

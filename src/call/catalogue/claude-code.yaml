@@ -12,7 +12,9 @@ read_folders:
 tools:
   Read: {group: read, reads: [file_path]}
   Glob: {group: read, lists: [path], target_optional_unless: {}}
-  Grep: {group: read, searches: {path: path, glob: glob, glob_is_list: true, skips_git_ignored: true}}
+  Grep:
+    group: read
+    searches: {path: path, glob: glob, glob_is_list: true, glob_from_path: true, skips_git_ignored: true}
   LSP: {group: read, reads: [filePath]}
   Write: &edit {group: edit, writes: [file_path]}
   Edit: *edit

@@ -9,7 +9,8 @@ tools:
   list_directory_with_sizes: *list
   directory_tree: *list
   search_files: *list
-  write_file: &write {group: edit, writes: [path]}
-  edit_file: *write
+  write_file: {group: edit, writes: [path]}
+  # It answers with a diff, even in a dry run.
+  edit_file: {group: edit, writes: [path], reads: [path]}
   create_directory: {group: edit, makes_folders: [path]}
   move_file: {group: edit, moves: {from: source, to: destination}}

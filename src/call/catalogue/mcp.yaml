@@ -1,5 +1,5 @@
 # The protocol's own methods, as the proxy sends them. Server and tool are named apart, so neither can be misread.
 tools:
-  tools/call: {group: mcp, calls: {server: server, tool: name, arguments: arguments}}
-  tools/list: {group: mcp, calls: {server: server, tool: name, only_lists: true}}
+  tools/call: {group: mcp, calls: {server: server, known_as: known_as, tool: name, arguments: arguments}}
+  tools/list: {group: mcp, calls: {server: server, known_as: known_as, tool: name, only_lists: true}}
   resources/read: {group: mcp, calls: {server: server, uri: uri}}

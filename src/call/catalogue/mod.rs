@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Action, Actions, Call, Tool};
 use crate::config::yaml;
 use crate::decision::{Objection, Reason, Verdict};
-use crate::text::Quoted;
+use crate::text::{Quoted, nearest};
 
 const DEFAULT_RUNTIME: &str = "roo";
 
@@ -132,7 +132,8 @@ impl Catalogue {
     }
 
     pub(super) fn server_tool(&self, server: &str, tool: &str) -> Option<&Tool> {
-        self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server))?.tool(tool)
+        let named = |server: &str| self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server));
+        named(server).or_else(|| named(&server.to_lowercase()))?.tool(tool)
     }
 }
 
@@ -178,9 +179,13 @@ fn unknown_tool(call: &Call<'_>) -> Box<Objection> {
     let runtime = if call.runtime.is_empty() { DEFAULT_RUNTIME } else { call.runtime };
     // Other runtimes gain tools with each release, so a person may let one through.
     let verdict = if runtime == DEFAULT_RUNTIME { Verdict::Deny } else { Verdict::Ask };
+    let has_it =
+        |name: &&str| BuiltIn::find(&RUNTIMES, name).is_some_and(|other| other.tool(call.tool).is_some());
+    let other = nearest(runtime, RUNTIMES.iter().map(|other| other.name).filter(has_it));
+    let hint = other.map_or(String::new(), |other| format!(" Runtime \"{other}\" has a tool of that name."));
     let (runtime, tool) = (Quoted(runtime), Quoted(call.tool));
     let message = format!(
-        "The tool {tool} is not known for runtime {runtime}, so what it does cannot be judged. Declare it in a \
+        "The tool {tool} is not known for runtime {runtime}, so what it does cannot be judged.{hint} Declare it in a \
          file passed with --tools, such as: runtimes: {{{runtime}: {{tools: {{{tool}: {{group: edit, writes: [path]}}}}}}}}"
     );
     Objection::new(verdict, Reason::UnknownTool, message)

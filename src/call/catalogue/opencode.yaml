@@ -10,7 +10,7 @@ tools:
   lsp: *read
   list: &list {group: read, lists: [path], target_optional_unless: {}}
   glob: *list
-  grep: {group: read, searches: {path: path, glob: include, skips_git_ignored: true}}
+  grep: {group: read, searches: {path: path, glob: include, glob_from_path: true, skips_git_ignored: true}}
   write: &edit {group: edit, writes: [filePath]}
   edit: *edit
   apply_patch: {group: edit, patches: [patchText]}

@@ -28,7 +28,7 @@ tools:
   read_command_output: {group: command, no_target: true}
 
   use_mcp_tool: {group: mcp, calls: {server: server_name, tool: tool_name, arguments: arguments}}
-  access_mcp_resource: {group: mcp, calls: {server: server_name}}
+  access_mcp_resource: {group: mcp, calls: {server: server_name, uri: uri}}
 
   switch_mode: {group: modes, switches_to: mode_slug}
   new_task: {group: modes, delegates_to: mode}

@@ -13,6 +13,7 @@ mod syntax;
 pub mod value;
 
 pub use effect::{Effect, Invocation, Landing, Search, Transfer, TransferKind};
+pub(crate) use programs::usual_name;
 pub use redact::redact;
 pub use syntax::Script;
 

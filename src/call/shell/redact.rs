@@ -112,6 +112,7 @@ impl Redactor {
         let replacement = match kind {
             Content::Text => hidden(content),
             Content::Sed => format!("#{GAP}"),
+            Content::UnclearSed => format!("e {GAP}"),
             Content::Bash => match syntax::parse(content, self.depth + 1).ok().filter(|_| self.depth < 8) {
                 Some(script) => rewritten(content, &script, self.depth + 1),
                 None => format!("'{GAP}"),

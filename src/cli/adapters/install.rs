@@ -36,7 +36,7 @@ pub(in crate::cli) struct Install {
 impl Install {
     pub fn run(self) -> Outcome {
         let (runtime, hook) = (self.runtime, &self.flags.hook);
-        let engine = Engine::new(hook.agent.gate.policy.options())?;
+        let engine = Engine::new(hook.agent.gate.policy.options()?)?;
         let workspace = engine.workspace("")?.root().path().to_owned();
 
         let mut words: Vec<OsString> = vec![env::current_exe()?.into(), "hook".into(), runtime.name().into()];
@@ -67,6 +67,18 @@ impl Install {
 
         let (mut out, file) = (io::stdout(), workspace.join(runtime.settings_file()));
         writeln!(out, "Installed the hook in {}.\n{}", PlainPath(&file), Plain(&trial))?;
+        if let Some(mode) = hook.agent.mode.as_ref().filter(|_| hook.agent.gate.server.is_none()) {
+            let snapshot = engine.workspace("")?.snapshot();
+            if let Some(rights) = snapshot.policy.as_ref().ok().and_then(|policy| policy.mode(mode)) {
+                writeln!(
+                    out,
+                    "{} is from {}. {}",
+                    rights.subject(),
+                    Plain(&rights.mode.at.file),
+                    rights.summary()
+                )?;
+            }
+        }
         if let Some(setting) = settings.off_switch() {
             writeln!(out, "The setting {setting} in that file turns all hooks off. Remove it.")?;
         }

@@ -28,7 +28,7 @@ impl Mcp {
         let (program, arguments) = self.command.split_first().ok_or("no command is given")?;
         let cwd = env::current_dir()?.into_os_string().into_string();
         let cwd = cwd.map_err(|_| "the current folder's name is not UTF-8")?;
-        let proxy = Proxy::new(&self.name, arguments, &cwd, self.agent.judge(self.agent.gate.gate()?));
+        let proxy = Proxy::new(&self.name, &self.command, &cwd, self.agent.judge(self.agent.gate.gate()?));
         let mut server = process::Command::new(program);
         // The sidecar's token is not the server's to know.
         server.args(arguments).env_remove("MODEGATE_TOKEN");

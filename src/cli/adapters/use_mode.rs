@@ -22,7 +22,7 @@ pub(in crate::cli) struct Use {
 
 impl Use {
     pub fn run(self) -> Outcome {
-        let workspace = Engine::new(self.policy.options())?.workspace("")?;
+        let workspace = Engine::new(self.policy.options()?)?.workspace("")?;
         let root = workspace.root().path();
         let Some(slug) = self.mode else {
             writeln!(io::stdout(), "{}", Plain(&current_mode::get(root)?))?;

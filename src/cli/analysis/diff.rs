@@ -32,7 +32,7 @@ pub(in crate::cli) struct Diff {
 impl Diff {
     pub fn run(self) -> Outcome {
         // One person's global modes could hide a built-in that reappears for everyone else.
-        let mut options = self.policy.options();
+        let mut options = self.policy.options()?;
         options.home = None;
         options.global_folders = self.policy.global_dir.iter().cloned().collect();
         let root = workspace(&options)?;

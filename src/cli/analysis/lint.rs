@@ -38,7 +38,7 @@ pub(in crate::cli) struct Lint {
 
 impl Lint {
     pub fn run(self) -> Outcome {
-        let options = self.policy.options();
+        let options = self.policy.options()?;
         let root = workspace(&options)?;
         let file = self.file.as_deref().map(modes_file).transpose()?;
         // The workspace's rules are for its own modes, not for those of some other file.

@@ -37,7 +37,7 @@ impl Test {
                 parsed.into_iter().zip(1..).map(|(test, number)| (format!("{name}, test {number}"), test)),
             );
         }
-        let options = self.policy.options();
+        let options = self.policy.options()?;
         workspace(&options)?;
         let engine = Engine::new(options)?;
         let snapshot = engine.workspace("")?.snapshot();

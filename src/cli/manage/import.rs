@@ -23,7 +23,7 @@ fn confirm() -> Done {
     if !io::stdin().is_terminal() {
         return Err("nothing is changed; add --force to replace what exists".into());
     }
-    write!(io::stderr(), "Replace them? [y/N] ")?;
+    write!(io::stderr(), "Go ahead? [y/N] ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     match answer.trim().to_lowercase().as_str() {
@@ -40,7 +40,7 @@ impl Place {
         let change = self.change(|store| {
             let Plan { change, replaced, rights } = import.plan(store)?;
             write!(out, "{rights}")?;
-            replaced.iter().try_for_each(|old| writeln!(out, "This replaces {}", Plain(old)))?;
+            replaced.iter().try_for_each(|old| writeln!(out, "This {}", Plain(old)))?;
             out.flush()?;
             if !replaced.is_empty() && !flags.force {
                 confirm()?;

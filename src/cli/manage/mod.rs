@@ -172,7 +172,7 @@ struct Place {
 
 impl Place {
     fn open(flags: &PolicyFlags) -> Done<Self> {
-        let engine = Engine::new(flags.options())?;
+        let engine = Engine::new(flags.options_for_writing()?)?;
         Ok(Self { workspace: engine.workspace("")?, engine })
     }
 

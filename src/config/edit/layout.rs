@@ -134,8 +134,13 @@ impl Layout<'_> {
             ));
         }
         for (name, value) in new.iter().filter(|(name, value)| old.get(*name) != Some(value)) {
+            let written = own.iter().find(|own| own.0 == name);
+            if let Some(by_item) = written.and_then(|(_, key, list)| self.update_items(key, list, value)) {
+                splices.extend(by_item);
+                continue;
+            }
             let pair = block([(name, value.clone())].into_iter().collect(), indent)?;
-            splices.push(match own.iter().find(|own| own.0 == name) {
+            splices.push(match written {
                 // A comment after a short value stays.
                 Some((_, key, was))
                     if was.text().is_some()
@@ -145,11 +150,50 @@ impl Layout<'_> {
                 {
                     (key.start.offset..was.end, pair)
                 }
+                Some((_, key, was)) if !self.before(key.start.offset).contains('-') => {
+                    self.replace(key.start.offset..self.block_end(key.start.offset, true), &[key, was], pair)
+                }
                 Some((_, key, _)) => (key.start.offset..self.block_end(key.start.offset, true), pair),
                 None => insert(end, format!("\n{:indent$}{pair}", "")),
             });
         }
         Ok(splices)
+    }
+
+    /// Rewrites only the items of a block list that differ, if each group keeps its place.
+    fn update_items(&self, key: &Node, list: &Node, new: &Json) -> Option<Vec<Splice>> {
+        let (items, new) = (list.list().filter(|_| list.style == Style::Block)?, new.as_array()?);
+        let (kept, added) = new.split_at_checked(items.len())?;
+        let (mut splices, mut end, mut indent) = (Vec::new(), key.end, 0);
+        for (item, new) in items.iter().zip(kept) {
+            // An item that is itself a list starts at a dash of its own, and an alias lies elsewhere.
+            let dash = self.dash(item).filter(|dash| *dash > end)?;
+            let old = item.to_json();
+            (old.get(0).unwrap_or(&old) == new.get(0).unwrap_or(new)).then_some(())?;
+            (end, indent) = (self.block_end(dash, false), self.before(dash).len());
+            if old != *new {
+                splices.push(self.replace(dash..end, &[item], block([new.clone()].into(), indent).ok()?));
+            }
+        }
+        if !added.is_empty() {
+            splices.push(insert(end, format!("\n{:indent$}{}", "", block(added.into(), indent).ok()?)));
+        }
+        Some(splices)
+    }
+
+    /// Puts `new` in place of the lines that hold `nodes`. Their comments move to the lines above it.
+    fn replace(&self, lines: Range<usize>, nodes: &[&Node], new: String) -> Splice {
+        let mut scalars = Vec::new();
+        nodes.iter().for_each(|node| node.scalar_spans(&mut scalars));
+        let (margin, mut text, mut done) = (self.before(lines.start), String::new(), lines.start);
+        scalars.retain(|span| lines.contains(&span.start));
+        for span in scalars.into_iter().chain(std::iter::once(lines.end..lines.end)) {
+            for line in self.text.get(done..span.start).unwrap_or_default().lines() {
+                text.extend(line.split_once('#').map(|(_, comment)| format!("#{comment}\n{margin}")));
+            }
+            done = done.max(span.end);
+        }
+        (lines, text + &new)
     }
 
     pub fn append(&self, root: &Node, entries: &[Entry]) -> Result<Vec<Splice>, EditError> {

@@ -76,7 +76,7 @@ fn keep_escapes(node: &Node, json: &mut Json, text: &str) {
 }
 
 pub fn slug_of(entry: &Entry) -> String {
-    let text = |slug: &Json| slug.as_str().map_or_else(|| slug.to_string(), pasted::clean);
+    let text = |slug: &Json| slug.as_str().map_or_else(|| slug.to_string(), pasted::as_typed);
     entry.get("slug").map(text).unwrap_or_default()
 }
 

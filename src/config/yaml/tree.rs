@@ -76,6 +76,18 @@ impl<'a> Node<'a> {
         self.start.offset..self.end
     }
 
+    /// Adds the span of each key and value under this node, in order.
+    pub fn scalar_spans(&self, spans: &mut Vec<Range<usize>>) {
+        match &self.value {
+            Value::List(items) => items.iter().for_each(|item| item.scalar_spans(spans)),
+            Value::Map(pairs) => {
+                pairs.iter().flat_map(|(key, value)| [key, value]).for_each(|node| node.scalar_spans(spans))
+            }
+            Value::Text(_) => spans.push(self.span()),
+            Value::Null => {}
+        }
+    }
+
     pub fn to_json(&self) -> Json {
         match &self.value {
             Value::Null => Json::Null,

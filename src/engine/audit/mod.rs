@@ -7,7 +7,7 @@ use std::{
     io::{self, Write},
     os::{
         fd::AsFd,
-        unix::fs::{FileExt, OpenOptionsExt, PermissionsExt},
+        unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt},
     },
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
@@ -80,6 +80,11 @@ impl AuditLog {
         state.fault = None;
         tracing::info!("audit log reopened");
         Ok(())
+    }
+
+    /// Whether records are going to a file that no longer has a name.
+    pub fn is_deleted(&self) -> bool {
+        self.path.is_some() && lock(&self.state).file.metadata().is_ok_and(|file| file.nlink() == 0)
     }
 
     /// Why the last write failed, if it did.

@@ -20,17 +20,20 @@ enum Limit<'a> {
 }
 
 pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> Comparison {
-    let limits = if narrow.has(group) { limits(wide, narrow, group, budget)? } else { vec![Limit::NoGroup] };
+    let own = if narrow.has(group) { limits(wide, narrow, group, budget)? } else { vec![Limit::NoGroup] };
     // A folder is not held to `fileRegex`, and listing one shows names. Making an empty one gives nothing.
-    let kinds: &[bool] = if group == Group::Read { &[false, true] } else { &[false] };
-    let searches = kinds.iter().flat_map(|&is_folder| limits.iter().map(move |limit| (limit, is_folder)));
-    let inside = searches.map(|(limit, is_folder)| breach(wide, narrow, group, limit, is_folder, budget));
-    let outside = std::iter::once_with(|| {
-        let (access, tool) = use_of(group, false);
+    let uses: &[Access] = if group == Group::Read { &[Access::Read, Access::List] } else { &[Access::Write] };
+    // Limits on reading also keep a file from being renamed, and a side without `read` has none.
+    let renames_freely = group == Group::Edit && !wide.has(Group::Read);
+    let on_reading = if renames_freely { limits(wide, narrow, Group::Read, budget)? } else { Vec::new() };
+    let searches = uses.iter().flat_map(|&access| own.iter().map(move |limit| (access, limit)));
+    let searches = searches.chain(on_reading.iter().map(|limit| (Access::MoveAway, limit)));
+    let inside = searches.map(|(access, limit)| breach(wide, narrow, access, limit, budget));
+    let outside = uses.first().filter(|_| !own.is_empty()).into_iter().map(|&access| {
         let judge = |side: &Side| side.verdict(|row| row.outside(access, TEMPORARY_FILE, true));
-        Ok(wide.gap(narrow, judge, || Example::on_path(tool, TEMPORARY_FILE.into())))
+        Ok(wide.gap(narrow, judge, || example(access, TEMPORARY_FILE)))
     });
-    first_gap(inside.chain(outside.take(limits.len())))
+    first_gap(inside.chain(outside))
 }
 
 impl Policy {
@@ -77,14 +80,8 @@ fn limits<'a>(
 }
 
 /// A path that breaks `limit`, and that `wide` treats more leniently than that.
-fn breach(
-    wide: &Side,
-    narrow: &Side,
-    group: Group,
-    limit: &Limit,
-    is_folder: bool,
-    budget: &mut Budget,
-) -> Comparison {
+fn breach(wide: &Side, narrow: &Side, access: Access, limit: &Limit, budget: &mut Budget) -> Comparison {
+    let (group, is_folder) = (access.group(), access == Access::List);
     let mut query = Query { is_folder, ..Query::default() };
     match limit {
         Limit::NoGroup => {}
@@ -102,11 +99,10 @@ fn breach(
             .extend(matches!(limit, Limit::List(Verdict::Ask, _)).then_some(Paths::ExcludedBy(&lists.ask)));
     }
 
-    let (access, tool) = use_of(group, is_folder);
     let gap = |path: &str| -> Option<Gap> {
         let file = FileUse { is_folder, ..FileUse::new(access, path) };
-        let judge = |side: &Side| side.verdict(|row| side.policy.file(row, file, tool));
-        wide.gap(narrow, judge, || Example::on_path(tool, path.into()))
+        let judge = |side: &Side| side.verdict(|row| side.policy.file(row, file, ""));
+        wide.gap(narrow, judge, || example(access, path))
     };
     let found = query.example(budget, |path| gap(path).is_some()).or_else(|_| {
         // The paths that were found may all be hidden from both sides.
@@ -116,12 +112,17 @@ fn breach(
     Ok(found?.and_then(|path| gap(&path)))
 }
 
-fn use_of(group: Group, is_folder: bool) -> (Access, &'static str) {
-    match group {
-        Group::Read if is_folder => (Access::List, "list_files"),
-        Group::Read => (Access::Read, "read_file"),
-        _ => (Access::Write, "write_to_file"),
-    }
+fn example(access: Access, path: &str) -> Example {
+    let tool = match access {
+        Access::List => "list_files",
+        Access::Read => "read_file",
+        Access::MoveAway => {
+            let patch = format!("*** Update File: {path}\n*** Move to: {path}");
+            return Example::with("apply_patch", serde_json::json!({ "patch": patch }));
+        }
+        _ => "write_to_file",
+    };
+    Example::on_path(tool, path.into())
 }
 
 fn list(grant: &Grant, verdict: Verdict) -> &[Located<String>] {

@@ -45,6 +45,7 @@ fn the_installed_command_works_from_anywhere_and_fails_closed() {
         assert_eq!(outcome(&write(command, "docs/a.md")), "pass");
         assert_blocks(&write(command, "src/last.md"), "^docs/");
         assert!(scratch.read("log").contains("src/last.md"));
+        assert_blocks(&write(&format!("export MODEGATE_SHADOW=1; {command}"), "src/a.md"), "^docs/");
 
         assert_blocks(&write(&command.replacen(" hook ", "-gone hook ", 1), "docs/a.md"), "could not run");
         fs::remove_file(modes).unwrap();

@@ -136,3 +136,13 @@ fn a_signal_reaches_the_server() {
     kill_process(Pid::from_child(&proxy), Signal::TERM).unwrap();
     assert_eq!(proxy.wait().unwrap().code(), Some(9));
 }
+
+#[test]
+fn the_filesystem_server_is_known_by_its_command_under_any_name() {
+    let write =
+        r#"{"id":1,"method":"tools/call","params":{"name":"write_file","arguments":{"path":"src/a"}}}"#;
+    for (name, script) in [("fs", "cat # mcp-server-filesystem"), ("Filesystem", "cat")] {
+        let ran = proxy(&project(), "docs", name, script, write);
+        assert!(ran.stdout.contains("may not edit"), "{ran:?}");
+    }
+}

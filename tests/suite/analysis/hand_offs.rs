@@ -48,6 +48,16 @@ fn a_narrower_mode_is_open_and_the_way_back_is_not() {
 }
 
 #[test]
+fn a_mode_without_read_could_rename_what_the_caller_may_not_read() {
+    let limited = ("limited", "edit, [read, {deny: [.env]}]");
+    let scratch =
+        Scratch::with_modes(&modes(&[limited, ("any", "edit"), ("md", "[edit, {fileRegex: '^a.md$'}]")]));
+    let engine = scratch.engine();
+    assert!(switch(&engine, "limited", "any").message().contains("Move to: .env"));
+    assert_eq!(switch(&engine, "limited", "md").verdict(), Verdict::Allow);
+}
+
+#[test]
 fn what_the_target_can_reach_counts() {
     let scratch = Scratch::with_modes(&modes(&[
         ("look", "read"),

@@ -86,3 +86,20 @@ fn a_change_that_would_reach_another_mode_is_refused() {
     assert!(matches!(edit::remove(&file, "new"), Err(EditError::Entangled)));
     assert!(matches!(edit::put(&file, &[entry("r")]), Err(EditError::Entangled)));
 }
+
+#[test]
+fn comments_among_groups_outlive_a_change_to_them() {
+    let text = "customModes:\n- slug: a\n  groups:\n  # One\n  - read # Two\n  - - edit # Three\n    - fileRegex: 'a #b' # Four\n  # Five\n  - mcp\n";
+    let with_groups = |groups| {
+        let entry = json!({"slug": "a", "groups": groups}).as_object().cloned().unwrap();
+        String::from_utf8(edit::put(&modes_file(text), &[entry]).unwrap()).unwrap()
+    };
+    let changed = with_groups(json!(["read", ["edit", {"fileRegex": "x"}], "mcp", "command"]));
+    let expected = "  # One\n  - read # Two\n  # Three\n  # Four\n  - - edit\n    - fileRegex: x\n  # Five\n  - mcp\n  - command\n";
+    assert!(changed.ends_with(expected), "{changed}");
+    let cut = with_groups(json!(["mcp"]));
+    assert!(
+        cut.ends_with("  # One\n  # Two\n  # Three\n  # Four\n  # Five\n  groups:\n    - mcp\n"),
+        "{cut}"
+    );
+}

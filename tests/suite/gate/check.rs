@@ -93,3 +93,22 @@ fn the_readme_shows_the_example_file_and_its_real_denial() {
     let ran = Scratch::with_modes(modes).run(&call);
     assert!(ran.code == 1 && readme.contains(modes) && readme.contains(&ran.stdout), "{ran:?}");
 }
+
+#[test]
+fn a_mistyped_global_folder_or_a_subfolder_does_not_bring_back_the_built_in_modes() {
+    let scratch = Scratch::with_modes("customModes: [{slug: code, name: C, roleDefinition: r, groups: []}]");
+    scratch.write(".git/HEAD", "");
+    scratch.write("src/a", "");
+    let call = ["check", "--mode", "code", "--tool", "edit", "a"];
+    for (flags, code, said) in [
+        (&[][..], 2, "pass --workspace"),
+        (&["--workspace", ".", "--global-dir", "typo"], 2, "--global-dir typo"),
+        (&["--workspace", "."], 0, ""),
+    ] {
+        let ran = scratch.command(&call).args(flags).current_dir(scratch.path("src")).output().unwrap();
+        assert!(
+            ran.status.code() == Some(code) && String::from_utf8_lossy(&ran.stderr).contains(said),
+            "{ran:?}"
+        );
+    }
+}

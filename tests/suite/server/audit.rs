@@ -42,6 +42,8 @@ async fn a_record_is_on_disk_before_its_answer_and_follows_a_rotation() {
     eventually(|| sidecar.log().contains("reopened"));
     assert_eq!(stub.authorize(write("debug", "audit")).await.unwrap().into_inner().verdict(), Verdict::Deny);
     assert_eq!((records(&scratch, "old").len(), records(&scratch, "audit").len()), (1, 1));
+    fs::remove_file(scratch.path("audit")).unwrap();
+    eventually(|| scratch.path("audit").exists());
 }
 
 #[test]

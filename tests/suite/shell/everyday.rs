@@ -9,10 +9,6 @@ const FILES: &str = "README.md CHANGELOG.md Cargo.toml Makefile package.json pac
     node_modules/react/README.md packages/web/package.json scripts/check.js scripts/report.py scripts/test.sh src/app.py \
     src/index.ts src/util.c src/util.ts tests/app.test.ts tests/test_app.py";
 
-pub fn commands() -> Vec<String> {
-    lines(include_str!("everyday.txt"))
-}
-
 fn repository() -> Scratch {
     let scratch = Scratch::new();
     assert!(scratch.program("git").args(["init", "-q"]).status().unwrap().success());
@@ -25,7 +21,13 @@ fn repository() -> Scratch {
 
 #[test]
 fn nearly_all_are_allowed() {
-    let (scratch, commands) = (repository(), commands());
+    for list in [include_str!("everyday.txt"), include_str!("everyday-blind.txt")] {
+        score(&lines(list));
+    }
+}
+
+fn score(commands: &[String]) {
+    let scratch = repository();
     let engine = scratch.engine();
     let refused: Vec<_> = (commands.iter())
         .filter_map(|command| {

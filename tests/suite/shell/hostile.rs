@@ -3,7 +3,7 @@
 use modegate::call::shell::{Fault, MAX_COMMAND_BYTES, analyse, redact};
 use modegate::decision::Reason;
 
-use super::{everyday, judge};
+use super::{judge, lines};
 use crate::support::Scratch;
 
 const NESTS: [(&str, &str); 11] = [
@@ -96,7 +96,7 @@ fn the_longest_commands_are_judged_to_their_end() {
 
 #[test]
 fn scrambled_commands_never_panic() {
-    let (commands, mut random) = (everyday::commands(), fastrand::Rng::with_seed(5));
+    let (commands, mut random) = (lines(include_str!("everyday.txt")), fastrand::Rng::with_seed(5));
     let signs: Vec<_> =
         "' \" ` \\ $ ( ) { } [ ] $( ${ $(( << <<- < > & | ; \n # * ~ = , .. - -- é \\\n $' \u{1} \u{3}"
             .split(' ')

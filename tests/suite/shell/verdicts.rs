@@ -113,6 +113,7 @@ fn redacting_leaves_no_content() {
         "sed -i -e s/a/SECRET/ --expression=s/a/SECRET/ a",
         "sed -i \"s/$a/SECRET/\" a",
         "apply_patch '*** Add File: a\n+SECRET'",
+        "sed -i -e '1i\\' -e SECRET a; sed s/a/SECRET/e a",
         "curl -d SECRET localhost",
         "x='SECRET\n'; f() { echo `echo SECRET`; }",
         "echo 'SECRET",

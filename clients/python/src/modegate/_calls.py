@@ -44,7 +44,9 @@ _to_json = json.JSONEncoder(default=os.fspath).encode
 def to_request(call: Call) -> AuthorizeRequest:
     fields: dict[str, Any] = dict(call)
     if (arguments := fields.pop("arguments", None)) is not None:
-        fields["arguments_json"] = _to_json(dict(arguments))
+        fields["arguments_json"] = arguments if isinstance(arguments, str) else _to_json(dict(arguments))
+    if isinstance(fields.get("within"), str):
+        fields["within"] = [fields["within"]]
     try:
         return AuthorizeRequest(**fields)
     except TypeError:

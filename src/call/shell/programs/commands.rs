@@ -56,6 +56,9 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn launch(&mut self, words: &[&str]) {
+        if let ["-", ..] = words {
+            return self.argument(Role::Script, "-");
+        }
         let world = self.moved();
         for words in self.candidates(words).into_iter().filter_map(|place| words.get(place..)) {
             self.shell.nested(|shell| shell.program(words, &world, true));

@@ -10,6 +10,8 @@ pub enum Content {
     Text,
     /// A sed script that touches no file by itself.
     Sed,
+    /// A sed script that cannot be followed.
+    UnclearSed,
     Bash,
 }
 
@@ -42,17 +44,21 @@ pub fn contents<'a>(words: &[&'a str]) -> Vec<(Content, &'a str)> {
                 role => values.push((role, operand)),
             }
         }
-        found.extend(values.into_iter().filter_map(|(role, value)| Some((kind(role, value)?, value))));
+        let script = sed::joined(&values).unwrap_or_default();
+        found.extend(
+            values.into_iter().filter_map(|(role, value)| Some((kind(role, value, &script)?, value))),
+        );
         words = inner;
     }
     found
 }
 
-fn kind(role: Role, value: &str) -> Option<Content> {
+fn kind(role: Role, value: &str, sed_script: &str) -> Option<Content> {
     match role {
         Role::Code | Role::Patch => Some(Content::Text),
         Role::Data if super::files::data_file(value).is_none() => Some(Content::Text),
-        Role::Sed if sed::files(value)?.is_empty() => Some(Content::Sed),
+        Role::Sed => sed::files(sed_script)
+            .map_or(Some(Content::UnclearSed), |files| files.is_empty().then_some(Content::Sed)),
         Role::Shell | Role::Snippet => Some(Content::Bash),
         _ => None,
     }

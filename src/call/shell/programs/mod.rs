@@ -22,6 +22,7 @@ use crate::text::Quoted;
 use arguments::Arguments;
 pub(super) use content::{Content, contents};
 use model::{Program, Role, Switch};
+pub use table::usual_name;
 
 const REWRITES: &str = "rewrites files that it does not name";
 
@@ -105,8 +106,12 @@ impl Run<'_, '_> {
         if self.has(Switch::Opaque) {
             self.unclear("is used in a way that cannot be followed");
         }
-        for (role, value) in self.arguments.values.clone() {
+        for (role, value) in self.arguments.values.clone().into_iter().filter(|(role, _)| *role != Role::Sed)
+        {
             self.argument(role, value);
+        }
+        if let Some(script) = sed::joined(&self.arguments.values) {
+            self.argument(Role::Sed, &script);
         }
         if self.has(Switch::RunsMakefile) {
             ["Makefile", "makefile", "GNUmakefile"].iter().for_each(|file| self.load(file));
@@ -119,6 +124,7 @@ impl Run<'_, '_> {
         }
         if self.has(Switch::ShowsHistory) {
             self.shell.emit(Effect::History);
+            self.file_argument(Role::Name, ".");
         }
         if !self.has(Switch::Plain) {
             self.shell.emit(Effect::Act);
@@ -213,7 +219,13 @@ impl Run<'_, '_> {
             Role::Script if value == "-" || value.starts_with('+') || value.starts_with("data:") => {
                 self.unclear("runs code that is not in a file")
             }
-            Role::Script => self.touch(value, Effect::Execute),
+            Role::Script => {
+                self.touch(value, Effect::Execute);
+                // An interpreter that is given something other than code shows it in its errors.
+                if !is_named_as_code(value) {
+                    self.touch(value, Effect::Mention);
+                }
+            }
             Role::Sed | Role::Awk => {
                 let files = if role == Role::Sed { sed::files(value) } else { awk::files(value) };
                 match files.filter(|_| is_nearly_known(value)) {
@@ -233,6 +245,13 @@ impl Run<'_, '_> {
             _ => self.file_argument(role, value),
         }
     }
+}
+
+fn is_named_as_code(path: &str) -> bool {
+    const EXTENSIONS: &str = "sh bash zsh py js mjs cjs jsx ts mts cts tsx rb pl php lua go mk awk sed sql";
+    base_name(path)
+        .rsplit_once('.')
+        .is_none_or(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
 }
 
 fn is_sql_with_files(sql: &str) -> bool {

@@ -87,6 +87,7 @@ impl Run<'_, '_> {
             skips_git_ignored: self.has(Switch::SkipsIgnored),
             skips_dot_files: self.has(Switch::SkipsDots),
             follows_links: self.has(Switch::FollowsLinks),
+            ..SearchFilter::default()
         }
     }
 

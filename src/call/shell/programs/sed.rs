@@ -1,7 +1,15 @@
 //! The files that a sed script reads and writes by itself.
 
+use super::model::Role;
 use crate::call::Access;
 use crate::call::shell::value::NUMBER;
+
+/// The one script that sed makes of its `-e` values, so that the text of an `i\` may be in the next.
+pub fn joined(values: &[(Role, &str)]) -> Option<String> {
+    let scripts =
+        values.iter().filter(|(role, _)| *role == Role::Sed).map(|(_, script)| (*script).to_owned());
+    scripts.reduce(|earlier, script| earlier + "\n" + &script)
+}
 
 /// `None` if the script runs commands, or is not understood.
 pub fn files(script: &str) -> Option<Vec<(Access, &str)>> {

@@ -123,6 +123,8 @@ impl Shell<'_> {
         if !self.spend(whole.len()) || path.is_empty() {
         } else if is_nearly_known(&whole) {
             self.emit(effect(whole));
+        } else if value::shown(path) == "…" {
+            self.emit(Effect::Unclear("it uses a path that is only known once the command runs".into()));
         } else {
             self.unclear(&whole, "is a path that is only known once the command runs");
         }

@@ -8,7 +8,8 @@ programs! {
     }
     "cargo fmt" | "cargo-fmt" | "cargo fix" | "dotnet format" | "go fmt" | "go fix" | "dart format" | "dart fix" | "flutter format"
     | "golangci-lint fmt" | "pre-commit run" | "lint-staged" | "jscodeshift" | "codemod" | "php-cs-fixer" | "phpcbf" | "pint"
-    | "scalafmt": [] Rewrites Whole {
+    | "scalafmt" | "sqlfluff fix" | "sqlfluff format" | "rector" | "gradle spotlessApply" | "gradlew spotlessApply"
+    | "mvn spotless:apply" | "mvnw spotless:apply": [] Rewrites Whole {
         "--";
         "--check --verify-no-changes --dry-run --test -n": On(Dry);
     }

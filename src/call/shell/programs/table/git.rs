@@ -88,7 +88,8 @@ programs! {
         "-q --quiet --bare --single-branch --no-checkout --no-tags --recursive --recurse-submodules --sparse";
         "-b -o --branch --origin --depth --filter": Takes(Text);
     }
-    "gh" | "gh pr" | "gh repo" | "gh run" | "gh release": [Sub] {}
+    "gh" | "gh pr" | "gh repo" | "gh run" | "gh release" | "gh gist": [Sub] {}
+    "gh gist create": [Maybe] Whole {}
     "gh pr checkout" | "gh repo sync": [] Rewrites {}
     "gh run download" | "gh release download": [] Extracts { "-D --dir": Takes(Target); }
     "gh pr create" | "gh pr edit" | "gh pr comment" | "gh issue": [] Whole { "-b -t --body --title": Takes(Text); "-F --body-file": Takes(Read); }

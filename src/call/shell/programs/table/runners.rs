@@ -71,9 +71,19 @@ programs! {
     }
     "uv" | "uv tool" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "conda" | "bundle" | "cargo" | "go"
     | "go mod" | "dotnet" | "mix" | "dart" | "flutter" | "zig" | "rustup" | "mise" | "direnv" | "tmux" | "coverage" | "pre-commit"
-    | "golangci-lint" | "ruff" | "biome" | "buf" | "taplo" | "dprint": [Sub] MayFix {
+    | "golangci-lint" | "ruff" | "biome" | "buf" | "taplo" | "dprint" | "pixi" | "volta" | "nvm" | "op" | "doppler" | "aws-vault"
+    | "uv pip" | "npm pkg" | "pnpm pkg" | "sqlfluff" | "rails": [Sub] MayFix {
         "-C --directory": Takes(Folder);
     }
+    "gradle" | "gradlew" | "mvn" | "mvnw" | "docker" | "podman" | "docker compose" | "kubectl" | "aws" | "aws s3" | "gsutil": [Sub] MayFix Whole {
+        "-f -n -p -H -P -pl --file --namespace --context --kubeconfig --project-name --env-file --profile --region": Takes(Text);
+    }
+    "rails runner" | "rails console": [] Opaque {}
+    "mix run": [Script] { "-e --eval": Takes(Code); }
+    "nix-shell": [] Whole { "--run --command": Takes(Snippet); }
+    "nodemon": [] Whole { "-x --exec": Takes(Snippet); }
+    "corepack" | "shx" | "volta run" | "nvm exec" | "op run" | "doppler run" | "pixi run" | "watchexec" | "entr": [Launch] Whole {}
+    "aws-vault exec": [Text, Launch] Whole {}
     "terraform" | "tofu": [Sub] Whole { "-chdir": Joins(Folder); }
     "deno": [Sub] NeedsOperand RunsOperand { "-V": Off(NeedsOperand); }
     "bun": [Sub] MayFix RunsOperand { "-e -p --eval --print": Starts(&[Code, Text]); "--cwd": Takes(Folder); }

@@ -63,6 +63,11 @@ programs! {
         "--delete": On(Prunes);
     }
     "scp": [Source] Strict Remote { "-p -q -v -C"; "-r": On(Recursive), On(FollowsLinks); "-P -i -l": Takes(Text); }
+    "docker cp" | "podman cp" | "docker compose cp" | "kubectl cp": [Source] Remote Recursive Whole { "-n -c --namespace --container": Takes(Text); }
+    "aws s3 cp" | "gsutil cp": [Source] Remote Whole { "-r -R --recursive": On(Recursive); "--profile --region --acl --content-type --exclude --include": Takes(Text); }
+    "npm pkg set" | "npm pkg delete" | "pnpm pkg set" | "pnpm pkg delete" | "go mod edit": [] Rewrites Whole { "-json -print": On(Dry); }
+    "pip-compile" | "uv pip compile" | "uv export" | "poetry export" | "psql" | "dot" | "mmdc": [] Whole { "-o --output --output-file": Takes(Write); }
+    "pg_dump": [] Whole { "-f --file": Takes(Write); }
     "dd": [Assigned] Strict {}
     "split" | "csplit": [Read, Text] Rewrites {}
     "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd": [Packed] Strict {
