@@ -3,7 +3,7 @@
 use super::arguments::Arguments;
 use super::model::Role;
 use super::{sed, table};
-use crate::call::shell::MAX_NESTING;
+use crate::call::shell::{MAX_NESTING, value::is_known};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -57,8 +57,11 @@ fn kind(role: Role, value: &str, sed_script: &str) -> Option<Content> {
     match role {
         Role::Code | Role::Patch => Some(Content::Text),
         Role::Data if super::files::data_file(value).is_none() => Some(Content::Text),
-        Role::Sed => sed::files(sed_script)
-            .map_or(Some(Content::UnclearSed), |files| files.is_empty().then_some(Content::Sed)),
+        Role::Sed => match sed::files(sed_script) {
+            Some(files) => files.is_empty().then_some(Content::Sed),
+            // An expansion may be all that is in the way, as in `"${n}p"`.
+            None => is_known(sed_script).then_some(Content::UnclearSed),
+        },
         Role::Shell | Role::Snippet => Some(Content::Bash),
         _ => None,
     }
