@@ -84,6 +84,9 @@ pub type Decision = Result<(), Box<Objection>>;
 pub struct Revision([u8; 16]);
 
 impl Revision {
+    /// Of a policy that no files stand behind.
+    pub(crate) const NONE: Self = Self([b'0'; 16]);
+
     /// The first 16 characters of a hexadecimal digest, if it has that many.
     pub fn from_hex(digest: &str) -> Option<Self> {
         digest.as_bytes().first_chunk().copied().map(Self)
@@ -96,7 +99,7 @@ impl Revision {
 
 impl From<blake3::Hash> for Revision {
     fn from(digest: blake3::Hash) -> Self {
-        Self::from_hex(&digest.to_hex()).unwrap_or(Self([b'0'; 16]))
+        Self::from_hex(&digest.to_hex()).unwrap_or(Self::NONE)
     }
 }
 

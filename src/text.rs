@@ -52,17 +52,17 @@ impl fmt::Display for Quoted<'_> {
 /// that a `test` without branches compiles to vector instructions.
 #[inline]
 pub(crate) fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
-    let scan = |block: &[u8]| {
-        let seconds = block.get(1..).unwrap_or_default();
-        block.iter().zip(seconds).fold(0, |found, (&a, &b)| found | u8::from(test(a, b))) != 0
+    let (Some((_, firsts)), Some((_, seconds))) = (bytes.split_last(), bytes.split_first()) else {
+        return false;
     };
-    let Some(last) = bytes.last_chunk::<17>() else { return scan(bytes) };
-    let (mut found, mut rest) = (scan(last), bytes);
-    while let Some(block) = rest.first_chunk::<17>() {
-        found |= scan(block);
-        rest = rest.split_at(16).1;
-    }
-    found
+    let scan = |firsts: &[u8], seconds: &[u8]| {
+        firsts.iter().zip(seconds).fold(false, |found, (&a, &b)| found | test(a, b))
+    };
+    let Some((last_firsts, last_seconds)) = firsts.last_chunk::<16>().zip(seconds.last_chunk::<16>()) else {
+        return scan(firsts, seconds);
+    };
+    let mut blocks = firsts.as_chunks::<16>().0.iter().zip(seconds.as_chunks::<16>().0);
+    scan(last_firsts, last_seconds) || blocks.any(|(firsts, seconds)| scan(firsts, seconds))
 }
 
 /// The known name that `name` is most likely a slip for.

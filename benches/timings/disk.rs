@@ -41,7 +41,7 @@ fn decisions(bench: &mut Bench) {
     existing.iter().for_each(|path| drop(scratch.write(path, "")));
     scratch.link("linked", ".");
     let (engine, root) = (scratch.engine(), File::open(scratch.workspace()).unwrap());
-    bench.time_each("disk/openat2", &existing, |path| {
+    let open = |path: &String| {
         openat2(
             &root,
             path.as_str(),
@@ -50,7 +50,12 @@ fn decisions(bench: &mut Bench) {
             ResolveFlags::NO_SYMLINKS,
         )
         .unwrap()
-    });
+    };
+    bench.time_each("disk/openat2", &existing, open);
+    // The engine starts from `/`, because a descriptor for the root would go stale if the root were replaced.
+    let absolute: Vec<_> =
+        existing.iter().map(|path| scratch.path(path).to_str().unwrap().to_owned()).collect();
+    bench.time_each("disk/openat2 from /", &absolute, open);
     let respelled = |spell: fn(&String) -> String| existing.iter().map(spell).collect::<Vec<_>>();
     // No verdict on these is cached, so the first sight of a path is no different from a later one.
     for (name, paths, target) in [
@@ -62,6 +67,7 @@ fn decisions(bench: &mut Bench) {
         bench.time_each(name, &paths, |path| allow(&engine, &write(path)));
         bench.ratio(name, "disk/openat2", target);
     }
+    bench.ratio("disk/existing file", "disk/openat2 from /", Target::None);
     let mut number = 0;
     bench.time_each("disk/name never seen", &existing, |path| {
         number += 1;

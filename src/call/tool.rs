@@ -92,11 +92,23 @@ impl Tool {
         catalogue: &Catalogue,
         actions: &mut Actions<'a>,
     ) -> Result<(), CallError> {
-        let before = actions.len();
         if arguments.is_empty() {
-            actions.extend(self.action_on(path).or_else(|| self.group.map(Action::Blind)));
+            if let Some(action) = self.action_on(path).or_else(|| self.group.map(Action::Blind)) {
+                actions.push(action);
+            }
             return Ok(());
         }
+        self.actions_in(path, arguments, catalogue, actions)
+    }
+
+    fn actions_in<'a>(
+        &self,
+        path: &'a str,
+        arguments: &'a str,
+        catalogue: &Catalogue,
+        actions: &mut Actions<'a>,
+    ) -> Result<(), CallError> {
+        let before = actions.len();
         let arguments = Arguments::parse(arguments)?;
         actions.extend(self.action_on(path));
         self.file_actions(&arguments, actions)?;

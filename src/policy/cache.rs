@@ -51,6 +51,7 @@ impl DecisionCache {
         if worthwhile { self.consult(rights, file, &find) } else { find() }
     }
 
+    #[inline(never)]
     fn consult(
         &self,
         rights: &Rights,

@@ -7,6 +7,7 @@ use crate::decision::{Decision, FileRestrictionError, Objection, Reason, Verdict
 use crate::text::{Plain, Quoted};
 
 impl Policy {
+    #[inline(never)]
     pub(super) fn explain(
         &self,
         finding: Finding,

@@ -1,10 +1,12 @@
 //! The verdict on one path inside the workspace.
 
+use std::sync::OnceLock;
+
 use super::{Policy, Rights, hidden::IgnoreLine, is_protected};
 use crate::call::Access;
 use crate::config::{Grant, Group, Located};
 use crate::decision::{Decision, Verdict, stricter};
-use crate::pattern::Globs;
+use crate::pattern::{Globs, Pattern};
 
 /// Something done to one path.
 #[derive(Clone, Copy, Debug)]
@@ -30,9 +32,24 @@ pub(super) enum Finding {
     Listed(Verdict, usize),
 }
 
+/// What a mode's `read` or `edit` group is limited by, kept in its row to spare each call a search.
+pub(super) struct FileLimits {
+    regex: Option<Pattern>,
+    /// Absent if both lists are empty.
+    lists: Option<OnceLock<Box<FileLists>>>,
+}
+
 pub(super) struct FileLists {
     pub ask: Globs,
     pub deny: Globs,
+}
+
+impl FileLimits {
+    pub fn new(grant: Option<&Grant>) -> Self {
+        let regex = grant.and_then(|grant| grant.file_regex.as_ref()).map(|regex| regex.value.clone());
+        let has_lists = grant.is_some_and(|grant| !grant.ask.is_empty() || !grant.deny.is_empty());
+        Self { regex, lists: has_lists.then(OnceLock::new) }
+    }
 }
 
 impl<'a> FileUse<'a> {
@@ -47,11 +64,21 @@ impl Policy {
         rights.require(file.access.group())?;
         let finding = self.cache.get_or(rights, file, || self.examine(rights, file));
         let decision = finding.map_or(Ok(()), |finding| Err(self.explain(finding, rights, file, tool)));
-        // A new name must not bring a file out from under the limits on reading.
-        if file.access == Access::MoveAway && rights.limits(Group::Read) {
-            return stricter(decision, self.file(rights, FileUse { access: Access::Read, ..file }, tool));
+        if file.access == Access::MoveAway {
+            stricter(decision, self.rename(rights, file, tool))
+        } else {
+            decision
         }
-        decision
+    }
+
+    /// A new name must not bring a file out from under the limits on reading.
+    #[cold]
+    fn rename(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Decision {
+        if rights.limits(Group::Read) {
+            self.file(rights, FileUse { access: Access::Read, ..file }, tool)
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether [`Self::file`] would allow, for a mode known to have the group.
@@ -73,18 +100,17 @@ impl Policy {
         if let Some(line) = hidden.filter(|_| !may_ask()) {
             return Some(Finding::Hidden(Verdict::Deny, line));
         }
-        let grant = rights.limits(group).then(|| rights.mode.grant(group)).flatten();
-        if let Some(pattern) = grant.and_then(|grant| grant.file_regex.as_ref())
+        if let Some(pattern) = &rights.file_limits(group).regex
             && !file.is_folder
             && !file.is_spelling
         {
-            match pattern.value.matches(file.path) {
+            match pattern.matches(file.path) {
                 Ok(true) => {}
                 Ok(false) => return Some(Finding::Restricted),
                 Err(_) => return Some(Finding::TooCostly),
             }
         }
-        let listed = grant.and_then(|grant| rights.listing(grant, file));
+        let listed = rights.file_lists(group).and_then(|lists| lists.listing(file));
         if let Some(Finding::Listed(Verdict::Deny, _)) = listed {
             return listed;
         }
@@ -100,27 +126,31 @@ impl Policy {
 
 impl Rights {
     #[inline]
+    fn file_limits(&self, group: Group) -> &FileLimits {
+        if group == Group::Read { &self.reading } else { &self.editing }
+    }
+
+    #[inline]
     pub(super) fn backtracks(&self, group: Group) -> bool {
-        let pattern = || self.mode.grant(group)?.file_regex.as_ref();
-        self.limits(group) && pattern().is_some_and(|pattern| pattern.value.backtracks())
+        self.file_limits(group).regex.as_ref().is_some_and(Pattern::backtracks)
     }
 
     #[inline]
-    fn listing(&self, grant: &Grant, file: FileUse<'_>) -> Option<Finding> {
-        if grant.ask.is_empty() && grant.deny.is_empty() || file.path.is_empty() {
-            return None;
-        }
-        let lists = self.file_lists(grant);
-        let find = |verdict, globs: &Globs| {
-            Some(Finding::Listed(verdict, globs.matching(file.path, file.is_folder)?))
-        };
-        find(Verdict::Deny, &lists.deny).or_else(|| find(Verdict::Ask, &lists.ask))
-    }
-
-    #[inline]
-    pub(super) fn file_lists(&self, grant: &Grant) -> &FileLists {
-        let lists = if grant.group == Group::Read { &self.read_lists } else { &self.edit_lists };
+    pub(super) fn file_lists(&self, group: Group) -> Option<&FileLists> {
+        let (lists, grant) = (self.file_limits(group).lists.as_ref()?, self.mode.grant(group)?);
         let compile = |list: &[Located<String>]| Globs::new(list.iter().map(|entry| &entry.value));
-        lists.get_or_init(|| Box::new(FileLists { ask: compile(&grant.ask), deny: compile(&grant.deny) }))
+        Some(
+            lists
+                .get_or_init(|| Box::new(FileLists { ask: compile(&grant.ask), deny: compile(&grant.deny) })),
+        )
+    }
+}
+
+impl FileLists {
+    fn listing(&self, file: FileUse<'_>) -> Option<Finding> {
+        let path = Some(file.path).filter(|path| !path.is_empty())?;
+        let find =
+            |verdict, globs: &Globs| Some(Finding::Listed(verdict, globs.matching(path, file.is_folder)?));
+        find(Verdict::Deny, &self.deny).or_else(|| find(Verdict::Ask, &self.ask))
     }
 }

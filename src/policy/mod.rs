@@ -84,6 +84,11 @@ impl Table {
 impl Policy {
     /// Checks every file now. Each matcher is built when a call first needs it.
     pub fn compile(sources: &Sources) -> Result<Self, PolicyError> {
+        Self::compile_as(sources.digest(), sources)
+    }
+
+    /// For a caller that has the digest of `sources` already.
+    pub(crate) fn compile_as(digest: blake3::Hash, sources: &Sources) -> Result<Self, PolicyError> {
         let config::Modes { modes, mut diagnostics } = config::load(&sources.modes)?;
         let ceiling = sources.ceiling.as_ref().map(config::load_alone).transpose()?.map(|ceiling| {
             diagnostics.extend(ceiling.diagnostics);
@@ -95,7 +100,7 @@ impl Policy {
             None => Catalogue::default(),
         };
         Ok(Self {
-            revision: sources.revision(),
+            revision: digest.into(),
             modes: Table::new(modes, false),
             ceiling,
             ignore_files: sources.ignores.iter().map(IgnoreFile::new).collect::<Result<_, _>>()?,
@@ -108,7 +113,7 @@ impl Policy {
     /// A policy of these modes alone, for comparing with another.
     pub fn of_modes(modes: Vec<Mode>) -> Self {
         Self {
-            revision: Sources::default().revision(),
+            revision: Revision::NONE,
             modes: Table::new(modes, false),
             ceiling: None,
             ignore_files: Vec::new(),

@@ -4,12 +4,7 @@ use crate::config::BRANDS;
 use crate::text::any_pair;
 
 /// Protected at any depth, with all that lies under them.
-const NAMES: [&str; 14] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
+const DOT_NAMES: [&str; 11] = [
     ".git",
     ".vscode",
     ".mcp.json",
@@ -19,25 +14,36 @@ const NAMES: [&str; 14] = [
     ".cursor",
     ".opencode",
     ".kilo",
+    ".cursorrules",
+    ".clinerules",
 ];
 
-/// Files that load an agent's plugins or rules from outside its settings folder.
-const SETTINGS: [&str; 5] = ["AGENT.md", "opencode.json", "opencode.jsonc", ".cursorrules", ".clinerules"];
+/// Protected at any depth. Each has at least eight bytes.
+const FILE_NAMES: [&str; 8] = [
+    "AGENT.md",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    "opencode.json",
+    "opencode.jsonc",
+];
 
 #[inline]
 pub(crate) fn is_protected(path: &str) -> bool {
     might_be_protected(path.as_bytes()) && path.split('/').any(is_protected_name)
 }
 
-/// A quick test that spares nearly every path the comparison of its parts. A protected name starts
-/// with a dot, or is a file that starts in one of four ways.
+/// A quick test that spares nearly every path the comparison of its parts.
 #[inline]
 fn might_be_protected(path: &[u8]) -> bool {
-    let name = memchr::memrchr(b'/', path).map_or(path, |slash| path.split_at(slash + 1).1);
-    let start = name.first_chunk::<4>().map(|start| start.map(|byte| byte | 0x20));
-    matches!(start.as_ref(), Some(b"agen" | b"clau" | b"gemi" | b"open"))
+    let ending = |name: &[u8]| {
+        name.last_chunk().map(|&bytes| u64::from_ne_bytes(bytes) | u64::from_ne_bytes([0x20; 8]))
+    };
+    FILE_NAMES.iter().any(|name| ending(name.as_bytes()) == ending(path))
         || path.starts_with(b".")
-        || any_pair(path, |a, b| (a == b'/') & (b == b'.'))
+        || any_pair(path, |a, b| (a == b'/') & (b == b'.') | !b.is_ascii())
 }
 
 fn is_protected_name(name: &str) -> bool {
@@ -51,7 +57,7 @@ fn is_protected_name(name: &str) -> bool {
     };
     let after_brand =
         name.strip_prefix('.').and_then(|name| BRANDS.iter().find_map(|brand| strip_prefix(name, brand)));
-    NAMES.iter().chain(&SETTINGS).any(|known| name.eq_ignore_ascii_case(known))
+    DOT_NAMES.iter().chain(&FILE_NAMES).any(|known| name.eq_ignore_ascii_case(known))
         || after_brand.is_some_and(|rest| {
             ["", "modes", "ignore", "rules"].iter().any(|known| rest.eq_ignore_ascii_case(known))
                 || strip_prefix(rest, "rules-").is_some()
@@ -70,7 +76,12 @@ mod tests {
 
     #[test]
     fn every_listed_name_is_protected_at_any_depth_and_in_any_case() {
-        for name in NAMES.iter().chain(&SETTINGS).chain(&[".roo/x", ".vjsprules-docs", ".\u{212a}ilo/a"]) {
+        for name in DOT_NAMES.iter().chain(&FILE_NAMES).chain(&[
+            ".roo/x",
+            ".vjsprules-docs",
+            ".\u{212a}ilo/a",
+            "AGENT\u{17f}.override.md",
+        ]) {
             assert!(is_protected(name) && is_protected(&format!("a/b/{}", name.to_uppercase())), "{name}");
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, sync::OnceLock};
 
-use super::files::FileLists;
+use super::files::FileLimits;
 use crate::config::{Grant, Group, Located, Mode, Position, Source};
 use crate::decision::{Decision, Objection, Reason, Rule, Verdict};
 use crate::text::Quoted;
@@ -15,8 +15,8 @@ pub struct Rights {
     pub(super) is_ceiling: bool,
     granted: GroupSet,
     limited: GroupSet,
-    pub(super) read_lists: OnceLock<Box<FileLists>>,
-    pub(super) edit_lists: OnceLock<Box<FileLists>>,
+    pub(super) reading: FileLimits,
+    pub(super) editing: FileLimits,
     wording: OnceLock<Box<Wording>>,
 }
 
@@ -45,11 +45,11 @@ impl Rights {
         Self {
             granted: GroupSet::of(grants().map(|grant| grant.group).chain([Group::Modes])),
             limited: GroupSet::of(grants().filter(|grant| grant.is_limited()).map(|grant| grant.group)),
+            reading: FileLimits::new(mode.grant(Group::Read)),
+            editing: FileLimits::new(mode.grant(Group::Edit)),
             mode,
             index,
             is_ceiling,
-            read_lists: OnceLock::new(),
-            edit_lists: OnceLock::new(),
             wording: OnceLock::new(),
         }
     }

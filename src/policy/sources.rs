@@ -4,7 +4,6 @@ use std::{borrow::Cow, sync::Arc};
 
 use super::PolicyError;
 use crate::config::{self, SourceFile};
-use crate::decision::Revision;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -44,9 +43,5 @@ impl Sources {
                 .update(blake3::hash(bytes).as_bytes());
         }
         hasher.finalize()
-    }
-
-    pub(super) fn revision(&self) -> Revision {
-        Revision::from(self.digest())
     }
 }

@@ -193,7 +193,7 @@ impl Shared {
         if let Some(policy) = lock(&self.policies).get(&digest).and_then(Weak::upgrade) {
             return Ok(policy);
         }
-        let compiled = Arc::new(Policy::compile(sources)?);
+        let compiled = Arc::new(Policy::compile_as(digest, sources)?);
         let mut policies = lock(&self.policies);
         policies.retain(|_, policy| policy.strong_count() > 0);
         let shared = policies.entry(digest).or_insert_with(|| Arc::downgrade(&compiled));

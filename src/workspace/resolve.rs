@@ -7,7 +7,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::spelling::{PathError, check, collapse, join, plain_path, under};
 use crate::input::if_present;
@@ -92,7 +92,12 @@ impl Root {
             && let Some(relative) = plain_path(&self.path, path)
             && let Some(kind) = probe(&[&self.path, "/", relative])
         {
-            return Ok(smallvec![Reading { real: relative.into(), kind, link: None, spellings: Vec::new() }]);
+            return Ok(Readings::from_buf([Reading {
+                real: relative.into(),
+                kind,
+                link: None,
+                spellings: Vec::new(),
+            }]));
         }
         self.resolve_slowly(base, path, follow_last)
     }
@@ -118,8 +123,8 @@ impl Root {
             let collapsed = collapse(absolute);
             // The kernel follows a link before a closing slash, even to delete or move.
             let is_followed = absolute.ends_with('/') || absolute.ends_with("/.");
-            let differs = absolute.contains("/..") || is_followed && !follow_last;
-            let by_text = match probe(&[&collapsed]).filter(|_| !is_in_proc(Path::new(&collapsed))) {
+            let differs = may_climb_from_link(absolute) || is_followed && !follow_last;
+            let by_text = match probe_collapsed(&collapsed) {
                 Some(kind) => {
                     Reading { real: self.name(&collapsed).into(), kind, link: None, spellings: Vec::new() }
                 }
@@ -136,7 +141,7 @@ impl Root {
     }
 
     /// Follows an absolute path part by part, as the kernel would once its missing folders were made.
-    pub(super) fn walk(&self, absolute: &str, follow_last: bool) -> Result<Reading<'static>, PathError> {
+    fn walk(&self, absolute: &str, follow_last: bool) -> Result<Reading<'static>, PathError> {
         let name = |path: &Path| self.name(&collapse(&path.to_string_lossy()));
         let unreadable = |error| PathError::Unreadable(absolute.into(), error);
         let (mut link, mut spellings) = (None, Vec::new());
@@ -181,9 +186,27 @@ impl Root {
             }
             reached.pop();
             ahead = target.join(rest);
+            // Most paths have one link, so the rest is tried in one step.
+            let whole = reached.join(&ahead);
+            if let Some(whole) = whole.to_str().filter(|whole| !may_climb_from_link(whole)).map(collapse)
+                && let Some(kind) = probe_collapsed(&whole)
+            {
+                return Ok(Reading { real: self.name(&whole).into(), kind, link, spellings });
+            }
         }
         Err(PathError::LinkLoop(self.name(&collapse(absolute))))
     }
+}
+
+/// Whether a `..` may lead elsewhere than its text says, as it does after a link.
+fn may_climb_from_link(absolute: &str) -> bool {
+    let parts = || absolute.rmatch_indices("/..").map(|(at, _)| absolute.split_at(at + "/..".len()));
+    let last_climb = parts().find(|(_, rest)| rest.is_empty() || rest.starts_with('/'));
+    last_climb.is_some_and(|(through, _)| probe(&[through]) != Some(Kind::Folder))
+}
+
+fn probe_collapsed(absolute: &str) -> Option<Kind> {
+    probe(&[absolute]).filter(|_| under("/proc", absolute).is_none_or(str::is_empty))
 }
 
 /// Links there would lead where they do for this process, not for the agent.
@@ -201,7 +224,7 @@ fn file_type(path: &Path) -> io::Result<Option<fs::FileType>> {
     Ok(if_present(fs::symlink_metadata(path))?.map(|found| found.file_type()))
 }
 
-/// What a collapsed path names, if one system call shows that no link is on the way.
+/// What a path names, if one system call shows that no link is on the way.
 ///
 /// Asking for a folder makes the call fail on a file, but only after the whole look-up, and so
 /// tells files from folders with no descriptor to close.

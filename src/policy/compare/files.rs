@@ -40,9 +40,9 @@ impl Policy {
     /// A file that the mode's own limits on `group` object to.
     pub(crate) fn refused_path(&self, row: &Rights, group: Group) -> Option<String> {
         let (grant, mut budget) = (row.mode.grant(group)?, Budget::default());
-        let lists = row.file_lists(grant);
+        let lists = row.file_lists(group).into_iter().flat_map(|lists| [&lists.deny, &lists.ask]);
         let unmatched = grant.file_regex.iter().map(|regex| (vec![], vec![Paths::Matching(&regex.value)]));
-        let listed = [&lists.deny, &lists.ask].into_iter().filter(|globs| !globs.is_empty());
+        let listed = lists.filter(|globs| !globs.is_empty());
         let mut ways = unmatched.chain(listed.map(|globs| (vec![Paths::ExcludedBy(globs)], vec![])));
         ways.find_map(|(inside, outside)| {
             Query { inside, outside, is_folder: false }.example(&mut budget, |_| true).ok()?
@@ -91,8 +91,7 @@ fn breach(wide: &Side, narrow: &Side, access: Access, limit: &Limit, budget: &mu
     }
     let regexes = wide.grants(group).filter_map(|grant| grant.file_regex.as_ref()).filter(|_| !is_folder);
     query.inside.extend(regexes.map(|regex| Paths::Matching(&regex.value)));
-    for (row, grant) in wide.rows.iter().zip(wide.grants(group)) {
-        let lists = row.file_lists(grant);
+    for lists in wide.rows.iter().filter_map(|row| row.file_lists(group)) {
         query.outside.push(Paths::ExcludedBy(&lists.deny));
         query
             .outside
