@@ -42,6 +42,17 @@ impl Authorization {
         Self { engine, closing, queues, hasher: RandomState::default() }
     }
 
+    pub async fn answer(&self, request: &AuthorizeRequest) -> AuthorizeResponse {
+        let turn = self.turn_of(request).await;
+        let answer = self.engine.decide(&request.as_call());
+        drop(turn);
+        if answer.needs_write() {
+            // Lets the other calls at hand add their records to the same write.
+            tokio::task::yield_now().await;
+        }
+        answer.commit().into()
+    }
+
     async fn turn_of(&self, request: &AuthorizeRequest) -> Option<SemaphorePermit<'_>> {
         let queue = self.queues.get(self.hasher.hash_one(&request.workspace) as usize % QUEUES)?;
         queue.acquire().await.ok()
@@ -54,14 +65,7 @@ impl AuthorizationService for Authorization {
         &self,
         request: Request<AuthorizeRequest>,
     ) -> Result<Response<AuthorizeResponse>, Status> {
-        let turn = self.turn_of(request.get_ref()).await;
-        let answer = self.engine.decide(&request.get_ref().as_call());
-        drop(turn);
-        if answer.needs_write() {
-            // Lets the other calls at hand add their records to the same write.
-            tokio::task::yield_now().await;
-        }
-        Ok(Response::new(answer.commit().into()))
+        Ok(Response::new(self.answer(request.get_ref()).await))
     }
 
     async fn authorize_batch(

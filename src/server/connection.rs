@@ -1,6 +1,14 @@
 //! Accepts connections and runs HTTP/2 on each.
 
-use std::{convert::Infallible, io, pin::pin, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    future::poll_fn,
+    io,
+    pin::{Pin, pin},
+    sync::Arc,
+    task::Poll,
+    time::Duration,
+};
 
 use hyper::{server::conn::http2, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -91,9 +99,13 @@ impl Connection {
     }
 
     async fn serve(&self, socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: &Arc<Peer>) {
+        let unanswered = Arc::new(());
         let service = service_fn(|request| {
-            let response = self.routes.call(request, peer);
-            async { Ok::<_, Infallible>(response.await) }
+            let (response, counted) = (self.routes.call(request, peer), Arc::clone(&unanswered));
+            async move {
+                let _counted = counted;
+                Ok::<_, Infallible>(response.await)
+            }
         });
         let mut http = http2::Builder::new(TokioExecutor::new());
         http.timer(TokioTimer::new())
@@ -106,10 +118,25 @@ impl Connection {
         let mut closing = self.closing.clone();
         tokio::select! {
             biased;
-            _ = &mut connection => return,
+            _ = after_others(&mut connection, || Arc::strong_count(&unanswered) > 1) => return,
             () = closed(&mut closing) => connection.as_mut().graceful_shutdown(),
         }
         // An idle client may never acknowledge the goodbye, so only its calls are waited for.
         while timeout(PAUSE, &mut connection).await.is_err() && peer.is_busy() {}
     }
+}
+
+/// While `others_wait`, goes to the back of the run queue before each poll. tokio runs a woken task
+/// next, so a connection would otherwise make a system call for each answer, and not one for all at hand.
+async fn after_others<F: Future + Unpin>(mut work: F, others_wait: impl Fn() -> bool) -> F::Output {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        has_waited = !has_waited && others_wait();
+        if has_waited {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        Pin::new(&mut work).poll(context)
+    })
+    .await
 }

@@ -9,6 +9,7 @@ mod metered;
 mod modes;
 mod peers;
 mod routes;
+mod unary;
 
 use std::{io, sync::Arc, time::Duration};
 

@@ -59,11 +59,7 @@ impl<In: Message + Default + 'static> codec::Decoder for Decoder<In> {
     type Error = Status;
 
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<In>, Status> {
-        let bytes = buffer.chunk();
-        if bytes.len() > UNCOUNTED_BYTES {
-            check_counts(TypeId::of::<In>(), bytes)?;
-        }
-        let message = In::decode(bytes).map_err(|cause| Status::invalid_argument(cause.to_string()));
+        let message = decode(buffer.chunk());
         buffer.advance(buffer.remaining());
         message.map(Some)
     }
@@ -71,6 +67,13 @@ impl<In: Message + Default + 'static> codec::Decoder for Decoder<In> {
     fn buffer_settings(&self) -> BufferSettings {
         buffers()
     }
+}
+
+pub(crate) fn decode<M: Message + Default + 'static>(bytes: &[u8]) -> Result<M, Status> {
+    if bytes.len() > UNCOUNTED_BYTES {
+        check_counts(TypeId::of::<M>(), bytes)?;
+    }
+    M::decode(bytes).map_err(|cause| Status::invalid_argument(cause.to_string()))
 }
 
 fn check_counts(kind: TypeId, message: &[u8]) -> Result<(), Status> {

@@ -1,7 +1,11 @@
 //! The three RPCs, health, reflection and metrics.
 
+use bytes::Bytes;
+use http_body_util::{BodyExt, StreamBody};
+use hyper::body::Frame;
 use modegate::wire::{AuthorizeBatchRequest, FileRestrictionError, Reason, Verdict};
 use tokio_stream::StreamExt;
+use tonic::{Code, Status};
 use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
 };
@@ -9,6 +13,7 @@ use tonic_reflection::pb::v1::{
     ServerReflectionRequest, server_reflection_client::ServerReflectionClient,
     server_reflection_request::MessageRequest,
 };
+use tower::ServiceExt;
 
 use super::{Stub, channel, http_get, logged_address, stub, write};
 use crate::support::{Scratch, code_limited_to, eventually};
@@ -86,4 +91,29 @@ async fn metrics_name_only_known_modes_and_count_stale_workspaces() {
     scratch.write(".roomodes", "customModes: [");
     eventually(|| http_get(&sidecar, "/metrics").contains("modegate_stale_workspaces 1"));
     assert!(["/livez", "/readyz"].iter().all(|probe| http_get(&sidecar, probe).starts_with("HTTP/1.1 200")));
+}
+
+#[tokio::test]
+async fn a_unary_message_may_come_in_pieces_but_must_be_one_whole_message() {
+    let scratch = Scratch::new();
+    let sidecar = scratch.serve(&[]);
+    let message = prost::Message::encode_to_vec(&write("code", "a"));
+    let whole = [&[0, 0, 0, 0, message.len() as u8], &message[..]].concat();
+    let compressed = [&[1], &whole[1..]].concat();
+    for (body, code) in [
+        (&whole[..], Code::Ok),
+        (&[], Code::Internal),
+        (&whole[..9], Code::Internal),
+        (&whole.repeat(2), Code::Internal),
+        (&compressed, Code::Unimplemented),
+        (&[0, 0, 0, 0, 1, 0xff], Code::InvalidArgument),
+    ] {
+        let pieces: Vec<_> =
+            body.chunks(3).map(|piece| Ok::<_, Status>(Frame::data(Bytes::copy_from_slice(piece)))).collect();
+        let request = hyper::Request::post("http://localhost/modegate.v1.AuthorizationService/Authorize")
+            .body(tonic::body::Body::new(StreamBody::new(tokio_stream::iter(pieces))));
+        let (head, body) = channel(&sidecar).await.oneshot(request.unwrap()).await.unwrap().into_parts();
+        let trailers = body.collect().await.unwrap().trailers().cloned().unwrap_or(head.headers);
+        assert_eq!(Status::from_header_map(&trailers).unwrap().code(), code);
+    }
 }
