@@ -1,14 +1,6 @@
 //! Accepts connections and runs HTTP/2 on each.
 
-use std::{
-    convert::Infallible,
-    future::poll_fn,
-    io,
-    pin::{Pin, pin},
-    sync::Arc,
-    task::Poll,
-    time::Duration,
-};
+use std::{convert::Infallible, io, pin::pin, sync::Arc, time::Duration};
 
 use hyper::{server::conn::http2, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -18,6 +10,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
+use super::gather::{Unvectored, after_others};
 use super::{Closing, closed, listen::Listener, peers::Peer, peers::Peers, routes::Routes};
 
 const MAX_STREAMS: u32 = 256;
@@ -114,7 +107,7 @@ impl Connection {
             .max_send_buf_size(STREAM_WINDOW as usize)
             .keep_alive_interval(PING_EVERY)
             .auto_date_header(false);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(socket), service));
+        let mut connection = pin!(http.serve_connection(TokioIo::new(Unvectored(socket)), service));
         let mut closing = self.closing.clone();
         tokio::select! {
             biased;
@@ -124,19 +117,4 @@ impl Connection {
         // An idle client may never acknowledge the goodbye, so only its calls are waited for.
         while timeout(PAUSE, &mut connection).await.is_err() && peer.is_busy() {}
     }
-}
-
-/// While `others_wait`, goes to the back of the run queue before each poll. tokio runs a woken task
-/// next, so a connection would otherwise make a system call for each answer, and not one for all at hand.
-async fn after_others<F: Future + Unpin>(mut work: F, others_wait: impl Fn() -> bool) -> F::Output {
-    let mut has_waited = false;
-    poll_fn(|context| {
-        has_waited = !has_waited && others_wait();
-        if has_waited {
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
-        Pin::new(&mut work).poll(context)
-    })
-    .await
 }

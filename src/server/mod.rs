@@ -3,6 +3,7 @@
 mod access;
 mod authorization;
 mod connection;
+mod gather;
 mod http;
 mod listen;
 mod metered;
