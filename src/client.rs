@@ -4,7 +4,7 @@ use std::{error::Error, io, time::Duration};
 
 use tokio::runtime::Runtime;
 use tonic::{
-    Code, Request, Status,
+    Code, Request, Response, Status,
     metadata::AsciiMetadataValue,
     transport::{Certificate, Channel, ClientTlsConfig, Endpoint},
 };
@@ -13,7 +13,12 @@ use crate::call::Call;
 use crate::decision::{Answer, Objection, Reason};
 use crate::engine::Engine;
 use crate::text::Plain;
-use crate::wire::{Address, AuthorizeRequest, authorization_service_client::AuthorizationServiceClient};
+use crate::wire::{
+    Address, AuthorizeBatchRequest, AuthorizeRequest,
+    authorization_service_client::AuthorizationServiceClient,
+};
+
+type Stub = AuthorizationServiceClient<Channel>;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -30,6 +35,14 @@ impl Gate {
             Self::Remote(client) => client.authorize(call),
         }
     }
+
+    /// The calls share one audit write, or one round trip.
+    pub fn authorize_all(&self, calls: &[Call<'_>]) -> Vec<Answer> {
+        match self {
+            Self::Local(engine) => engine.authorize_all(calls.iter().copied()).collect(),
+            Self::Remote(client) => client.authorize_all(calls),
+        }
+    }
 }
 
 /// A blocking client of one sidecar. It connects on first use.
@@ -38,7 +51,7 @@ pub struct Client {
     /// For calls that name no workspace. Empty leaves it to the server.
     workspace: String,
     bearer: Option<AsciiMetadataValue>,
-    stub: AuthorizationServiceClient<Channel>,
+    stub: Stub,
     runtime: Runtime,
 }
 
@@ -81,30 +94,47 @@ impl Client {
         Ok(Self { address, workspace, bearer, stub: AuthorizationServiceClient::new(channel), runtime })
     }
 
-    pub fn authorize(&self, call: &Call<'_>) -> Answer {
-        let workspace = if call.workspace.is_empty() { &self.workspace } else { call.workspace };
-        let call = Call { workspace, ..*call };
-        let answered = self.runtime.block_on(async {
-            let attempts = async {
-                match self.ask(&call).await {
-                    // An idle connection to a sidecar that has since restarted fails once.
-                    Err(status) if status.source().is_some() => self.ask(&call).await,
-                    answered => answered,
-                }
-            };
-            tokio::time::timeout(TIMEOUT, attempts)
-                .await
-                .unwrap_or_else(|_| Err(Status::deadline_exceeded("timed out")))
-        });
-        answered.unwrap_or_else(|status| self.failure(&status).into())
+    fn authorize(&self, call: &Call<'_>) -> Answer {
+        let answered = self.ask(async |mut stub| stub.authorize(self.with_token(self.request(call))).await);
+        answered.map_or_else(|status| self.failure(&status).into(), Answer::from)
     }
 
-    async fn ask(&self, call: &Call<'_>) -> Result<Answer, Status> {
-        let mut request = Request::new(AuthorizeRequest::from(call));
+    fn authorize_all(&self, calls: &[Call<'_>]) -> Vec<Answer> {
+        let batch =
+            || AuthorizeBatchRequest { requests: calls.iter().map(|call| self.request(call)).collect() };
+        match self.ask(async |mut stub| stub.authorize_batch(self.with_token(batch())).await) {
+            Ok(batch) => batch.responses.into_iter().map(Answer::from).collect(),
+            // One call that is past a limit must not cost the others their answers.
+            Err(status) if status.code() == Code::OutOfRange => {
+                calls.iter().map(|call| self.authorize(call)).collect()
+            }
+            Err(status) => vec![self.failure(&status).into(); calls.len()],
+        }
+    }
+
+    fn request(&self, call: &Call<'_>) -> AuthorizeRequest {
+        let workspace = if call.workspace.is_empty() { &self.workspace } else { call.workspace };
+        AuthorizeRequest::from(&Call { workspace, ..*call })
+    }
+
+    fn with_token<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
         if let Some(bearer) = &self.bearer {
             request.metadata_mut().insert("authorization", bearer.clone());
         }
-        Ok(self.stub.clone().authorize(request).await?.into_inner().into())
+        request
+    }
+
+    fn ask<T>(&self, rpc: impl AsyncFn(Stub) -> Result<Response<T>, Status>) -> Result<T, Status> {
+        let attempts = async {
+            match rpc(self.stub.clone()).await {
+                // An idle connection to a sidecar that has since restarted fails once.
+                Err(status) if status.source().is_some() => rpc(self.stub.clone()).await,
+                answered => answered,
+            }
+        };
+        let answered = self.runtime.block_on(async { tokio::time::timeout(TIMEOUT, attempts).await });
+        Ok(answered.map_err(|_| Status::deadline_exceeded("timed out"))??.into_inner())
     }
 
     fn failure(&self, status: &Status) -> Box<Objection> {

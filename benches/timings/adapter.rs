@@ -7,37 +7,33 @@ use serde_json::json;
 use crate::report::{Bench, Target};
 use crate::scratch::Scratch;
 
-/// The size of the largest modes file that was found in a public repository.
-const LARGE_BYTES: usize = 296_000;
-
 /// Modes as people write them: mostly prose, and each with a pattern of its own.
-fn modes(bytes: usize) -> String {
+fn modes(count: usize, bytes: usize) -> String {
     let prose = "      - Say what changed, and why — in \"plain\" words; see `docs/` for the style.\n";
-    let mut text = String::from("customModes:\n");
-    for number in 0.. {
-        text += &format!(
+    let mode = |number| {
+        format!(
             "  - slug: mode-{number}\n    name: Mode {number}\n    roleDefinition: You write documentation.\n    \
              customInstructions: |-\n{}    groups:\n      - read\n      - - edit\n        \
              - fileRegex: ^(docs|notes-{number})/.*\\.(md|mdx)$\n      - command\n",
-            prose.repeat(22)
-        );
-        if text.len() >= bytes {
-            break;
-        }
-    }
-    text
+            prose.repeat((bytes / count - 200) / prose.len())
+        )
+    };
+    format!("customModes:\n{}", (0..count).map(mode).collect::<String>())
 }
 
 pub fn run(bench: &mut Bench) {
     if !bench.wants("hook") {
         return;
     }
-    let (small, large) = (Scratch::with_modes(&modes(8_000)), Scratch::with_modes(&modes(LARGE_BYTES)));
+    // The second has the shape of the largest modes file that was found in a public repository.
+    let [small, large] = [modes(4, 8_000), modes(15, 296_000)].map(|text| Scratch::with_modes(&text));
     let sidecar = small.serve(&[]);
     let write = |path| json!({"tool_name": "Write", "tool_input": {"file_path": path, "content": "Text.\n".repeat(200)}});
     let shell = json!({"tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tee docs/log.md"}});
 
     bench.time_process("hook/true", 0, || small.program("/bin/true"));
+    bench.time_process("hook/--version", 0, || small.command(&["--version"]));
+    bench.ratio("hook/--version", "hook/true", Target::None);
     for (name, scratch, flags, payload, code, most) in [
         ("hook/8 KB", &small, &[][..], write("{workspace}/docs/a.md"), 0, 3.0),
         ("hook/8 KB, denied", &small, &[], write("{workspace}/src/a.rs"), 2, 3.0),

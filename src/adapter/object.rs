@@ -16,8 +16,16 @@ use crate::text::Quoted;
 #[derive(Clone, Default)]
 pub(super) struct Object<'a>(Vec<(String, Cow<'a, RawValue>)>);
 
-fn folded(key: &str) -> impl Iterator<Item = char> {
-    key.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase)
+fn folded(key: &str) -> String {
+    key.to_lowercase().to_uppercase()
+}
+
+fn is_same_key(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        one.eq_ignore_ascii_case(other)
+    } else {
+        folded(one) == folded(other)
+    }
 }
 
 impl<'a> Object<'a> {
@@ -26,7 +34,7 @@ impl<'a> Object<'a> {
     }
 
     pub fn raw(&self, key: &str) -> Option<&RawValue> {
-        self.0.iter().find(|(found, _)| folded(found).eq(folded(key))).map(|(_, value)| &**value)
+        self.0.iter().find(|(found, _)| is_same_key(found, key)).map(|(_, value)| &**value)
     }
 
     /// The value of `key`, unless it is absent or null.
@@ -42,7 +50,7 @@ impl<'a> Object<'a> {
     /// A copy in which `key` has the given value.
     pub fn with(&self, key: &str, value: impl Serialize) -> serde_json::Result<Self> {
         let (mut copy, value) = (self.clone(), Cow::Owned(to_raw_value(&value)?));
-        match copy.0.iter_mut().find(|(found, _)| folded(found).eq(folded(key))) {
+        match copy.0.iter_mut().find(|(found, _)| is_same_key(found, key)) {
             Some((_, old)) => *old = value,
             None => copy.0.push((key.to_owned(), value)),
         }
@@ -76,7 +84,7 @@ impl<'de> Visitor<'de> for Object<'de> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         let mut seen = HashSet::<String>::default();
         while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
-            if !seen.insert(folded(&key).collect()) {
+            if !seen.insert(folded(&key)) {
                 return Err(Error::custom(format_args!("the key {} is given twice", Quoted(&key))));
             }
             self.0.push((key, Cow::Borrowed(value)));

@@ -9,7 +9,7 @@ use super::{COULD_NOT, Outcome, flags::GateFlags, tell};
 use crate::call::{Call, JsonCall, MAX_REQUEST_BYTES};
 use crate::client::Gate;
 use crate::decision::{Answer, Objection, Reason, Verdict, stricter};
-use crate::input::Lines;
+use crate::input::{Lines, TooLong};
 use crate::text::Plain;
 
 const EXAMPLES: &str = r#"Exit status: 0 allowed, 1 not allowed, 2 could not decide. With --jsonl, the worst of any line.
@@ -18,6 +18,9 @@ Examples:
   modegate check --mode architect --tool write_to_file src/main.rs
   modegate check --mode code --tool execute_command --arguments '{"command": "cat .env"}'
   echo '{"mode": "ask", "tool": "read_file", "path": "a.md"}' | modegate check --jsonl"#;
+
+/// Lines that have already arrived are decided together, up to this many.
+const RUN_LINES: usize = 256;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -89,29 +92,41 @@ impl Check {
 
     fn answer_lines(&self, gate: &Gate, out: &mut impl Write) -> io::Result<u8> {
         let (mut lines, mut worst) = (Lines::new(io::stdin(), MAX_REQUEST_BYTES), 0);
+        let mut run = Vec::new();
         while let Some(line) = lines.next()? {
-            let answer = match line.map(JsonCall::parse) {
-                Ok(Ok(call)) => {
-                    let call = call.as_call();
-                    let mode = self.mode.as_deref().filter(|_| call.mode.is_empty()).unwrap_or(call.mode);
-                    gate.authorize(&Call { mode, ..call })
-                }
-                Ok(Err(cause)) => Objection::invalid_call(Plain(&cause.to_string())).into(),
-                Err(_) => Objection::invalid_call(format_args!(
-                    "the line is past the limit of {} MiB",
-                    MAX_REQUEST_BYTES >> 20
-                ))
-                .into(),
-            };
-            write_json(&answer, out)?;
-            worst = worst.max(status(&answer));
-            // A caller that waits for this answer has sent no further line.
-            if !lines.has_more() {
-                out.flush()?;
+            run.push(line.map(<[u8]>::to_vec));
+            // A caller that waits for an answer has sent no further line.
+            if run.len() < RUN_LINES && lines.has_more() {
+                continue;
             }
+            for answer in self.answer_run(gate, &std::mem::take(&mut run)) {
+                write_json(&answer, out)?;
+                worst = worst.max(status(&answer));
+            }
+            out.flush()?;
         }
         Ok(worst)
     }
+
+    fn answer_run(&self, gate: &Gate, lines: &[Result<Vec<u8>, TooLong>]) -> Vec<Answer> {
+        let parsed: Vec<_> = lines.iter().map(parse).collect();
+        let calls = parsed.iter().flatten().map(JsonCall::as_call).map(|call| Call {
+            mode: self.mode.as_deref().filter(|_| call.mode.is_empty()).unwrap_or(call.mode),
+            ..call
+        });
+        let mut answers = gate.authorize_all(&calls.collect::<Vec<_>>()).into_iter();
+        let mut next =
+            || answers.next().unwrap_or_else(|| Objection::invalid_call("it got no answer").into());
+        parsed.into_iter().map(|call| call.map_or_else(Answer::from, |_| next())).collect()
+    }
+}
+
+fn parse(line: &Result<Vec<u8>, TooLong>) -> Result<JsonCall<'_>, Box<Objection>> {
+    let limit = MAX_REQUEST_BYTES >> 20;
+    let line = line.as_ref().map_err(|TooLong| {
+        Objection::invalid_call(format_args!("the line is past the limit of {limit} MiB"))
+    })?;
+    JsonCall::parse(line).map_err(|cause| Objection::invalid_call(Plain(&cause.to_string())))
 }
 
 fn write_json(answer: &Answer, out: &mut impl Write) -> io::Result<()> {

@@ -91,7 +91,13 @@ impl Engine {
         self.decide(call).commit()
     }
 
-    /// The first half of [`Self::authorize`], for callers with many calls at hand.
+    /// Answers in order. The calls share one audit write.
+    pub fn authorize_all<'a>(&self, calls: impl Iterator<Item = Call<'a>>) -> impl Iterator<Item = Answer> {
+        let decided: Vec<_> = calls.map(|call| self.decide(&call)).collect();
+        decided.into_iter().map(Uncommitted::commit)
+    }
+
+    /// The first half of [`Self::authorize`].
     pub fn decide(&self, call: &Call<'_>) -> Uncommitted<'_> {
         // A fault in a parser must cost one denial, not the stream that carried the call.
         let decided = catch_unwind(AssertUnwindSafe(|| match call.arguments.len() > LARGE_ARGUMENTS_BYTES {

@@ -14,7 +14,7 @@ use tokio_stream::Stream;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{Closing, closed};
-use crate::engine::{Engine, Uncommitted};
+use crate::engine::Engine;
 use crate::wire::authorization_service_server::AuthorizationService;
 use crate::wire::{AuthorizeBatchRequest, AuthorizeBatchResponse, AuthorizeRequest, AuthorizeResponse};
 
@@ -103,8 +103,7 @@ impl AuthorizationService for Authorization {
 }
 
 fn answer_all(engine: &Engine, requests: &[AuthorizeRequest]) -> impl Iterator<Item = AuthorizeResponse> {
-    let decided: Vec<_> = requests.iter().map(|request| engine.decide(&request.as_call())).collect();
-    decided.into_iter().map(Uncommitted::commit).map(Into::into)
+    engine.authorize_all(requests.iter().map(AuthorizeRequest::as_call)).map(Into::into)
 }
 
 /// Reads calls only as fast as the client reads answers.
