@@ -10,7 +10,8 @@ use std::{borrow::Cow, fmt};
 use foldhash::HashMap;
 use serde::Serialize;
 
-pub use names::RulesPath;
+pub use names::{RulesPath, misnamed_file};
+pub use regex::check as lint_patterns;
 
 use crate::config::{self, Diagnostic, Mode, Position, Severity, Source};
 use crate::policy::{Policy, PolicyError, Sources};
@@ -37,6 +38,7 @@ pub enum Check {
     OpenMcp,
     HandOff,
     OrphanRules,
+    MisnamedFile,
     IdeLimit,
 }
 

@@ -1,7 +1,7 @@
 //! Names that lead nowhere: rules for a mode that does not exist, and entries that match nothing.
 
-use super::{Check, Finding, start_of};
-use crate::config::{self, Group, Mode, Position};
+use super::{Check, Finding, slips::ROOTS, start_of};
+use crate::config::{self, BRANDS, Group, Mode, Position};
 use crate::pattern::{GlobError, Globs};
 use crate::policy::{Policy, Sources, TextFile};
 use crate::text::{Quoted, nearest};
@@ -53,7 +53,41 @@ pub fn check(policy: &Policy, modes: &[&Mode], sources: &Sources, rules: &[Rules
             ));
         }
     }
+    let on_files = modes.iter().flat_map(|mode| &mode.grants).filter(|grant| grant.group.acts_on_files());
+    for entry in on_files.flat_map(|grant| grant.ask.iter().chain(&grant.deny)) {
+        if ROOTS.iter().any(|root| entry.value.strip_prefix(root).is_some_and(|rest| rest.contains('/'))) {
+            let message = format!(
+                "a leading `/` is the workspace's root, so {} is not an absolute path",
+                Quoted(&entry.value)
+            );
+            findings.push(Finding::new(
+                Check::AbsolutePath,
+                &entry.at,
+                message,
+                &entry.value,
+                "write the path from the workspace's root",
+            ));
+        }
+    }
     findings
+}
+
+/// The finding for a file in the workspace's root or a global folder that is nearly, but not, a modes file.
+pub fn misnamed_file(name: &str) -> Option<Finding> {
+    let stem = [".yaml", ".yml", ".json", ".txt"]
+        .iter()
+        .find_map(|extension| name.strip_suffix(extension))
+        .unwrap_or(name);
+    let known = BRANDS.map(|brand| format!(".{brand}modes"));
+    let meant = match name {
+        "custom_modes.yml" => "custom_modes.yaml",
+        ".kilomodes" => ".kilocodemodes",
+        _ => known
+            .iter()
+            .find(|known| *known != name && strsim::osa_distance(&stem.to_lowercase(), known) <= 1)?,
+    };
+    let message = format!("no modes are read from a file named {}", Quoted(name));
+    Some(Finding::new(Check::MisnamedFile, &start_of(name), message, name, format!("rename it to {meant}")))
 }
 
 fn ignore_file(file: &TextFile) -> Vec<Finding> {

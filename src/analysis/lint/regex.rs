@@ -69,5 +69,6 @@ fn difference(first: &Pattern, second: &Pattern) -> Option<String> {
 }
 
 fn advice(meant: &Pattern) -> String {
-    format!("write '{}' (in JSON, with each backslash doubled)", meant.as_str().replace('\'', "''"))
+    let in_json = if meant.as_str().contains('\\') { " (in JSON, with each backslash doubled)" } else { "" };
+    format!("write '{}'{in_json}", meant.as_str().replace('\'', "''"))
 }

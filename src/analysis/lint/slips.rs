@@ -143,8 +143,10 @@ fn without_slashes(pattern: &[&str]) -> Option<String> {
     (inner.first() == Some(&"^") || inner.last() == Some(&"$")).then(|| inner.concat())
 }
 
+/// How the absolute path of a workspace tends to start.
+pub const ROOTS: [&str; 6] = ["/home/", "/Users/", "/workspace/", "/workspaces/", "/root/", "/mnt/"];
+
 fn relative(branch: &[&str]) -> Option<String> {
-    const ROOTS: [&str; 6] = ["/home/", "/Users/", "/workspace/", "/workspaces/", "/root/", "/mnt/"];
     let text = branch.concat().replace(r"\/", "/").replace(r"\\", "/");
     let (is_anchored, path) = text.strip_prefix('^').map_or((false, &*text), |path| (true, path));
     let has_drive = path.get(1..3) == Some(":/");

@@ -43,10 +43,15 @@ impl Lint {
         let file = self.file.as_deref().map(modes_file).transpose()?;
         // The workspace's rules are for its own modes, not for those of some other file.
         let rules = if file.is_none() { rules_paths(root, &options) } else { Vec::new() };
+        let folders = [root].into_iter().chain(&options.global_folders).filter(|_| file.is_none());
+        let entries = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+        let misnamed: Vec<_> =
+            entries.filter_map(|entry| analysis::misnamed_file(entry.file_name().to_str()?)).collect();
         let mut findings = match sources(root, &options, file) {
             Ok(sources) => analysis::lint(&sources, &rules),
             Err(fault) => Finding::of_refusal(&fault),
         };
+        findings.extend(misnamed);
         findings.retain(|finding| !self.ignore.contains(&finding.check));
         let errors = findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error).count();
         let warnings = findings.len() - errors;

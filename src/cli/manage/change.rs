@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use super::{Done, FieldFlags, MigrateFlags, Place, show::rights};
-use crate::cli::tell_diagnostics;
+use crate::analysis::lint_patterns;
+use crate::cli::{tell, tell_diagnostics};
 use crate::config::{Group, Modes};
 use crate::manage::{Change, Level};
 use crate::text::Plain;
@@ -17,6 +18,9 @@ fn write_outcome(slug: &str, after: &Modes, out: &mut impl Write) -> Done {
 impl Place {
     fn report(&self, verb: &str, slug: &str, change: &Change, out: &mut impl Write) -> Done {
         tell_diagnostics(&change.after.diagnostics);
+        lint_patterns(change.after.get(slug).as_slice())
+            .iter()
+            .for_each(|finding| tell(format_args!("{finding}\n")));
         writeln!(out, "{verb} {}.", self.shown(&change.path))?;
         write_outcome(slug, &change.after, out)
     }

@@ -70,6 +70,7 @@ fn finds_ways_round_a_restriction() {
         ("command", Check::OpenCommand, "src/main.rs"),
         ("mcp", Check::OpenMcp, "src/main.rs"),
         ("[modes, {allow: [lead]}]", Check::HandOff, "docs -> lead -> code"),
+        ("[read, {deny: [/home/me/app/keys/]}]", Check::AbsolutePath, "root"),
         ("[modes, {allow: [cdoe]}]", Check::DeadEntry, "`code`"),
     ] {
         let found = findings(&format!(r"[edit, {{fileRegex: '\.md$'}}], {rest}"));
@@ -113,4 +114,35 @@ fn the_loaders_errors_fail() {
         let ran = Scratch::with_modes(text).run(&["lint"]);
         assert!(ran.code == 1 && ran.stdout.contains(".roomodes:"), "{ran:?}");
     }
+}
+
+#[test]
+fn a_file_that_is_nearly_a_modes_file_is_pointed_out() {
+    let scratch = Scratch::new();
+    for name in [
+        ".roomodes.yaml",
+        ".roomode",
+        "~/.config/modegate/custom_modes.yml",
+        ".roomodes.json.bak",
+        ".vjspmodes",
+    ] {
+        scratch.write(name, "");
+    }
+    assert_eq!(scratch.run(&["lint"]).stdout.matches("[misnamed-file]").count(), 3);
+}
+
+#[test]
+fn a_pattern_given_to_modes_add_is_linted() {
+    let ran = Scratch::new().run(&[
+        "modes",
+        "add",
+        "a",
+        "--role",
+        "r",
+        "--groups",
+        "edit",
+        "--file-regex",
+        "docs/*.md",
+    ]);
+    assert!(ran.code == 0 && ran.stderr.contains("[glob]"), "{ran:?}");
 }
