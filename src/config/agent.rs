@@ -27,8 +27,9 @@ pub(super) fn split(text: &str) -> Option<(Range<usize>, usize)> {
 pub(super) fn read(file: &SourceFile, text: &str, findings: &mut Findings) -> Vec<Mode> {
     // YAML takes a lone carriage return for a line break, and the fences must too.
     let text = &if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
-    let before_any_example =
-        text.lines().take_while(|line| !line.trim_start().starts_with("```") || text.starts_with(line));
+    let stem = Path::new(&*file.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    // One in a README is an example.
+    let names_a_slug = || stem != "README" && text.lines().any(|line| line.trim_start().starts_with("slug:"));
     let (front, body) = match split(text) {
         Some((front, body)) => {
             // Blank lines keep the front matter on the lines that it has in the file.
@@ -37,14 +38,13 @@ pub(super) fn read(file: &SourceFile, text: &str, findings: &mut Findings) -> Ve
         }
         None if text.trim().is_empty() => return Vec::new(),
         // The file may name any slug, so disabling the one in its name would not be enough.
-        None if before_any_example.clone().any(|line| line.trim_start().starts_with("slug:")) => {
+        None if names_a_slug() => {
             let fix = "start the file with a `---` line, and end the keys with another";
             Reader::new(file, text, findings).refuse(Mark::START, "the front matter is not marked off", fix);
             return Vec::new();
         }
         None => (String::new(), &**text),
     };
-    let stem = Path::new(&*file.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
     file::read_yaml(file, &front, findings, |reader, keys| {
         reader.mode(keys, Some(Defaults { slug: stem, role: body.trim() })).into_iter().collect()
     })
