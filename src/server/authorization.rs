@@ -1,6 +1,7 @@
 //! `AuthorizationService`.
 
 use std::{
+    future,
     hash::BuildHasher,
     pin::Pin,
     sync::Arc,
@@ -13,7 +14,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_stream::Stream;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Closing, closed};
+use super::{Closing, closed, gather::after_others};
 use crate::engine::Engine;
 use crate::wire::authorization_service_server::AuthorizationService;
 use crate::wire::{AuthorizeBatchRequest, AuthorizeBatchResponse, AuthorizeRequest, AuthorizeResponse};
@@ -47,8 +48,9 @@ impl Authorization {
         let answer = self.engine.decide(&request.as_call());
         drop(turn);
         if answer.needs_write() {
-            // Lets the other calls at hand add their records to the same write.
-            tokio::task::yield_now().await;
+            // Lets the other calls at hand add their records to the same write. `yield_now` would wake
+            // them at odd times, and scatter their answers over three times as many packets.
+            after_others(future::ready(()), || true).await;
         }
         answer.commit().into()
     }
