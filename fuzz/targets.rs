@@ -6,7 +6,7 @@ use modegate::{
     adapter::{Runtime, hook},
     call::{Call, patch, shell},
     config::{self, Layer, SourceFile},
-    decision::{Decision, Verdict},
+    decision::{Decision, Objection, Verdict},
     engine::Engine,
     pattern::{Globs, Pattern},
     workspace::Options,
@@ -48,11 +48,8 @@ fn decide(call: Call<'_>) -> Decision {
     });
     let decision = GATE.0.authorize(&Call { mode: "docs", workspace: "", ..call }).decision;
     // The engine turns a panic into a denial, which would hide it here.
-    assert!(
-        !decision
-            .as_ref()
-            .is_err_and(|objection| objection.message.contains("modegate failed while judging"))
-    );
+    let panicked = Objection::invalid_call("modegate failed while judging it");
+    assert!(!decision.as_ref().is_err_and(|objection| objection.message == panicked.message));
     decision
 }
 
