@@ -179,8 +179,8 @@ def main() -> None:
     parser.add_argument(
         "--driver", type=programs.given, help="the built `driver` example (default: the same)"
     )
-    parser.add_argument("--seconds", type=float, default=3, help="the length of each run")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each kind; the median counts")
+    parser.add_argument("--seconds", type=float, default=1, help="the length of each run")
+    parser.add_argument("--rounds", type=int, default=15, help="runs of each kind; the median counts")
     parser.add_argument(
         "--chart", type=Path, metavar="SVG", help="write a chart, such as docs/performance.svg"
     )
