@@ -1,13 +1,13 @@
 //! Accepts connections and runs HTTP/2 on each.
 
-use std::{convert::Infallible, io, pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
 use hyper::{server::conn::http2, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     task::JoinSet,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 use super::gather::{Unvectored, after_others};
@@ -22,6 +22,9 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Finds clients that vanished without closing.
 const PING_EVERY: Duration = Duration::from_secs(120);
+
+/// At shutdown, how long a client with no call in flight has to read what it was sent and hang up.
+const LINGER: Duration = Duration::from_secs(1);
 
 const PAUSE: Duration = Duration::from_millis(50);
 
@@ -86,12 +89,25 @@ impl Connection {
                 biased;
                 () = served => {}
                 () = peer.evicted() => tracing::debug!("closed a connection to make room"),
+                () = this.outstayed(&peer) => {}
             }
             this.peers.remove(&peer);
         }
     }
 
-    async fn serve(&self, socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: &Arc<Peer>) {
+    /// A client may never acknowledge the goodbye, so at shutdown only its calls are waited for.
+    async fn outstayed(&self, peer: &Peer) {
+        closed(&mut self.closing.clone()).await;
+        let mut last_busy = Instant::now();
+        while last_busy.elapsed() < LINGER {
+            sleep(PAUSE).await;
+            if peer.is_busy() {
+                last_busy = Instant::now();
+            }
+        }
+    }
+
+    async fn serve(&self, mut socket: impl AsyncRead + AsyncWrite + Unpin + Send, peer: &Arc<Peer>) {
         let unanswered = Arc::new(());
         let service = service_fn(|request| {
             let (response, counted) = (self.routes.call(request, peer), Arc::clone(&unanswered));
@@ -107,14 +123,15 @@ impl Connection {
             .max_send_buf_size(STREAM_WINDOW as usize)
             .keep_alive_interval(PING_EVERY)
             .auto_date_header(false);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(Unvectored(socket)), service));
+        let mut connection = Box::pin(http.serve_connection(TokioIo::new(Unvectored(&mut socket)), service));
         let mut closing = self.closing.clone();
         tokio::select! {
             biased;
             _ = after_others(&mut connection, || Arc::strong_count(&unanswered) > 1) => return,
             () = closed(&mut closing) => connection.as_mut().graceful_shutdown(),
         }
-        // An idle client may never acknowledge the goodbye, so only its calls are waited for.
-        while timeout(PAUSE, &mut connection).await.is_err() && peer.is_busy() {}
+        connection.await.ok();
+        // A client writes as it reads. If such a write failed, it would drop the answer that it was reading.
+        tokio::io::copy(&mut socket, &mut tokio::io::sink()).await.ok();
     }
 }

@@ -1,5 +1,7 @@
 //! Starting and stopping.
 
+use std::time::Duration;
+
 use modegate::wire::{AuthorizeBatchRequest, Verdict};
 use rustix::process::Signal;
 use tokio_stream::StreamExt;
@@ -47,6 +49,25 @@ async fn sigterm_finishes_calls_in_flight_and_ends_idle_streams() {
     assert!(sidecar.process.wait().unwrap().success() && !sidecar.socket.exists());
     assert_eq!(scratch.read("../tmp/audit").lines().count(), 10_000);
     assert!(!sidecar.log().contains("did not finish"));
+}
+
+#[tokio::test]
+async fn sigterm_leaves_a_slow_reader_its_answer() {
+    // All of the answer but its last frame fits in Linux's default socket buffer.
+    const CALLS: usize = 8_000;
+    let scratch = Scratch::new();
+    let mut sidecar = scratch.serve(&["--audit-log", "{tmp}/audit"]);
+    let (mut stub, requests) = (stub(&sidecar).await, vec![write("code", "a/../b"); CALLS]);
+    let batch = tokio::spawn(async move { stub.authorize_batch(AuthorizeBatchRequest { requests }).await });
+    while scratch.read("../tmp/audit").is_empty() {
+        tokio::task::yield_now().await;
+    }
+    // The client shares this thread, so it reads nothing until the next `await`.
+    sidecar.signal(Signal::TERM);
+    eventually(|| scratch.read("../tmp/audit").lines().count() == CALLS);
+    std::thread::sleep(Duration::from_millis(200));
+    assert_eq!(batch.await.unwrap().unwrap().into_inner().responses.len(), CALLS);
+    assert!(sidecar.process.wait().unwrap().success());
 }
 
 #[test]
