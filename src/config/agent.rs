@@ -28,8 +28,13 @@ pub(super) fn read(file: &SourceFile, text: &str, findings: &mut Findings) -> Ve
     // YAML takes a lone carriage return for a line break, and the fences must too.
     let text = &if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
     let stem = Path::new(&*file.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-    // One in a README is an example.
-    let names_a_slug = || stem != "README" && text.lines().any(|line| line.trim_start().starts_with("slug:"));
+    let starts_example =
+        |line: &str| stem == "README" && line.trim_start().starts_with("```") && !text.starts_with(line);
+    let names_a_slug = || {
+        text.lines()
+            .take_while(|line| !starts_example(line))
+            .any(|line| line.trim_start().starts_with("slug:"))
+    };
     let (front, body) = match split(text) {
         Some((front, body)) => {
             // Blank lines keep the front matter on the lines that it has in the file.
