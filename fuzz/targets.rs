@@ -48,7 +48,7 @@ fn decide(call: Call<'_>) -> Decision {
     });
     let decision = GATE.0.authorize(&Call { mode: "docs", workspace: "", ..call }).decision;
     // The engine turns a panic into a denial, which would hide it here.
-    let panicked = Objection::invalid_call("modegate failed while judging it");
+    let panicked = Objection::internal_fault();
     assert!(!decision.as_ref().is_err_and(|objection| objection.message == panicked.message));
     decision
 }

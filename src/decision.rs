@@ -185,6 +185,11 @@ impl Objection {
         Self::deny(Reason::InvalidCall, format!("Invalid call: {cause}."))
     }
 
+    /// For a call that made modegate panic.
+    pub fn internal_fault() -> Box<Self> {
+        Self::invalid_call("modegate failed while judging it")
+    }
+
     pub fn invalid_policy(cause: impl fmt::Display) -> Box<Self> {
         Self::deny(Reason::InvalidPolicy, format!("Every call is refused until this is mended: {cause}"))
     }

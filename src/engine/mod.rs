@@ -104,15 +104,7 @@ impl Engine {
             true => blocking(|| self.judge_and_record(call)),
             false => self.judge_and_record(call),
         }));
-        decided.unwrap_or_else(|_| {
-            self.record(
-                call,
-                Objection::invalid_call("modegate failed while judging it").into(),
-                None,
-                "",
-                None,
-            )
-        })
+        decided.unwrap_or_else(|_| self.record(call, Objection::internal_fault().into(), None, "", None))
     }
 
     fn judge_and_record(&self, call: &Call<'_>) -> Uncommitted<'_> {
