@@ -59,7 +59,7 @@ async fn sigterm_leaves_a_slow_reader_its_answer() {
     let mut sidecar = scratch.serve(&["--audit-log", "{tmp}/audit"]);
     let (mut stub, requests) = (stub(&sidecar).await, vec![write("code", "a/../b"); CALLS]);
     let batch = tokio::spawn(async move { stub.authorize_batch(AuthorizeBatchRequest { requests }).await });
-    while scratch.read("../tmp/audit").is_empty() {
+    while scratch.read("../tmp/audit").is_empty() && !batch.is_finished() {
         tokio::task::yield_now().await;
     }
     // The client shares this thread, so it reads nothing until the next `await`.
