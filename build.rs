@@ -33,7 +33,8 @@ fn compile_catalogue(out: &Path) -> Result<(), Box<dyn Error>> {
     for entry in fs::read_dir("src/call/catalogue")? {
         let file = entry?;
         if file.path().extension().is_some_and(|extension| extension == "yaml") {
-            let tools: serde_json::Value = serde_saphyr::from_str(&fs::read_to_string(file.path())?)?;
+            let tools: serde_json::Value =
+                serde_saphyr::from_str(&fs::read_to_string(file.path())?)?;
             fs::write(out.join(file.file_name()).with_extension("json"), tools.to_string())?;
         }
     }

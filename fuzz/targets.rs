@@ -4,7 +4,8 @@ use std::{fs, sync::LazyLock};
 
 use modegate::{
     adapter::{Runtime, hook},
-    call::{Call, patch, shell},
+    call::{Call, patch},
+    shell,
     config::{self, Layer, SourceFile},
     decision::{Decision, Objection, Verdict},
     engine::Engine,
@@ -38,11 +39,14 @@ const MODES: &str = r"customModes: [{slug: docs, name: D, roleDefinition: r,
 fn decide(call: Call<'_>) -> Decision {
     static GATE: LazyLock<(Engine, tempfile::TempDir)> = LazyLock::new(|| {
         let folder = tempfile::tempdir().unwrap();
-        for (name, text) in [(".roomodes", MODES), (".rooignore", "*.key"), ("id.key", ""), ("a.md", "")] {
+        for (name, text) in
+            [(".roomodes", MODES), (".rooignore", "*.key"), ("id.key", ""), ("a.md", "")]
+        {
             fs::write(folder.path().join(name), text).unwrap();
         }
         (
-            Engine::new(Options { workspaces: vec![folder.path().into()], ..Options::default() }).unwrap(),
+            Engine::new(Options { workspaces: vec![folder.path().into()], ..Options::default() })
+                .unwrap(),
             folder,
         )
     });
@@ -60,15 +64,25 @@ fn decide_with(tool: &str, arguments: &Value) -> Verdict {
 
 fn modes(input: &[u8]) {
     for (layer, name) in [(Layer::Project, ".roomodes"), (Layer::ProjectAgent, "a.md")] {
-        let diagnostics = match config::load(&[SourceFile { layer, name: name.into(), bytes: input.into() }])
-        {
+        let diagnostics = match config::load(&[SourceFile {
+            layer,
+            name: name.into(),
+            bytes: input.into(),
+        }]) {
             Ok(loaded) => {
-                assert!(loaded.modes.iter().all(|mode| mode.error.is_none() || mode.grants.is_empty()));
+                assert!(
+                    loaded.modes.iter().all(|mode| mode.error.is_none() || mode.grants.is_empty())
+                );
                 loaded.diagnostics
             }
             Err(refused) => refused.diagnostics,
         };
-        assert!(diagnostics.iter().take(20).all(|diagnostic| !diagnostic.to_string().contains('\u{1b}')));
+        assert!(
+            diagnostics
+                .iter()
+                .take(20)
+                .all(|diagnostic| !diagnostic.to_string().contains('\u{1b}'))
+        );
     }
 }
 
@@ -100,7 +114,8 @@ fn patch(input: &[u8]) {
     let verdict = decide_with("apply_patch", &json!({"patch": text}));
     for line in text.split('\n').map(|line| line.trim_matches(is_blank)) {
         for header in ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"] {
-            let Some(path) = line.strip_prefix(header).map(|path| path.trim_matches(is_blank)) else {
+            let Some(path) = line.strip_prefix(header).map(|path| path.trim_matches(is_blank))
+            else {
                 continue;
             };
             assert!(found.iter().any(|(_, found)| *found == path), "{text:?}");
@@ -148,7 +163,9 @@ fn case_values(wanted: fn(&str) -> bool) -> Vec<String> {
                 .filter(|(key, _)| wanted(key))
                 .filter_map(|(_, text)| Some(text.as_str()?.to_owned())),
         );
-        unread.extend(members.map(|(_, value)| value).chain(value.as_array().into_iter().flatten()).cloned());
+        unread.extend(
+            members.map(|(_, value)| value).chain(value.as_array().into_iter().flatten()).cloned(),
+        );
     }
     found
 }
@@ -169,7 +186,8 @@ fn shell_seeds() -> Vec<String> {
 
 fn hook_seeds() -> Vec<String> {
     let payload = |line: &str| {
-        serde_json::from_str::<Value>(&line.replace("{workspace}", ".")).unwrap()["payload"].to_string()
+        serde_json::from_str::<Value>(&line.replace("{workspace}", ".")).unwrap()["payload"]
+            .to_string()
     };
     include_str!("../tests/suite/adapter/data/payloads.jsonl").lines().map(payload).collect()
 }

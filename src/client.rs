@@ -91,17 +91,25 @@ impl Client {
             .map_err(|_| ClientError::Token)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let channel = runtime.block_on(async { endpoint.connect_lazy() });
-        Ok(Self { address, workspace, bearer, stub: AuthorizationServiceClient::new(channel), runtime })
+        Ok(Self {
+            address,
+            workspace,
+            bearer,
+            stub: AuthorizationServiceClient::new(channel),
+            runtime,
+        })
     }
 
     fn authorize(&self, call: &Call<'_>) -> Answer {
-        let answered = self.ask(async |mut stub| stub.authorize(self.with_token(self.request(call))).await);
+        let answered =
+            self.ask(async |mut stub| stub.authorize(self.with_token(self.request(call))).await);
         answered.map_or_else(|status| self.failure(&status).into(), Answer::from)
     }
 
     fn authorize_all(&self, calls: &[Call<'_>]) -> Vec<Answer> {
-        let batch =
-            || AuthorizeBatchRequest { requests: calls.iter().map(|call| self.request(call)).collect() };
+        let batch = || AuthorizeBatchRequest {
+            requests: calls.iter().map(|call| self.request(call)).collect(),
+        };
         match self.ask(async |mut stub| stub.authorize_batch(self.with_token(batch())).await) {
             Ok(batch) => batch.responses.into_iter().map(Answer::from).collect(),
             // One call that is past a limit must not cost the others their answers.
@@ -133,7 +141,8 @@ impl Client {
                 answered => answered,
             }
         };
-        let answered = self.runtime.block_on(async { tokio::time::timeout(TIMEOUT, attempts).await });
+        let answered =
+            self.runtime.block_on(async { tokio::time::timeout(TIMEOUT, attempts).await });
         Ok(answered.map_err(|_| Status::deadline_exceeded("timed out"))??.into_inner())
     }
 
@@ -143,7 +152,9 @@ impl Client {
             return Objection::invalid_call(Plain(&cause));
         }
         let advice = match cause.contains("CaUsedAsEndEntity") {
-            true => ". Its certificate is marked as an authority's; make it with basicConstraints=CA:FALSE",
+            true => {
+                ". Its certificate is marked as an authority's; make it with basicConstraints=CA:FALSE"
+            }
             false => "",
         };
         let message = format!(

@@ -170,7 +170,14 @@ impl Serialize for Answer {
 impl Objection {
     pub fn new(verdict: Verdict, reason: Reason, message: impl Into<String>) -> Box<Self> {
         let message = message.into();
-        Box::new(Self { verdict, reason, message, file_restriction: None, rule: None, exclude: Vec::new() })
+        Box::new(Self {
+            verdict,
+            reason,
+            message,
+            file_restriction: None,
+            rule: None,
+            exclude: Vec::new(),
+        })
     }
 
     pub fn deny(reason: Reason, message: impl Into<String>) -> Box<Self> {
@@ -191,7 +198,10 @@ impl Objection {
     }
 
     pub fn invalid_policy(cause: impl fmt::Display) -> Box<Self> {
-        Self::deny(Reason::InvalidPolicy, format!("Every call is refused until this is mended: {cause}"))
+        Self::deny(
+            Reason::InvalidPolicy,
+            format!("Every call is refused until this is mended: {cause}"),
+        )
     }
 
     /// Names the rule that decided.
@@ -211,7 +221,9 @@ impl Objection {
 pub fn stricter(first: Decision, second: Decision) -> Decision {
     match (first, second) {
         (Ok(()), other) | (other, Ok(())) => other,
-        (Err(first), Err(second)) => Err(if second.weight() > first.weight() { second } else { first }),
+        (Err(first), Err(second)) => {
+            Err(if second.weight() > first.weight() { second } else { first })
+        }
     }
 }
 

@@ -18,14 +18,18 @@ pub fn read_within(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
 pub fn check_size(bytes: u64, max_bytes: usize) -> io::Result<()> {
     match bytes <= max_bytes as u64 {
         true => Ok(()),
-        false => Err(io::Error::other(format!("it is larger than the limit of {} MiB", max_bytes >> 20))),
+        false => {
+            Err(io::Error::other(format!("it is larger than the limit of {} MiB", max_bytes >> 20)))
+        }
     }
 }
 
 /// `None` in place of the error for something that is not there.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
@@ -46,7 +50,9 @@ impl<R: Read> Lines<R> {
 
     pub fn next(&mut self) -> io::Result<Option<Result<&[u8], TooLong>>> {
         self.line.clear();
-        if self.input.by_ref().take(self.max_bytes as u64 + 1).read_until(b'\n', &mut self.line)? == 0 {
+        if self.input.by_ref().take(self.max_bytes as u64 + 1).read_until(b'\n', &mut self.line)?
+            == 0
+        {
             return Ok(None);
         }
         if self.line.len() > self.max_bytes && !self.line.ends_with(b"\n") {

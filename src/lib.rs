@@ -22,6 +22,9 @@ pub mod config;
 pub mod call;
 
 #[doc(hidden)]
+pub mod shell;
+
+#[doc(hidden)]
 pub mod policy;
 
 #[doc(hidden)]

@@ -58,7 +58,9 @@ pub(crate) fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
     let scan = |firsts: &[u8], seconds: &[u8]| {
         firsts.iter().zip(seconds).fold(false, |found, (&a, &b)| found | test(a, b))
     };
-    let Some((last_firsts, last_seconds)) = firsts.last_chunk::<16>().zip(seconds.last_chunk::<16>()) else {
+    let Some((last_firsts, last_seconds)) =
+        firsts.last_chunk::<16>().zip(seconds.last_chunk::<16>())
+    else {
         return scan(firsts, seconds);
     };
     let mut blocks = firsts.as_chunks::<16>().0.iter().zip(seconds.as_chunks::<16>().0);
@@ -69,7 +71,8 @@ pub(crate) fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and no real name is this long.
     const MAX_COMPARED_BYTES: usize = 64;
-    let fold = |text: &str| text.split_at(text.floor_char_boundary(MAX_COMPARED_BYTES)).0.to_lowercase();
+    let fold =
+        |text: &str| text.split_at(text.floor_char_boundary(MAX_COMPARED_BYTES)).0.to_lowercase();
     let name = fold(name);
     known.into_iter().min_by_key(|known| (strsim::osa_distance(&name, &fold(known)), *known))
 }

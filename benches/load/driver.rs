@@ -78,7 +78,11 @@ impl Call {
     }
 
     fn check(&self, allowed: bool) -> Result<()> {
-        if allowed == self.allowed { Ok(()) } else { Err(format!("wrong verdict for {self:?}").into()) }
+        if allowed == self.allowed {
+            Ok(())
+        } else {
+            Err(format!("wrong verdict for {self:?}").into())
+        }
     }
 }
 
@@ -121,7 +125,13 @@ fn open_each(script: &Script, workspace: &Path) -> Result<()> {
 
     let root = fs::File::open(workspace)?;
     while let Some(index) = script.next() {
-        openat2(&root, &script.calls[index].path, OFlags::PATH, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
+        openat2(
+            &root,
+            &script.calls[index].path,
+            OFlags::PATH,
+            Mode::empty(),
+            ResolveFlags::NO_SYMLINKS,
+        )?;
     }
     Ok(())
 }
@@ -146,7 +156,9 @@ fn main() -> Result<()> {
         Command::Empty { .. } => {}
         Command::Openat2(load) => open_each(script, &load.workspace)?,
         Command::Saturate(to) => unary::saturate(script, to.protocol, loopback(to.port))?,
-        Command::Pace(to) => p99 = Some(unary::pace(script, to.protocol, loopback(to.port))?.as_secs_f64()),
+        Command::Pace(to) => {
+            p99 = Some(unary::pace(script, to.protocol, loopback(to.port))?.as_secs_f64())
+        }
         Command::Stream(to) => runtime.block_on(pipelined::stream(script, loopback(to.port)))?,
         Command::Batch(to) => runtime.block_on(pipelined::batch(script, loopback(to.port)))?,
     }

@@ -17,10 +17,16 @@ impl AuthorizationService for Empty {
     type AuthorizeStreamStream = tokio_stream::Empty<Result<AuthorizeResponse, Status>>;
 
     async fn authorize(&self, _: Request<AuthorizeRequest>) -> Reply<AuthorizeResponse> {
-        Ok(Response::new(AuthorizeResponse { verdict: Verdict::Allow.into(), ..Default::default() }))
+        Ok(Response::new(AuthorizeResponse {
+            verdict: Verdict::Allow.into(),
+            ..Default::default()
+        }))
     }
 
-    async fn authorize_batch(&self, _: Request<AuthorizeBatchRequest>) -> Reply<AuthorizeBatchResponse> {
+    async fn authorize_batch(
+        &self,
+        _: Request<AuthorizeBatchRequest>,
+    ) -> Reply<AuthorizeBatchResponse> {
         Err(Status::unimplemented("the floor is for unary calls"))
     }
 

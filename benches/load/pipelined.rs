@@ -3,7 +3,8 @@
 use std::{iter, net::SocketAddr};
 
 use modegate::wire::{
-    AuthorizeBatchRequest, Verdict, authorization_service_client::AuthorizationServiceClient as Client,
+    AuthorizeBatchRequest, Verdict,
+    authorization_service_client::AuthorizationServiceClient as Client,
 };
 
 use crate::{Call, Result, Script};
@@ -38,8 +39,11 @@ pub async fn batch(script: &'static Script, address: SocketAddr) -> Result<()> {
                     return Ok(());
                 }
                 let requests = batch.iter().map(|call| call.request()).collect();
-                let responses =
-                    client.authorize_batch(AuthorizeBatchRequest { requests }).await?.into_inner().responses;
+                let responses = client
+                    .authorize_batch(AuthorizeBatchRequest { requests })
+                    .await?
+                    .into_inner()
+                    .responses;
                 all_answered(batch.len(), responses.len())?;
                 for (call, response) in batch.iter().zip(responses) {
                     call.check(response.verdict() == Verdict::Allow)?;
@@ -51,5 +55,9 @@ pub async fn batch(script: &'static Script, address: SocketAddr) -> Result<()> {
 }
 
 fn all_answered(asked: usize, answered: usize) -> Result<()> {
-    if asked == answered { Ok(()) } else { Err(format!("{answered} answers to {asked} calls").into()) }
+    if asked == answered {
+        Ok(())
+    } else {
+        Err(format!("{answered} answers to {asked} calls").into())
+    }
 }

@@ -26,7 +26,9 @@ impl Protocol {
             Self::Modegate | Self::Empty => {
                 Box::new(Grpc::connect(address, "/modegate.v1.AuthorizationService/Authorize")?)
             }
-            Self::Cerbos => Box::new(Grpc::connect(address, "/cerbos.svc.v1.CerbosService/CheckResources")?),
+            Self::Cerbos => {
+                Box::new(Grpc::connect(address, "/cerbos.svc.v1.CerbosService/CheckResources")?)
+            }
             // OPA is faster on HTTP/1.1 than on HTTP/2, and its v0 API wraps neither input nor result.
             Self::Opa => Box::new(Http1::connect(address, "/v0/data/gate/allow")?),
         })
@@ -55,12 +57,16 @@ impl Protocol {
 
     pub fn check(self, call: &Call, answer: &[u8]) -> Result<()> {
         match self {
-            Self::Modegate => call.check(AuthorizeResponse::decode(answer)?.verdict() == Verdict::Allow),
+            Self::Modegate => {
+                call.check(AuthorizeResponse::decode(answer)?.verdict() == Verdict::Allow)
+            }
             Self::Empty => Ok(AuthorizeResponse::decode(answer).map(drop)?),
             Self::Opa => call.check(serde_json::from_slice(answer)?),
             Self::Cerbos => {
                 let effects = CheckResponse::decode(answer)?.result.unwrap_or_default().effects;
-                call.check(*effects.get(&call.tool).ok_or("no effect in the answer")? == EFFECT_ALLOW)
+                call.check(
+                    *effects.get(&call.tool).ok_or("no effect in the answer")? == EFFECT_ALLOW,
+                )
             }
         }
     }

@@ -117,15 +117,27 @@ pub struct Grpc {
 impl Grpc {
     pub fn connect(address: SocketAddr, path: &str) -> Result<Self> {
         let mut first_headers = LATER_HEADERS[..2].to_vec();
-        let fixed = [(":authority", "localhost"), ("content-type", "application/grpc"), ("te", "trailers")];
+        let fixed =
+            [(":authority", "localhost"), ("content-type", "application/grpc"), ("te", "trailers")];
         for (name, value) in [(":path", path)].into_iter().chain(fixed) {
             first_headers.extend(
-                [&[0x40, name.len() as u8], name.as_bytes(), &[value.len() as u8], value.as_bytes()].concat(),
+                [
+                    &[0x40, name.len() as u8],
+                    name.as_bytes(),
+                    &[value.len() as u8],
+                    value.as_bytes(),
+                ]
+                .concat(),
             );
         }
         let socket = Socket::connect(address)?;
-        let mut grpc =
-            Self { socket, first_headers, next_stream: 1, in_flight: HashMap::default(), window_used: 0 };
+        let mut grpc = Self {
+            socket,
+            first_headers,
+            next_stream: 1,
+            in_flight: HashMap::default(),
+            window_used: 0,
+        };
         grpc.socket.output.extend(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
         grpc.frame(SETTINGS, 0, 0, &[]);
         grpc.frame(WINDOW_UPDATE, 0, 0, &[&WINDOW.to_be_bytes()]);
@@ -145,7 +157,12 @@ impl Transport for Grpc {
         let stream = self.next_stream;
         self.next_stream += 2;
         let first = mem::take(&mut self.first_headers);
-        self.frame(HEADERS, END_HEADERS, stream, &[if stream == 1 { &first } else { &LATER_HEADERS }]);
+        self.frame(
+            HEADERS,
+            END_HEADERS,
+            stream,
+            &[if stream == 1 { &first } else { &LATER_HEADERS }],
+        );
         self.frame(DATA, END_STREAM, stream, &[&[0], &(body.len() as u32).to_be_bytes(), body]);
         self.in_flight.insert(stream, (tag, Vec::new()));
     }
@@ -154,11 +171,16 @@ impl Transport for Grpc {
         loop {
             let head = self.socket.read(9)?;
             let length = u32::from_be_bytes([0, head[0], head[1], head[2]]);
-            let (kind, flags, stream) = (head[3], head[4], u32::from_be_bytes(head[5..].try_into()?));
+            let (kind, flags, stream) =
+                (head[3], head[4], u32::from_be_bytes(head[5..].try_into()?));
             let payload = self.socket.read(length as usize)?;
             match kind {
                 DATA => {
-                    self.in_flight.get_mut(&stream).ok_or("data on a closed stream")?.1.extend(payload);
+                    self.in_flight
+                        .get_mut(&stream)
+                        .ok_or("data on a closed stream")?
+                        .1
+                        .extend(payload);
                     self.window_used += length;
                     if self.window_used > WINDOW / 2 {
                         let used = mem::take(&mut self.window_used);
@@ -166,7 +188,8 @@ impl Transport for Grpc {
                     }
                 }
                 HEADERS if flags & END_STREAM != 0 => {
-                    let (tag, mut message) = self.in_flight.remove(&stream).ok_or("a stream ended twice")?;
+                    let (tag, mut message) =
+                        self.in_flight.remove(&stream).ok_or("a stream ended twice")?;
                     // A unary call that fails has no message, which spares us decoding its trailers.
                     if message.len() < MESSAGE_PREFIX {
                         return Err("a call failed".into());
@@ -176,7 +199,9 @@ impl Transport for Grpc {
                 }
                 SETTINGS if flags & ACK == 0 => self.frame(SETTINGS, ACK, 0, &[]),
                 PING if flags & ACK == 0 => self.frame(PING, ACK, 0, &[&payload]),
-                RESET if self.in_flight.contains_key(&stream) => return Err("the server reset a call".into()),
+                RESET if self.in_flight.contains_key(&stream) => {
+                    return Err("the server reset a call".into());
+                }
                 GO_AWAY => return Err("the server closed the connection".into()),
                 _ => {}
             }

@@ -38,7 +38,9 @@ pub fn saturate(script: &Script, protocol: Protocol, address: SocketAddr) -> Res
     };
     thread::scope(|scope| {
         let threads: Vec<_> = (0..connections).map(|_| scope.spawn(load_one_connection)).collect();
-        threads.into_iter().try_for_each(|thread| thread.join().map_err(|_| "a load thread panicked")?)
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().map_err(|_| "a load thread panicked")?)
     })
 }
 

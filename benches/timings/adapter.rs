@@ -9,7 +9,8 @@ use crate::scratch::Scratch;
 
 /// Modes as people write them: mostly prose, and each with a pattern of its own.
 fn modes(count: usize, bytes: usize) -> String {
-    let prose = "      - Say what changed, and why — in \"plain\" words; see `docs/` for the style.\n";
+    let prose =
+        "      - Say what changed, and why — in \"plain\" words; see `docs/` for the style.\n";
     let mode = |number| {
         format!(
             "  - slug: mode-{number}\n    name: Mode {number}\n    roleDefinition: You write documentation.\n    \
@@ -26,7 +27,8 @@ pub fn run(bench: &mut Bench) {
         return;
     }
     // The second has the shape of the largest modes file that was found in a public repository.
-    let [small, large] = [modes(4, 8_000), modes(15, 296_000)].map(|text| Scratch::with_modes(&text));
+    let [small, large] =
+        [modes(4, 8_000), modes(15, 296_000)].map(|text| Scratch::with_modes(&text));
     let sidecar = small.serve(&[]);
     let write = |path| json!({"tool_name": "Write", "tool_input": {"file_path": path, "content": "Text.\n".repeat(200)}});
     let shell = json!({"tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tee docs/log.md"}});
@@ -38,7 +40,14 @@ pub fn run(bench: &mut Bench) {
         ("hook/8 KB", &small, &[][..], write("{workspace}/docs/a.md"), 0, 3.0),
         ("hook/8 KB, denied", &small, &[], write("{workspace}/src/a.rs"), 2, 3.0),
         ("hook/8 KB, command", &small, &[], shell, 0, 3.0),
-        ("hook/sidecar", &small, &["--server", &sidecar.address], write("{workspace}/docs/a.md"), 0, 5.0),
+        (
+            "hook/sidecar",
+            &small,
+            &["--server", &sidecar.address],
+            write("{workspace}/docs/a.md"),
+            0,
+            5.0,
+        ),
         ("hook/296 KB", &large, &[], write("{workspace}/docs/a.md"), 0, 8.0),
     ] {
         let payload = scratch.write("~/payload.json", scratch.fill(&payload.to_string()));

@@ -38,7 +38,11 @@ fn regexes(bench: &mut Bench) {
         bench.time(&format!("pattern/{name}, first match"), || {
             Pattern::new(source).unwrap().matches(&paths[0])
         });
-        bench.ratio(&format!("pattern/{name}, first match"), &format!("pattern/{name}"), Target::None);
+        bench.ratio(
+            &format!("pattern/{name}, first match"),
+            &format!("pattern/{name}"),
+            Target::None,
+        );
     }
 }
 
@@ -48,7 +52,9 @@ fn globs(bench: &mut Bench) {
         (Globs::new(text.lines()), Globs::new((0..10_000).map(|n| format!("data/{n}/*.bin"))));
     bench.time_each("pattern/50 globs", &paths, |path| usual.matching(path, false));
     bench.time_each("pattern/10,000 globs", &paths, |path| large.matching(path, false));
-    bench.time("pattern/50 globs, first match", || Globs::new(text.lines()).matching(&paths[0], false));
+    bench.time("pattern/50 globs, first match", || {
+        Globs::new(text.lines()).matching(&paths[0], false)
+    });
     bench.ratio("pattern/50 globs, first match", "pattern/50 globs", Target::None);
     bench.ratio("pattern/10,000 globs", "pattern/50 globs", Target::AtMost(200.0));
 }
@@ -61,7 +67,8 @@ fn sources(text: impl Into<Vec<u8>>) -> Sources {
 /// `MODES_FILE` names a real file to use in place of the generated one.
 fn linting(bench: &mut Bench) {
     let generated = || modes(100, |n| format!(r"^docs/part{}/.*\.md$", n % 10)).into();
-    let sources = sources(env::var_os("MODES_FILE").map_or_else(generated, |file| fs::read(file).unwrap()));
+    let sources =
+        sources(env::var_os("MODES_FILE").map_or_else(generated, |file| fs::read(file).unwrap()));
     bench.time("analysis/load", || Policy::compile(&sources).unwrap());
     bench.time("analysis/lint", || lint(&sources, &[]));
     bench.ratio("analysis/lint", "analysis/load", Target::AtMost(20.0));
@@ -69,8 +76,8 @@ fn linting(bench: &mut Bench) {
 
 fn growth(bench: &mut Bench) {
     for count in [100, 1_000] {
-        let [old, new] =
-            ["md", "mdx?"].map(|end| sources(modes(count, |n| format!(r"^docs/part{n}/.*\.{end}$"))));
+        let [old, new] = ["md", "mdx?"]
+            .map(|end| sources(modes(count, |n| format!(r"^docs/part{n}/.*\.{end}$"))));
         bench.time(&format!("analysis/diff {count}"), || {
             diff(&Policy::compile(&old).unwrap(), &Policy::compile(&new).unwrap())
         });
@@ -94,7 +101,8 @@ fn explosion(bench: &mut Bench) {
     {
         let scratch = Scratch::with_modes(&modes(2, |n| sources[n].into()));
         let sidecar = scratch.serve(&[]);
-        let call = ["--mode", "m0", "--tool", "switch_mode", "--arguments", r#"{"mode_slug": "m1"}"#];
+        let call =
+            ["--mode", "m0", "--tool", "switch_mode", "--arguments", r#"{"mode_slug": "m1"}"#];
         let ran = scratch.run(&[&["check", "--server", &sidecar.address], &call[..]].concat());
         assert!(ran.stdout.contains("could not be proved"), "{ran:?}");
         bench.figure(

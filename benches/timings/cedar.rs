@@ -1,7 +1,8 @@
 //! The plain rule in Cedar. Names are parsed once; only the request is built for each call.
 
 use cedar_policy::{
-    Authorizer, Context, Decision, Entities, EntityId, EntityUid, PolicySet, Request, RestrictedExpression,
+    Authorizer, Context, Decision, Entities, EntityId, EntityUid, PolicySet, Request,
+    RestrictedExpression,
 };
 
 const POLICIES: &str = r#"
@@ -21,18 +22,23 @@ pub struct Cedar {
 
 impl Cedar {
     pub fn new() -> Self {
-        let [mode, action, workspace] = [r#"Mode::"""#, r#"Action::"write_to_file""#, r#"Workspace::"w""#]
-            .map(|uid| uid.parse().unwrap());
+        let [mode, action, workspace] =
+            [r#"Mode::"""#, r#"Action::"write_to_file""#, r#"Workspace::"w""#]
+                .map(|uid| uid.parse().unwrap());
         let (policies, authorizer, entities) =
             (POLICIES.parse().unwrap(), Authorizer::new(), Entities::empty());
         Self { policies, authorizer, entities, mode, action, workspace }
     }
 
     pub fn allows(&self, mode: &str, path: &str) -> bool {
-        let mode = EntityUid::from_type_name_and_id(self.mode.type_name().clone(), EntityId::new(mode));
+        let mode =
+            EntityUid::from_type_name_and_id(self.mode.type_name().clone(), EntityId::new(mode));
         let context =
-            Context::from_pairs([("path".into(), RestrictedExpression::new_string(path.into()))]).unwrap();
-        let request = Request::new(mode, self.action.clone(), self.workspace.clone(), context, None).unwrap();
-        self.authorizer.is_authorized(&request, &self.policies, &self.entities).decision() == Decision::Allow
+            Context::from_pairs([("path".into(), RestrictedExpression::new_string(path.into()))])
+                .unwrap();
+        let request =
+            Request::new(mode, self.action.clone(), self.workspace.clone(), context, None).unwrap();
+        self.authorizer.is_authorized(&request, &self.policies, &self.entities).decision()
+            == Decision::Allow
     }
 }

@@ -16,7 +16,11 @@ const BACKTRACKING: &str = r"^(?!(\w+)/\1/).*\.(md|mdx)$";
 
 fn sources(modes: String, ignore: Option<String>) -> Sources {
     Sources {
-        modes: vec![SourceFile { layer: Layer::Project, name: ".roomodes".into(), bytes: modes.into() }],
+        modes: vec![SourceFile {
+            layer: Layer::Project,
+            name: ".roomodes".into(),
+            bytes: modes.into(),
+        }],
         ignores: ignore
             .map(|text| TextFile { name: ".rooignore".into(), bytes: text.into() })
             .into_iter()
@@ -30,10 +34,15 @@ fn policy(count: usize, pattern: &str, ignore: Option<String>) -> Policy {
 }
 
 fn decide(policy: &Policy, mode: &str, path: &str) -> Decision {
-    let (call, mut actions) = (Call::new(mode, std::hint::black_box("write_to_file"), path), Actions::new());
+    let (call, mut actions) =
+        (Call::new(mode, std::hint::black_box("write_to_file"), path), Actions::new());
     policy.catalogue().actions(&call, &mut actions)?;
     let [Action::File(access, path)] = actions.as_slice() else { unreachable!() };
-    policy.file(policy.rights(mode)?, FileUse::new(*access, plain_path("/work", path).unwrap()), call.tool)
+    policy.file(
+        policy.rights(mode)?,
+        FileUse::new(*access, plain_path("/work", path).unwrap()),
+        call.tool,
+    )
 }
 
 pub fn run(bench: &mut Bench) {
@@ -47,8 +56,11 @@ pub fn run(bench: &mut Bench) {
 
 fn table(bench: &mut Bench) {
     let (allowed, denied) = (paths(4_096, &["md", "mdx"]), paths(4_096, &["ts", "rs", "json"]));
-    let rules =
-        [("plain", PLAIN, None), ("lookahead", LOOKAHEAD, None), ("ignore", PLAIN, Some(ignore_file()))];
+    let rules = [
+        ("plain", PLAIN, None),
+        ("lookahead", LOOKAHEAD, None),
+        ("ignore", PLAIN, Some(ignore_file())),
+    ];
     for (name, pattern, ignore) in rules.into_iter().chain([("backtracking", BACKTRACKING, None)]) {
         for (variant, caching) in
             [("", Caching::Costly), (" cache off", Caching::Never), (" cache hit", Caching::Always)]
@@ -58,14 +70,20 @@ fn table(bench: &mut Bench) {
                 decide(&policy, "m1", path).unwrap()
             });
         }
-        bench.ratio(&format!("table/{name} cache hit"), &format!("table/{name} cache off"), Target::None);
+        bench.ratio(
+            &format!("table/{name} cache hit"),
+            &format!("table/{name} cache off"),
+            Target::None,
+        );
     }
     let plain = policy(10, PLAIN, None);
     bench.time_each("table/denial", &denied, |path| decide(&plain, "m1", path).unwrap_err());
     bench.ratio("table/denial", "table/plain", Target::None);
     // Far more paths than the cache holds.
     let (costly, unseen) = (policy(10, BACKTRACKING, None), paths(1_000_000, &["md"]));
-    bench.time_each("table/backtracking cache miss", &unseen, |path| decide(&costly, "m1", path).unwrap());
+    bench.time_each("table/backtracking cache miss", &unseen, |path| {
+        decide(&costly, "m1", path).unwrap()
+    });
     bench.ratio("table/backtracking cache miss", "table/backtracking cache off", Target::None);
 
     #[cfg(feature = "cedar-benchmark")]
@@ -89,12 +107,15 @@ fn scale(bench: &mut Bench) {
         let policy = Policy::compile(&sources).unwrap();
         for (name, in_use) in [("ten", 10), ("all", count)] {
             let slug = |number: usize| format!("m{}", number * 7 % in_use * (count / in_use));
-            let calls: Vec<_> =
-                (0..20_000).map(|number| (slug(number), &allowed[number % allowed.len()])).collect();
+            let calls: Vec<_> = (0..20_000)
+                .map(|number| (slug(number), &allowed[number % allowed.len()]))
+                .collect();
             calls.iter().for_each(|(mode, path)| decide(&policy, mode, path).unwrap());
-            bench.time_each(&format!("scale/decide in {name} of {count}"), &calls, |(mode, path)| {
-                decide(&policy, mode, path).unwrap()
-            });
+            bench.time_each(
+                &format!("scale/decide in {name} of {count}"),
+                &calls,
+                |(mode, path)| decide(&policy, mode, path).unwrap(),
+            );
         }
     }
     bench.ratio("scale/load 10000", "scale/load 1000", Target::AtMost(13.0));

@@ -28,7 +28,8 @@ fn repository(mode_count: usize) -> Scratch {
 }
 
 pub fn run(bench: &mut Bench) {
-    let parts: [(_, fn(&mut Bench)); 3] = [("disk", decisions), ("reload", reload), ("memory", memory)];
+    let parts: [(_, fn(&mut Bench)); 3] =
+        [("disk", decisions), ("reload", reload), ("memory", memory)];
     for (name, part) in parts {
         if bench.wants(name) {
             part(bench);
@@ -120,7 +121,8 @@ fn memory(bench: &mut Bench) {
         for name in [".roomodes", ".rooignore"] {
             scratch.write(&format!("trees/{number}/{name}"), scratch.read(name));
         }
-        let (mode, workspace) = (format!("m{}", number % 100), scratch.path(&format!("trees/{number}")));
+        let (mode, workspace) =
+            (format!("m{}", number % 100), scratch.path(&format!("trees/{number}")));
         calls += &format!(
             "{}\n",
             serde_json::json!({"mode": mode, "tool": "edit", "path": "a.md", "workspace": workspace})
@@ -133,7 +135,10 @@ fn memory(bench: &mut Bench) {
         sidecar.megabytes("VmRSS"),
         Target::AtMost(20.0),
     );
-    assert_eq!(scratch.run_with_input(&["check", "--jsonl", "--server", &sidecar.address], calls).code, 0);
+    assert_eq!(
+        scratch.run_with_input(&["check", "--jsonl", "--server", &sidecar.address], calls).code,
+        0
+    );
     bench.figure(
         "memory: peak with 1,000 worktrees, in MB",
         sidecar.megabytes("VmHWM"),

@@ -7,7 +7,8 @@ use crate::scratch::Scratch;
 
 /// `count` modes, each with its own pattern and `lines` lines of instructions.
 fn modes_file(count: usize, lines: usize) -> String {
-    let line = "      - Read what is there before you change it — and say which files you’ve touched.\n";
+    let line =
+        "      - Read what is there before you change it — and say which files you’ve touched.\n";
     let mode = |n| {
         format!(
             "  - slug: m{n}\n    name: 📝 Mode {n}\n    roleDefinition: You look after part {n}.\n    \
@@ -28,9 +29,11 @@ pub fn run(bench: &mut Bench) {
     for (size, count, lines) in sizes {
         let text = modes_file(count, lines);
         let scratch = Scratch::with_modes(&text);
-        let files = [SourceFile { layer: Layer::Project, name: ".roomodes".into(), bytes: text.into() }];
+        let files =
+            [SourceFile { layer: Layer::Project, name: ".roomodes".into(), bytes: text.into() }];
         bench.time(&format!("modes/load {size}"), || config::load(&files).unwrap());
-        bench.time_process(&format!("modes/list {size}"), 0, || scratch.command(&["modes", "list"]));
+        bench
+            .time_process(&format!("modes/list {size}"), 0, || scratch.command(&["modes", "list"]));
         let mut round = 0;
         bench.time_process(&format!("modes/set {size}"), 0, || {
             round += 1;
@@ -42,6 +45,10 @@ pub fn run(bench: &mut Bench) {
     bench.ratio("modes/list 300 KB", "modes/version", Target::AtMost(5.0));
     bench.ratio("modes/load 300 KB", "modes/load 8 KB", Target::None);
     for job in ["load", "list", "set"] {
-        bench.ratio(&format!("modes/{job} 10000"), &format!("modes/{job} 1000"), Target::AtMost(12.0));
+        bench.ratio(
+            &format!("modes/{job} 10000"),
+            &format!("modes/{job} 1000"),
+            Target::AtMost(12.0),
+        );
     }
 }

@@ -29,7 +29,8 @@ pub fn paths(count: usize, extensions: &[&str]) -> Vec<String> {
     let path = |number| {
         let folders: Vec<_> = (0..rng.usize(1..5)).map(|_| WORDS[rng.usize(..6) * 3]).collect();
         let [first, second] = [(); 2].map(|()| WORDS[rng.usize(..WORDS.len())]);
-        let (top, extension) = (TOP[rng.usize(..TOP.len())], extensions[rng.usize(..extensions.len())]);
+        let (top, extension) =
+            (TOP[rng.usize(..TOP.len())], extensions[rng.usize(..extensions.len())]);
         format!("{top}/{}/{first}-{second}{number}.{extension}", folders.join("/"))
     };
     (0..count).map(path).collect()

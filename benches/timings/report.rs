@@ -28,15 +28,21 @@ pub struct Bench {
 impl Bench {
     pub fn new() -> Self {
         let criterion = Criterion::default().warm_up_time(Duration::from_millis(300));
-        let criterion = criterion.measurement_time(Duration::from_secs(1)).sample_size(20).nresamples(2_000);
-        Self { criterion: criterion.configure_from_args(), medians: HashMap::new(), rows: Vec::new() }
+        let criterion =
+            criterion.measurement_time(Duration::from_secs(1)).sample_size(20).nresamples(2_000);
+        Self {
+            criterion: criterion.configure_from_args(),
+            medians: HashMap::new(),
+            rows: Vec::new(),
+        }
     }
 
     /// Whether the command line's filter lets `name` run, so that costly set-up can be skipped.
     pub fn wants(&self, name: &str) -> bool {
         let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-        filter
-            .is_none_or(|filter| filter.split('|').any(|part| part.starts_with(name) || name.contains(part)))
+        filter.is_none_or(|filter| {
+            filter.split('|').any(|part| part.starts_with(name) || name.contains(part))
+        })
     }
 
     pub fn time<T>(&mut self, name: &str, mut work: impl FnMut() -> T) {
@@ -60,7 +66,8 @@ impl Bench {
     pub fn time_each<I, T>(&mut self, name: &str, inputs: &[I], mut work: impl FnMut(&I) -> T) {
         let next = Cell::new(0);
         self.time(name, || {
-            let index = next.replace(if next.get() + 1 == inputs.len() { 0 } else { next.get() + 1 });
+            let index =
+                next.replace(if next.get() + 1 == inputs.len() { 0 } else { next.get() + 1 });
             work(black_box(&inputs[index]))
         });
     }

@@ -20,7 +20,10 @@ fn arguments(command: &str) -> String {
 }
 
 fn allow(engine: &Engine, arguments: &str) {
-    engine.authorize(&Call { arguments, ..Call::new("docs", "execute_command", "") }).decision.unwrap();
+    engine
+        .authorize(&Call { arguments, ..Call::new("docs", "execute_command", "") })
+        .decision
+        .unwrap();
 }
 
 pub fn run(bench: &mut Bench) {
@@ -36,7 +39,14 @@ pub fn run(bench: &mut Bench) {
     let engine = scratch.engine();
 
     bench.time("shell/openat2", || {
-        openat2(CWD, &file, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS).unwrap()
+        openat2(
+            CWD,
+            &file,
+            OFlags::PATH | OFlags::CLOEXEC,
+            Mode::empty(),
+            ResolveFlags::NO_SYMLINKS,
+        )
+        .unwrap()
     });
     let pathless = arguments("cargo test --workspace 2>&1 | tail -n 20");
     bench.time("shell/cached, no paths", || allow(&engine, &pathless));
@@ -60,7 +70,8 @@ pub fn run(bench: &mut Bench) {
         ("script", "", "make test && echo done\n", ""),
     ] {
         let [small, large] = [("64 KiB", 1 << 16), ("1 MiB", 1 << 20)].map(|(size, bytes)| {
-            let command = arguments(&[start, &line.repeat((bytes - 64) / line.len()), end].concat());
+            let command =
+                arguments(&[start, &line.repeat((bytes - 64) / line.len()), end].concat());
             let name = format!("shell/{kind}, {size}");
             bench.time(&name, || allow(&engine, &command));
             name

@@ -39,7 +39,8 @@ pub fn set(workspace: &Path, slug: &str) -> Result<(), CurrentModeError> {
 }
 
 fn file_of(workspace: &Path) -> Result<PathBuf, CurrentModeError> {
-    let real = workspace.canonicalize().map_err(|error| CurrentModeError::Io(workspace.into(), error))?;
+    let real =
+        workspace.canonicalize().map_err(|error| CurrentModeError::Io(workspace.into(), error))?;
     let name = blake3::hash(real.as_os_str().as_encoded_bytes()).to_hex();
     Ok(state_folder().ok_or(CurrentModeError::NoHome)?.join("current-mode").join(name.as_str()))
 }

@@ -21,7 +21,10 @@ impl<F: Fn(Call<'_>) -> Decision> Judge for F {}
 fn refusal(objection: &Objection) -> String {
     match objection.verdict {
         Verdict::Ask => {
-            format!("{} Approval cannot be asked for here, so the call was not made.", objection.message)
+            format!(
+                "{} Approval cannot be asked for here, so the call was not made.",
+                objection.message
+            )
         }
         _ => objection.message.clone(),
     }

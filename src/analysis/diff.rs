@@ -77,14 +77,22 @@ fn changes(old: &Policy, new: &Policy, slug: &str) -> Vec<Change> {
     }
     let mut changes = Vec::new();
     for group in Group::ALL {
-        let compare = |wide: &Side, narrow: &Side| wide.beyond(narrow, group, &mut Budget::default());
+        let compare =
+            |wide: &Side, narrow: &Side| wide.beyond(narrow, group, &mut Budget::default());
         let change = |direction, example, old, new| Change { group, direction, example, old, new };
         changes.extend(compare(&after, &before).transpose().map(|gap| match gap {
-            Ok(gap) => change(Direction::Wider, Some(gap.call), Some(gap.strict), Some(gap.lenient)),
+            Ok(gap) => {
+                change(Direction::Wider, Some(gap.call), Some(gap.strict), Some(gap.lenient))
+            }
             Err(Unknown) => change(Direction::Unknown, None, None, None),
         }));
         if let Ok(Some(gap)) = compare(&before, &after) {
-            changes.push(change(Direction::Narrower, Some(gap.call), Some(gap.lenient), Some(gap.strict)));
+            changes.push(change(
+                Direction::Narrower,
+                Some(gap.call),
+                Some(gap.lenient),
+                Some(gap.strict),
+            ));
         }
     }
     changes
@@ -121,7 +129,9 @@ impl fmt::Display for Change {
         };
         write!(f, "{direction:8}  {:7}  ", self.group.name())?;
         match (&self.example, self.old, self.new) {
-            (Some(example), Some(old), Some(new)) => write!(f, "{:14}  {example}", format!("{old} -> {new}")),
+            (Some(example), Some(old), Some(new)) => {
+                write!(f, "{:14}  {example}", format!("{old} -> {new}"))
+            }
             _ => f.write_str("may be wider; the rules are beyond a proof"),
         }
     }

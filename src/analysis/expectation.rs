@@ -64,7 +64,8 @@ impl TryFrom<String> for Expected {
         fn word<'a, T: Deserialize<'a>>(word: &'a str) -> Result<T, serde::de::value::Error> {
             T::deserialize(word.trim().into_deserializer())
         }
-        let (verdicts, reason) = text.trim().split_once(' ').map_or((&*text, None), |(a, b)| (a, Some(b)));
+        let (verdicts, reason) =
+            text.trim().split_once(' ').map_or((&*text, None), |(a, b)| (a, Some(b)));
         let verdicts = verdicts.split('|').map(word).collect::<Result<_, _>>()?;
         Ok(Self { verdicts, reason: reason.map(word).transpose()?, text })
     }
@@ -103,7 +104,8 @@ impl fmt::Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.name.iter().try_for_each(|name| write!(f, "{}: ", Quoted(name)))?;
         let parts = [&self.mode, &self.tool, &self.path, &self.arguments].map(String::as_str);
-        Plain(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")).fmt(f)
+        Plain(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
+            .fmt(f)
     }
 }
 

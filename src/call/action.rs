@@ -61,8 +61,12 @@ impl Action<'_> {
             Self::File(access, file) => Action::File(*access, path(file)),
             Self::Move { from, to } => Action::Move { from: path(from), to: path(to) },
             Self::Search(folder, filter) => Action::Search(path(folder), filter.clone()),
-            Self::Run { command, cwd } => Action::Run { command: own(command), cwd: cwd.as_ref().map(path) },
-            Self::Mcp { server, tool } => Action::Mcp { server: own(server), tool: tool.as_ref().map(own) },
+            Self::Run { command, cwd } => {
+                Action::Run { command: own(command), cwd: cwd.as_ref().map(path) }
+            }
+            Self::Mcp { server, tool } => {
+                Action::Mcp { server: own(server), tool: tool.as_ref().map(own) }
+            }
             Self::Browse(url) => Action::Browse(own(url)),
             Self::HandOff(kind, mode) => Action::HandOff(*kind, own(mode)),
             Self::StartAgent(agent_type) => Action::StartAgent(own(agent_type)),
@@ -93,7 +97,9 @@ impl Access {
     pub fn group(self) -> Group {
         match self {
             Self::Read | Self::List => Group::Read,
-            Self::Write | Self::MakeFolder | Self::Remove | Self::MoveAway | Self::WriteTree => Group::Edit,
+            Self::Write | Self::MakeFolder | Self::Remove | Self::MoveAway | Self::WriteTree => {
+                Group::Edit
+            }
         }
     }
 

@@ -80,13 +80,17 @@ impl<'a> Arguments<'a> {
         };
         let wrong = |expected| CallError::WrongType(key.into(), expected);
         for list in self.values(key) {
-            for item in serde_json::from_str::<Vec<&RawValue>>(list.get()).map_err(|_| wrong("a list"))? {
+            for item in
+                serde_json::from_str::<Vec<&RawValue>>(list.get()).map_err(|_| wrong("a list"))?
+            {
                 let Some(inner) = inner.strip_prefix("].") else {
                     found.push(text(item, selector)?);
                     continue;
                 };
                 let before = found.len();
-                Self::parse(item.get()).map_err(|_| wrong("a list of objects"))?.select(inner, found)?;
+                Self::parse(item.get())
+                    .map_err(|_| wrong("a list of objects"))?
+                    .select(inner, found)?;
                 if found.len() == before {
                     return Err(CallError::NoTarget(format!("`{inner}` in each of `{key}`")));
                 }

@@ -31,15 +31,21 @@ impl Calls {
         let server = arguments.required(&self.server)?;
         let tool = self.tool.as_ref().map(|key| arguments.required(key)).transpose()?;
         let known_as = arguments.optional(&self.known_as)?;
-        let entry =
-            |tool| [&server].into_iter().chain(&known_as).find_map(|name| catalogue.server_tool(name, tool));
+        let entry = |tool| {
+            [&server]
+                .into_iter()
+                .chain(&known_as)
+                .find_map(|name| catalogue.server_tool(name, tool))
+        };
         match tool.as_deref().and_then(entry) {
             Some(known) if self.only_lists => actions.extend(known.group.map(Action::Use)),
             Some(known) => {
                 let inner = self.arguments.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
                 // The XML tool protocol passes the inner arguments as a string of JSON.
                 let inner = match inner {
-                    Some(inner) if inner.get().starts_with('"') => arguments::text(inner, "arguments")?,
+                    Some(inner) if inner.get().starts_with('"') => {
+                        arguments::text(inner, "arguments")?
+                    }
                     inner => inner.map_or("", |inner| inner.get()).into(),
                 };
                 let mut performed = Actions::new();

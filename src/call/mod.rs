@@ -7,7 +7,6 @@ mod catalogue;
 mod json;
 pub mod patch;
 mod searches;
-pub mod shell;
 mod tool;
 
 pub use action::{Access, Action, HandOff, SearchFilter};

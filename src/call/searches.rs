@@ -26,7 +26,9 @@ pub(super) struct Searches {
 impl Searches {
     pub fn filter(&self, arguments: &Arguments<'_>) -> Result<SearchFilter, CallError> {
         let globs: Vec<String> = match arguments.optional(&self.glob)? {
-            Some(list) if self.glob_is_list => list.split(is_blank).flat_map(split_at_commas).collect(),
+            Some(list) if self.glob_is_list => {
+                list.split(is_blank).flat_map(split_at_commas).collect()
+            }
             glob => glob.into_iter().map(String::from).collect(),
         };
         let no_ignore = self.no_ignore.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;

@@ -178,11 +178,16 @@ impl Tool {
                 return Err(CallError::NoPatchHeader);
             }
             actions.extend(
-                touched.into_iter().map(|(access, path)| Action::File(access, path.to_owned().into())),
+                touched
+                    .into_iter()
+                    .map(|(access, path)| Action::File(access, path.to_owned().into())),
             );
         }
         if let Some(Moves { from, to }) = self.moves.as_ref().filter(|_| !arguments.is_empty()) {
-            actions.push(Action::Move { from: arguments.required(from)?, to: arguments.required(to)? });
+            actions.push(Action::Move {
+                from: arguments.required(from)?,
+                to: arguments.required(to)?,
+            });
         }
         Ok(())
     }
@@ -206,14 +211,20 @@ impl Tool {
             let filter = Box::new(searches.filter(arguments)?);
             actions.extend(folder.map(|folder| Action::Search(folder, filter)));
         }
-        if let Some(Runs { command, cwd, .. }) = self.runs.as_ref().filter(|runs| is_wanted(&runs.command)) {
-            actions
-                .push(Action::Run { command: arguments.required(command)?, cwd: arguments.optional(cwd)? });
+        if let Some(Runs { command, cwd, .. }) =
+            self.runs.as_ref().filter(|runs| is_wanted(&runs.command))
+        {
+            actions.push(Action::Run {
+                command: arguments.required(command)?,
+                cwd: arguments.optional(cwd)?,
+            });
         }
         if let Some(calls) = self.calls.as_ref().filter(|calls| is_wanted(&calls.server)) {
             calls.actions(arguments, catalogue, actions)?;
         }
-        for (kind, key) in [(HandOff::Switch, &self.switches_to), (HandOff::Delegate, &self.delegates_to)] {
+        for (kind, key) in
+            [(HandOff::Switch, &self.switches_to), (HandOff::Delegate, &self.delegates_to)]
+        {
             if let Some(key) = key {
                 actions.push(Action::HandOff(kind, arguments.required(key)?));
             }
@@ -227,17 +238,24 @@ impl Tool {
     }
 
     /// The one action of a call whose arguments named no target.
-    fn without_target(&self, group: Group, arguments: &Arguments<'_>) -> Result<Action<'static>, CallError> {
+    fn without_target(
+        &self,
+        group: Group,
+        arguments: &Arguments<'_>,
+    ) -> Result<Action<'static>, CallError> {
         let paths = self.paths().into_iter().flat_map(|(_, selectors)| selectors);
-        let expected: Vec<_> =
-            paths.chain(&self.patches).chain(&self.opens).chain(&self.opens_urls_in).cloned().collect();
+        let expected: Vec<_> = paths
+            .chain(&self.patches)
+            .chain(&self.opens)
+            .chain(&self.opens_urls_in)
+            .cloned()
+            .collect();
         let holds = |(key, value): (&String, &String)| {
             arguments.text(key).map_or(true, |is| is.as_deref() == Some(value))
         };
-        let is_optional = self
-            .target_optional_unless
-            .as_ref()
-            .is_some_and(|unless| unless.is_empty() || !arguments.is_empty() && !unless.iter().any(holds));
+        let is_optional = self.target_optional_unless.as_ref().is_some_and(|unless| {
+            unless.is_empty() || !arguments.is_empty() && !unless.iter().any(holds)
+        });
         if self.no_target || is_optional {
             Ok(Action::Use(group))
         } else if arguments.is_empty() || expected.is_empty() {

@@ -60,8 +60,11 @@ impl Check {
     pub fn run(self) -> Outcome {
         let gate = self.gate.gate()?;
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        let status =
-            if self.jsonl { self.answer_lines(&gate, &mut out)? } else { self.answer_one(&gate, &mut out)? };
+        let status = if self.jsonl {
+            self.answer_lines(&gate, &mut out)?
+        } else {
+            self.answer_one(&gate, &mut out)?
+        };
         out.flush()?;
         Ok(ExitCode::from(status))
     }
@@ -85,7 +88,8 @@ impl Check {
             decision: stricter(first.decision, second.decision),
             ..second
         };
-        let answer = self.paths.iter().map(|path| ask(path)).reduce(combine).unwrap_or_else(|| ask(""));
+        let answer =
+            self.paths.iter().map(|path| ask(path)).reduce(combine).unwrap_or_else(|| ask(""));
         if self.json { write_json(&answer, out) } else { write_text(&answer, out) }?;
         Ok(status(&answer))
     }
@@ -141,7 +145,10 @@ fn write_text(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let Some(objection) = answer.objection() else { return writeln!(out, "allow") };
     writeln!(out, "{} ({})", objection.verdict, objection.reason)?;
     objection.message.lines().try_for_each(|line| writeln!(out, "{}", Plain(line)))?;
-    objection.rule.iter().try_for_each(|rule| writeln!(out, "Rule: {}:{}", Plain(&rule.file), rule.line))
+    objection
+        .rule
+        .iter()
+        .try_for_each(|rule| writeln!(out, "Rule: {}:{}", Plain(&rule.file), rule.line))
 }
 
 fn status(answer: &Answer) -> u8 {

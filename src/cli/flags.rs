@@ -45,7 +45,9 @@ impl PolicyFlags {
     /// Refuses the slips that would quietly leave the built-in modes in force.
     pub fn options(&self) -> Result<Options, Box<dyn Error>> {
         if let Some(folder) = &self.global_dir {
-            folder.read_dir().map_err(|cause| format!("--global-dir {}", unreadable(folder, &cause)))?;
+            folder
+                .read_dir()
+                .map_err(|cause| format!("--global-dir {}", unreadable(folder, &cause)))?;
         }
         self.options_for_writing()
     }
@@ -160,13 +162,19 @@ impl GateFlags {
                     .log_internal_errors(false)
                     .init();
             }
-            return Ok(Gate::Local(Box::new(self.audit.engine(self.policy.options()?, io::stderr())?)));
+            return Ok(Gate::Local(Box::new(
+                self.audit.engine(self.policy.options()?, io::stderr())?,
+            )));
         };
-        let workspace = self.policy.workspace.first().map(path::absolute).transpose()?.unwrap_or_default();
         let workspace =
-            workspace.into_os_string().into_string().map_err(|_| "the workspace's name is not UTF-8")?;
+            self.policy.workspace.first().map(path::absolute).transpose()?.unwrap_or_default();
+        let workspace = workspace
+            .into_os_string()
+            .into_string()
+            .map_err(|_| "the workspace's name is not UTF-8")?;
         let authority = self.tls_ca.as_deref().map(read).transpose()?;
-        let client = Client::new(address, workspace, self.token.token()?.as_deref(), authority.as_deref())?;
+        let client =
+            Client::new(address, workspace, self.token.token()?.as_deref(), authority.as_deref())?;
         Ok(Gate::Remote(Box::new(client)))
     }
 }

@@ -99,7 +99,9 @@ fn replay(engine: &Engine, input: impl Read) -> Result<Summary, Box<dyn std::err
         number += 1;
         let record = match line.map_or(Err(RecordError::Damaged), Record::parse) {
             Ok(record) => record,
-            Err(newer @ RecordError::Newer(_)) => return Err(format!("line {number}: {newer}").into()),
+            Err(newer @ RecordError::Newer(_)) => {
+                return Err(format!("line {number}: {newer}").into());
+            }
             Err(damaged) => {
                 summary.damaged_lines += 1;
                 if summary.damaged_lines <= 10 {
@@ -119,8 +121,16 @@ fn replay(engine: &Engine, input: impl Read) -> Result<Summary, Box<dyn std::err
             let (mode, tool) = (record.call().mode.to_owned(), record.call().tool.to_owned());
             let key = (mode.clone(), tool.clone(), was, now, reason);
             let actions = || serde_json::to_value(&record.actions).unwrap_or_default();
-            let first =
-                || Change { calls: 0, mode, tool, was, now, reason, line: number, actions: actions() };
+            let first = || Change {
+                calls: 0,
+                mode,
+                tool,
+                was,
+                now,
+                reason,
+                line: number,
+                actions: actions(),
+            };
             changes.entry(key).or_insert_with(first).calls += 1;
         }
     }
@@ -131,7 +141,9 @@ fn replay(engine: &Engine, input: impl Read) -> Result<Summary, Box<dyn std::err
 
 fn rejudge(engine: &Engine, record: &Record<'_>) -> Option<Answer> {
     let (call, actions) = (record.call(), record.actions.as_deref()?);
-    let Err(_) = engine.workspace(call.workspace) else { return Some(engine.rejudge(&call, actions)) };
+    let Err(_) = engine.workspace(call.workspace) else {
+        return Some(engine.rejudge(&call, actions));
+    };
     // The log comes from another checkout, or from a worktree that is gone.
     let here = engine.workspace("").ok()?;
     let moved = |path: &str| match crate::workspace::under(call.workspace, path) {
@@ -145,7 +157,12 @@ fn rejudge(engine: &Engine, record: &Record<'_>) -> Option<Answer> {
 impl Summary {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         for Change { calls, mode, tool, was, now, reason, line, actions } in &self.changes {
-            writeln!(out, "{calls:>7}  {was} -> {now} ({reason})  {} {}", Plain(mode), Plain(tool))?;
+            writeln!(
+                out,
+                "{calls:>7}  {was} -> {now} ({reason})  {} {}",
+                Plain(mode),
+                Plain(tool)
+            )?;
             writeln!(out, "         first on line {line}: {}", Plain(&actions.to_string()))?;
         }
         writeln!(out, "{} of {} verdicts change.", self.changed, self.replayed)?;

@@ -92,10 +92,12 @@ impl Serve {
         let settings = self.settings()?;
         let mut options = self.policy.options()?;
         // Whoever replaces the socket or the credentials can answer in the server's place.
-        options.guarded.extend(settings.listen.iter().filter_map(Address::socket).map(PathBuf::from));
         options
             .guarded
-            .extend([&self.tls_cert, &self.tls_key, &self.token.token_file].into_iter().flatten().cloned());
+            .extend(settings.listen.iter().filter_map(Address::socket).map(PathBuf::from));
+        options.guarded.extend(
+            [&self.tls_cert, &self.tls_key, &self.token.token_file].into_iter().flatten().cloned(),
+        );
         let engine = self.audit.engine(options, io::stdout())?;
         self.load_policies(&engine)?;
         if self.audit.shadow {
@@ -108,7 +110,8 @@ impl Serve {
     fn settings(&self) -> Result<Settings, Box<dyn Error>> {
         let listen = match self.listen.as_slice() {
             [] => vec![
-                Address::per_user().ok_or("there is no home folder for the default socket; pass --listen")?,
+                Address::per_user()
+                    .ok_or("there is no home folder for the default socket; pass --listen")?,
             ],
             given => given.to_vec(),
         };
@@ -117,7 +120,10 @@ impl Serve {
             listen,
             socket_mode: self.socket_mode,
             http: self.http.clone(),
-            access: Access::new(self.tls_cert.as_deref().zip(self.tls_key.as_deref()), self.token.token()?)?,
+            access: Access::new(
+                self.tls_cert.as_deref().zip(self.tls_key.as_deref()),
+                self.token.token()?,
+            )?,
             threads: self.threads.unwrap_or_else(|| cores().min(MAX_DEFAULT_THREADS)),
             max_connections: self.max_connections,
             max_buffered_bytes: self.max_buffered_mib.saturating_mul(1 << 20),
@@ -128,10 +134,13 @@ impl Serve {
     fn load_policies(&self, engine: &Engine) -> Result<(), Box<dyn Error>> {
         for workspace in engine.served() {
             let (root, snapshot) = (Plain(workspace.root().as_str()), workspace.snapshot());
-            let policy = snapshot.policy.as_ref().map_err(|fault| format!("{root}: {}", refusal(fault)))?;
+            let policy =
+                snapshot.policy.as_ref().map_err(|fault| format!("{root}: {}", refusal(fault)))?;
             match self.log_format {
                 LogFormat::Text => tell_diagnostics(policy.diagnostics()),
-                LogFormat::Json => policy.diagnostics().iter().for_each(|found| tracing::warn!("{found}")),
+                LogFormat::Json => {
+                    policy.diagnostics().iter().for_each(|found| tracing::warn!("{found}"))
+                }
             }
             tracing::info!(workspace = %root, modes = policy.modes().len(), revision = %policy.revision(), "policy loaded");
         }

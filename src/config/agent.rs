@@ -12,7 +12,8 @@ fn is_fence(line: &str) -> bool {
     let line = line.trim_start_matches(pasted::is_invisible);
     let dashes = line.trim_end_matches(|c: char| c.is_whitespace() || pasted::is_invisible(c));
     dashes == "---"
-        || dashes.contains(pasted::is_dash) && dashes.chars().all(|c| c == '-' || pasted::is_dash(c))
+        || dashes.contains(pasted::is_dash)
+            && dashes.chars().all(|c| c == '-' || pasted::is_dash(c))
 }
 
 /// Where the front matter is, without its fences, and where the body starts.
@@ -27,9 +28,11 @@ pub(super) fn split(text: &str) -> Option<(Range<usize>, usize)> {
 pub(super) fn read(file: &SourceFile, text: &str, findings: &mut Findings) -> Vec<Mode> {
     // YAML takes a lone carriage return for a line break, and the fences must too.
     let text = &if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
-    let stem = Path::new(&*file.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-    let starts_example =
-        |line: &str| stem == "README" && line.trim_start().starts_with("```") && !text.starts_with(line);
+    let stem =
+        Path::new(&*file.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let starts_example = |line: &str| {
+        stem == "README" && line.trim_start().starts_with("```") && !text.starts_with(line)
+    };
     let names_a_slug = || {
         text.lines()
             .take_while(|line| !starts_example(line))
@@ -45,7 +48,11 @@ pub(super) fn read(file: &SourceFile, text: &str, findings: &mut Findings) -> Ve
         // The file may name any slug, so disabling the one in its name would not be enough.
         None if names_a_slug() => {
             let fix = "start the file with a `---` line, and end the keys with another";
-            Reader::new(file, text, findings).refuse(Mark::START, "the front matter is not marked off", fix);
+            Reader::new(file, text, findings).refuse(
+                Mark::START,
+                "the front matter is not marked off",
+                fix,
+            );
             return Vec::new();
         }
         None => (String::new(), &**text),

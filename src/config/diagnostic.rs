@@ -61,7 +61,9 @@ impl Diagnostic {
     /// Shows the line of `text` that holds `offset`, in time that does not depend on its length.
     pub(super) fn with_text(mut self, text: &str, offset: usize) -> Self {
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
-        let before = before.split_at(before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))).1;
+        let before = before
+            .split_at(before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES)))
+            .1;
         let after = after.split_at(after.floor_char_boundary(CONTEXT_BYTES)).0;
         let before = before.rsplit(['\n', '\r']).next().unwrap_or_default();
         let after = after.split(['\n', '\r']).next().unwrap_or_default();
@@ -84,7 +86,8 @@ impl fmt::Display for Diagnostic {
             Severity::Error => Level::ERROR,
         };
         let Position { file, line, column } = &self.position;
-        let origin = Origin::path(harmless(file)).line(*line as usize).char_column(*column as usize);
+        let origin =
+            Origin::path(harmless(file)).line(*line as usize).char_column(*column as usize);
         let title = level.primary_title(harmless(&self.message));
         let group = match self.source_line.split_at_checked(self.caret) {
             Some((before, after)) if !self.source_line.is_empty() => {
@@ -92,7 +95,8 @@ impl fmt::Display for Diagnostic {
                 let word = after.find([' ', ',', ':', ']', '}']).unwrap_or(after.len());
                 let mark = AnnotationKind::Primary.span(before.len()..before.len() + word);
                 let is_whole = before.chars().count() + 1 == *column as usize;
-                let snippet = Snippet::source(before + &after).line_start(*line as usize).annotation(mark);
+                let snippet =
+                    Snippet::source(before + &after).line_start(*line as usize).annotation(mark);
                 // The renderer counts the column itself, which is wrong for a trimmed line.
                 match is_whole {
                     true => title.element(snippet.path(harmless(file))),
@@ -101,7 +105,9 @@ impl fmt::Display for Diagnostic {
             }
             _ => title.element(origin),
         };
-        f.write_str(&Renderer::plain().render(&[group.element(Level::HELP.message(harmless(&self.fix)))]))
+        f.write_str(
+            &Renderer::plain().render(&[group.element(Level::HELP.message(harmless(&self.fix)))]),
+        )
     }
 }
 

@@ -82,7 +82,11 @@ impl Reader<'_> {
             return None;
         };
         if !is_slug(&slug) {
-            self.disable(at, format!("bad slug {}", Quoted(&slug)), "use only letters, digits and `-`");
+            self.disable(
+                at,
+                format!("bad slug {}", Quoted(&slug)),
+                "use only letters, digits and `-`",
+            );
         }
         Some(slug.into_owned())
     }

@@ -40,9 +40,14 @@ pub(super) fn read_yaml(
         Ok((root, parsed)) => read(&mut Reader::new(file, parsed, findings), &root),
         Err(error) => {
             // The offset may be that of a repaired text, but the line is the same.
-            let line = text.lines().nth(error.at.line.saturating_sub(1) as usize).unwrap_or_default();
+            let line =
+                text.lines().nth(error.at.line.saturating_sub(1) as usize).unwrap_or_default();
             let offset = line.chars().take(error.at.column as usize - 1).map(char::len_utf8).sum();
-            Reader::new(file, line, findings).refuse(Mark { offset, ..error.at }, error.message, error.fix);
+            Reader::new(file, line, findings).refuse(
+                Mark { offset, ..error.at },
+                error.message,
+                error.fix,
+            );
             Vec::new()
         }
     }
@@ -67,11 +72,17 @@ impl Reader<'_> {
             Some(entries) if entries.len() <= MAX_MODES => {
                 return entries.iter().filter_map(|entry| self.mode(entry, None)).collect();
             }
-            Some(_) => {
-                self.refuse(list.start, "the file has more than the limit of 10,000 modes", "remove some")
-            }
+            Some(_) => self.refuse(
+                list.start,
+                "the file has more than the limit of 10,000 modes",
+                "remove some",
+            ),
             None if list.is_null() => {}
-            None => self.refuse(list.start, "`customModes` is not a list", "start each mode with `- slug:`"),
+            None => self.refuse(
+                list.start,
+                "`customModes` is not a list",
+                "start each mode with `- slug:`",
+            ),
         }
         Vec::new()
     }
@@ -83,10 +94,14 @@ impl Reader<'_> {
             _ if stray::resembles(name, "customModes") => {
                 value.list().is_some_and(|items| items.iter().any(is_mode))
             }
-            _ => value.map().is_none() && stray::LIMITS.iter().any(|limit| stray::resembles(name, limit)),
+            _ => {
+                value.map().is_none()
+                    && stray::LIMITS.iter().any(|limit| stray::resembles(name, limit))
+            }
         };
         if is_stray && !value.is_anchored {
-            let message = format!("{} is outside `customModes`, where it would have no effect", Quoted(name));
+            let message =
+                format!("{} is outside `customModes`, where it would have no effect", Quoted(name));
             self.refuse(key.start, message, "move it into `customModes`, indented to match");
         } else if name != "$schema" && !value.is_anchored {
             self.warn(key.start, format!("unknown key {} is ignored", Quoted(name)), "remove it");

@@ -7,7 +7,8 @@ use crate::decision::Verdict;
 use crate::pattern::Pattern;
 use crate::text::Quoted;
 
-const ENTRY_FORMS: &str = "write a group's name, or a pair such as `- [edit, {fileRegex: '\\.md$'}]`";
+const ENTRY_FORMS: &str =
+    "write a group's name, or a pair such as `- [edit, {fileRegex: '\\.md$'}]`";
 
 pub(super) fn options_of(group: Group) -> &'static [&'static str] {
     match group {
@@ -22,14 +23,16 @@ pub(super) fn options_of(group: Group) -> &'static [&'static str] {
 /// A pattern or an option that has lost its place among `groups` is not just an unknown group.
 fn is_lost_limit(text: &str) -> bool {
     text.contains(['\\', '^', '$', '{'])
-        || stray::limit_meant(text).is_some_and(|limit| limit == "fileRegex" || text.contains([':', '=']))
+        || stray::limit_meant(text)
+            .is_some_and(|limit| limit == "fileRegex" || text.contains([':', '=']))
 }
 
 impl Reader<'_> {
     pub fn grants(&mut self, mode: &Node) -> Vec<Grant> {
         let groups = mode.get("groups");
         let Some(entries) = groups.and_then(Node::list) else {
-            let message = if groups.is_some() { "`groups` is not a list" } else { "`groups` is missing" };
+            let message =
+                if groups.is_some() { "`groups` is not a list" } else { "`groups` is missing" };
             self.disable(
                 groups.unwrap_or(mode).start,
                 message,
@@ -42,7 +45,11 @@ impl Reader<'_> {
             let Some(grant) = self.grant(entry) else { continue };
             if grants.iter().any(|earlier| earlier.group == grant.group) {
                 let fix = "keep one entry; patterns can be joined with `|`";
-                self.disable(entry.start, format!("the group `{}` is listed twice", grant.group), fix);
+                self.disable(
+                    entry.start,
+                    format!("the group `{}` is listed twice", grant.group),
+                    fix,
+                );
             } else {
                 grants.push(grant);
             }
@@ -66,9 +73,14 @@ impl Reader<'_> {
             _ => (entry, None),
         };
         if entry.get("slug").is_some() {
-            self.refuse(entry.start, "a mode inside another's `groups`", "align it with the other modes");
+            self.refuse(
+                entry.start,
+                "a mode inside another's `groups`",
+                "align it with the other modes",
+            );
         }
-        let Some(name) = self.typed(name).filter(|name| Group::named(name).is_some() || !is_lost_limit(name))
+        let Some(name) =
+            self.typed(name).filter(|name| Group::named(name).is_some() || !is_lost_limit(name))
         else {
             self.disable(entry.start, "malformed group entry", ENTRY_FORMS);
             return None;
@@ -76,12 +88,16 @@ impl Reader<'_> {
         let Some(group) = Group::named(&name) else {
             let fix = "the groups are read, edit, browser, command, mcp and modes";
             match options {
-                Some(_) => {
-                    self.disable(entry.start, format!("options on the unknown group {}", Quoted(&name)), fix)
-                }
-                None => {
-                    self.warn(entry.start, format!("unknown group {} grants nothing", Quoted(&name)), fix)
-                }
+                Some(_) => self.disable(
+                    entry.start,
+                    format!("options on the unknown group {}", Quoted(&name)),
+                    fix,
+                ),
+                None => self.warn(
+                    entry.start,
+                    format!("unknown group {} grants nothing", Quoted(&name)),
+                    fix,
+                ),
             }
             return None;
         };
@@ -97,7 +113,8 @@ impl Reader<'_> {
         for (name, key, value) in options.pairs() {
             match name {
                 _ if !known.contains(&name) => {
-                    let message = format!("{} is not an option of the group `{group}`", Quoted(name));
+                    let message =
+                        format!("{} is not an option of the group `{group}`", Quoted(name));
                     let fix = match stray::limit_meant(name).filter(|meant| known.contains(meant)) {
                         Some(meant) => format!("did you mean `{meant}`?"),
                         None => format!("its options are {}", known.join(", ")),
@@ -107,7 +124,9 @@ impl Reader<'_> {
                 "fileRegex" => grant.file_regex = self.file_regex(key, value),
                 "allow" | "allowedCommands" => self.allow(grant, value),
                 "ask" => grant.ask = self.list(group, Verdict::Ask, value),
-                "deny" | "deniedCommands" => grant.deny.extend(self.list(group, Verdict::Deny, value)),
+                "deny" | "deniedCommands" => {
+                    grant.deny.extend(self.list(group, Verdict::Deny, value))
+                }
                 "unclear" => grant.unclear = self.verdict(value),
                 _ if self.swallows_limit(value, options) => {
                     self.disable(
@@ -146,7 +165,11 @@ impl Reader<'_> {
             Some("ask") => Some(Verdict::Ask),
             Some("deny") => Some(Verdict::Deny),
             _ => {
-                self.disable(node.start, "`unclear` is not a verdict", "write `allow`, `ask` or `deny`");
+                self.disable(
+                    node.start,
+                    "`unclear` is not a verdict",
+                    "write `allow`, `ask` or `deny`",
+                );
                 None
             }
         }
@@ -156,14 +179,15 @@ impl Reader<'_> {
         let source = self.typed(node).unwrap_or_default();
         let pattern = match self.misreading(node, &source) {
             Some((cause, fix)) => Err((cause.to_owned(), fix)),
-            None => {
-                self.pattern(&source).map_err(|cause| (cause, "write a JavaScript regex, such as '\\.md$'"))
-            }
+            None => self
+                .pattern(&source)
+                .map_err(|cause| (cause, "write a JavaScript regex, such as '\\.md$'")),
         };
         match pattern {
             Ok(value) => {
                 if node.text() != Some(&source) {
-                    let message = format!("pasted characters: the pattern is read as {}", Quoted(&source));
+                    let message =
+                        format!("pasted characters: the pattern is read as {}", Quoted(&source));
                     self.warn(
                         node.start,
                         message,
@@ -191,13 +215,19 @@ impl Reader<'_> {
 
     /// How YAML has turned a pattern into something other than what was meant, and the fix.
     fn misreading(&self, node: &Node, source: &str) -> Option<(&'static str, &'static str)> {
-        let comment =
-            self.text.get(node.end..).and_then(|rest| rest.strip_prefix(" #")?.split([' ', '\n']).next());
-        let is_cut =
-            !source.ends_with('$') && comment.is_some_and(|word| word.contains(['\\', '$', '/', '|']));
+        let comment = self
+            .text
+            .get(node.end..)
+            .and_then(|rest| rest.strip_prefix(" #")?.split([' ', '\n']).next());
+        let is_cut = !source.ends_with('$')
+            && comment.is_some_and(|word| word.contains(['\\', '$', '/', '|']));
         Some(match node.style {
-            _ if node.text().is_none() && !node.is_null() => ("it is not text", "put it in single quotes"),
-            _ if source.is_empty() => ("it is empty", "give a pattern; to allow no file, remove the group"),
+            _ if node.text().is_none() && !node.is_null() => {
+                ("it is not text", "put it in single quotes")
+            }
+            _ if source.is_empty() => {
+                ("it is empty", "give a pattern; to allow no file, remove the group")
+            }
             Style::Plain if matches!(source, "true" | "false") => {
                 ("it is not text", "give a pattern, in quotes")
             }
@@ -210,9 +240,14 @@ impl Reader<'_> {
             _ if self.spelling(node).trim().contains('\n')
                 && (source.contains("| ") || source.contains(" |")) =>
             {
-                ("YAML puts a space where the line is broken", "write it on one line, in single quotes")
+                (
+                    "YAML puts a space where the line is broken",
+                    "write it on one line, in single quotes",
+                )
             }
-            _ if source.starts_with('*') => ("it is a glob", "write a regex, such as '\\.md$' for *.md"),
+            _ if source.starts_with('*') => {
+                ("it is a glob", "write a regex, such as '\\.md$' for *.md")
+            }
             _ if source.contains(|c: char| c.is_control() && !c.is_whitespace()) => (
                 "in double quotes an escape such as \\b is a control character",
                 "double each backslash, or in YAML use single quotes",

@@ -48,7 +48,8 @@ fn merge(mut files: Vec<&SourceFile>) -> Result<Modes, Refused> {
                     continue;
                 }
             };
-            let is_other_brand = std::mem::replace(last_file, number) != number && *layer == Layer::Project;
+            let is_other_brand =
+                std::mem::replace(last_file, number) != number && *layer == Layer::Project;
             let Some(first) = modes.get_mut(*index) else { continue };
             if *layer != file.layer {
                 first.overrides.push(mode.at);
@@ -62,8 +63,9 @@ fn merge(mut files: Vec<&SourceFile>) -> Result<Modes, Refused> {
     for index in 0..modes.len() {
         let Some(([.., mode], lower)) = modes.split_at_mut_checked(index + 1) else { continue };
         let layer = seen.get(&mode.slug).map(|found| found.1);
-        let meant =
-            slug_meant(&mode.slug).and_then(|slug| seen.get(&slug)).filter(|found| Some(found.1) > layer);
+        let meant = slug_meant(&mode.slug)
+            .and_then(|slug| seen.get(&slug))
+            .filter(|found| Some(found.1) > layer);
         if let Some(meant) = meant.and_then(|found| lower.get_mut(found.0 - index - 1)) {
             diagnostics.push(missed_override(mode, meant));
         }
@@ -87,10 +89,17 @@ fn slug_meant(slug: &str) -> Option<String> {
 /// `mode` looks meant to replace `meant`. If its slug is faulty, the fault must not leave `meant` in force.
 fn missed_override(mode: &Mode, meant: &mut Mode) -> Diagnostic {
     let severity = if is_slug(&mode.slug) { Severity::Warning } else { Severity::Error };
-    let message =
-        format!("the slug {} does not override the mode {}", Quoted(&mode.slug), Quoted(&meant.slug));
-    let diagnostic =
-        Diagnostic::new(severity, mode.at.clone(), message, "spell the two alike, or further apart");
+    let message = format!(
+        "the slug {} does not override the mode {}",
+        Quoted(&mode.slug),
+        Quoted(&meant.slug)
+    );
+    let diagnostic = Diagnostic::new(
+        severity,
+        mode.at.clone(),
+        message,
+        "spell the two alike, or further apart",
+    );
     if severity == Severity::Error {
         meant.disable(diagnostic.summary());
     }
@@ -103,12 +112,16 @@ fn clash(first: &Mode, second: &Mode, is_other_brand: bool) -> Option<Diagnostic
     let (message, fix) = match is_other_brand {
         true if first.has_same_rights(second) => return None,
         true => (
-            format!("{} and {} give the mode {slug} different rights", first.at.file, second.at.file),
+            format!(
+                "{} and {} give the mode {slug} different rights",
+                first.at.file, second.at.file
+            ),
             "make them agree, or choose one with --brand",
         ),
-        false => {
-            (format!("the slug {slug} is already used at {}", first.at), "rename or remove one of the two")
-        }
+        false => (
+            format!("the slug {slug} is already used at {}", first.at),
+            "rename or remove one of the two",
+        ),
     };
     Some(Diagnostic::new(Severity::Error, second.at.clone(), message, fix))
 }

@@ -18,7 +18,11 @@ impl Reader<'_> {
     pub fn list(&mut self, group: Group, verdict: Verdict, list: &Node) -> Vec<Located<String>> {
         let Some(items) = list.list() else {
             let fix = "write the entries in brackets, such as `[first, second]`, or `[]` for none";
-            self.disable(list.start, format!("the `{verdict}` list of `{group}` is not a list"), fix);
+            self.disable(
+                list.start,
+                format!("the `{verdict}` list of `{group}` is not a list"),
+                fix,
+            );
             return Vec::new();
         };
         let mut entries = Vec::with_capacity(items.len());
@@ -35,12 +39,15 @@ impl Reader<'_> {
                 Ok(mut values) => {
                     let parts = self.run_together(group, verdict, item, text);
                     if !parts.is_empty() {
-                        let message = format!("{} is also read as one entry for each part", Quoted(text));
+                        let message =
+                            format!("{} is also read as one entry for each part", Quoted(text));
                         self.warn(item.start, message, "give each entry its own place in the list");
                     }
                     values.extend(parts);
                     entries.extend(
-                        values.into_iter().map(|value| Located { value, at: self.position(item.start) }),
+                        values
+                            .into_iter()
+                            .map(|value| Located { value, at: self.position(item.start) }),
                     );
                 }
                 Err((cause, fix)) => {
@@ -57,10 +64,16 @@ impl Reader<'_> {
 
     /// The parts of `a,b`, which may be one name or two. Taking it both ways only narrows rights.
     fn run_together(&self, group: Group, verdict: Verdict, item: &Node, text: &str) -> Vec<String> {
-        if verdict == Verdict::Allow || !text.contains(',') || text.contains(['[', '!', '\\', '"', '\'']) {
+        if verdict == Verdict::Allow
+            || !text.contains(',')
+            || text.contains(['[', '!', '\\', '"', '\''])
+        {
             return Vec::new();
         }
-        text.split(',').flat_map(|part| self.readings(group, verdict, item, part.trim())).flatten().collect()
+        text.split(',')
+            .flat_map(|part| self.readings(group, verdict, item, part.trim()))
+            .flatten()
+            .collect()
     }
 
     /// What an entry stands for: several things, where pasting has made it ambiguous.
@@ -78,7 +91,10 @@ impl Reader<'_> {
         } else if entry.contains(char::is_control) {
             return flaw("it holds a control character", "write it on one line, in single quotes");
         } else if item.style == Style::Plain && self.spelling(item).contains('\n') {
-            return flaw("it runs on to the next line", "align the entries, or put a comma between them");
+            return flaw(
+                "it runs on to the next line",
+                "align the entries, or put a comma between them",
+            );
         } else if entry.contains(", ") || entry.ends_with(',') || entry.contains(['，', '、']) {
             return flaw(
                 "it holds a comma that separates nothing",
@@ -101,10 +117,13 @@ impl Reader<'_> {
             readings.push(file_pattern(written)?);
         } else if entry != written && group == Group::Command {
             // Autocorrection makes one long dash of `--`.
-            let words = written.split_whitespace().map(|word| match word.strip_prefix(pasted::is_dash) {
-                Some(flag) if flag.len() > 1 && !flag.starts_with(pasted::is_dash) => format!("--{flag}"),
-                _ => word.to_owned(),
-            });
+            let words =
+                written.split_whitespace().map(|word| match word.strip_prefix(pasted::is_dash) {
+                    Some(flag) if flag.len() > 1 && !flag.starts_with(pasted::is_dash) => {
+                        format!("--{flag}")
+                    }
+                    _ => word.to_owned(),
+                });
             readings.push(pasted::as_typed(&words.collect::<Vec<_>>().join(" ")));
         }
         readings.dedup();
@@ -126,8 +145,9 @@ fn file_pattern(entry: &str) -> Result<String, Flaw> {
     } else if path.starts_with("~/") || path.starts_with("../") {
         return flaw("it is outside the workspace", "write a path relative to the workspace root");
     }
-    let pattern =
-        path.strip_prefix("./").map_or_else(|| entry.to_owned(), |rest| format!("{negation}/{rest}"));
+    let pattern = path
+        .strip_prefix("./")
+        .map_or_else(|| entry.to_owned(), |rest| format!("{negation}/{rest}"));
     Globs::check(&pattern).map_err(|error| (error.to_string(), GITIGNORE))?;
     Ok(pattern)
 }
@@ -140,7 +160,8 @@ fn command(entry: &str, verdict: Verdict) -> Result<Vec<String>, Flaw> {
         return flaw("each command of a pipe, chain or substitution is judged by itself", WORDS);
     }
     // Other tools write a prefix as `git push*` or `git push:*`.
-    let prefix = entry.strip_suffix('*').map_or(entry, |prefix| prefix.trim_end_matches([':', ' ']));
+    let prefix =
+        entry.strip_suffix('*').map_or(entry, |prefix| prefix.trim_end_matches([':', ' ']));
     if prefix.is_empty() || prefix.contains('*') || prefix != entry && verdict == Verdict::Allow {
         return flaw("commands have no wildcards", WORDS);
     }
@@ -148,7 +169,10 @@ fn command(entry: &str, verdict: Verdict) -> Result<Vec<String>, Flaw> {
 }
 
 fn mcp_name(entry: &str) -> Result<String, Flaw> {
-    if entry.starts_with("mcp__") || entry.starts_with("mcp--") || entry.split('/').any(str::is_empty) {
+    if entry.starts_with("mcp__")
+        || entry.starts_with("mcp--")
+        || entry.split('/').any(str::is_empty)
+    {
         return flaw("it is not a server or one of its tools", "write `server` or `server/tool`");
     }
     Ok(entry.to_owned())
@@ -157,10 +181,15 @@ fn mcp_name(entry: &str) -> Result<String, Flaw> {
 /// The host as a parsed URL would give it. A scheme and a port count for nothing, as in a call.
 fn host(entry: &str) -> Result<String, Flaw> {
     let name = entry.split_once("://").map_or(entry, |(_, rest)| rest).trim_end_matches('/');
-    let name =
-        name.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(name, |(name, _)| name);
+    let name = name
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(name, |(name, _)| name);
     match url::Host::parse(name.trim_end_matches('.')) {
         Ok(host) if !name.starts_with('.') && !name.contains(',') => Ok(host.to_string()),
-        _ => flaw("it is not a host name", "write a host alone, such as `example.com` or `*.example.com`"),
+        _ => flaw(
+            "it is not a host name",
+            "write a host alone, such as `example.com` or `*.example.com`",
+        ),
     }
 }

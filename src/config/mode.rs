@@ -22,7 +22,8 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 6] = [Self::Read, Self::Edit, Self::Browser, Self::Command, Self::Mcp, Self::Modes];
+    pub const ALL: [Self; 6] =
+        [Self::Read, Self::Edit, Self::Browser, Self::Command, Self::Mcp, Self::Modes];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -153,7 +154,16 @@ pub struct Grant {
 impl Grant {
     pub fn unlimited(group: Group, at: Position) -> Self {
         let (ask, deny) = (Vec::new(), Vec::new());
-        Self { group, at, file_regex: None, description: None, allow: None, ask, deny, unclear: None }
+        Self {
+            group,
+            at,
+            file_regex: None,
+            description: None,
+            allow: None,
+            ask,
+            deny,
+            unclear: None,
+        }
     }
 
     fn rights(&self) -> impl PartialEq {

@@ -100,14 +100,18 @@ impl Damage {
     fn visit(&mut self, node: &Node, bears_rights: bool, in_flow: bool) {
         let is_flow = node.style == Style::Flow;
         match &node.value {
-            Value::List(items) => items.iter().for_each(|item| self.visit(item, bears_rights, is_flow)),
+            Value::List(items) => {
+                items.iter().for_each(|item| self.visit(item, bears_rights, is_flow))
+            }
             Value::Map(_) => {
                 for (name, key, value) in node.pairs() {
                     let mut name = Cow::from(name);
-                    if !name.is_ascii() && (name.contains(|c| is_gap(c) || is_curly(c)) || starts_item(&name))
+                    if !name.is_ascii()
+                        && (name.contains(|c| is_gap(c) || is_curly(c)) || starts_item(&name))
                     {
                         self.structure.push(key.span());
-                        name = as_typed(&name).trim_matches([' ', '-', '"', '\'']).to_owned().into();
+                        name =
+                            as_typed(&name).trim_matches([' ', '-', '"', '\'']).to_owned().into();
                     }
                     self.visit(value, holds_rights(&name), is_flow);
                 }
@@ -126,7 +130,8 @@ impl Damage {
 }
 
 fn holds_rights(key: &str) -> bool {
-    matches!(key, "customModes" | "slug" | "source" | "groups") || super::stray::LIMITS.contains(&key)
+    matches!(key, "customModes" | "slug" | "source" | "groups")
+        || super::stray::LIMITS.contains(&key)
 }
 
 fn starts_item(text: &str) -> bool {
@@ -161,12 +166,19 @@ fn parse_undamaged(text: &str) -> Result<Node<'_>, SyntaxError> {
     let Some(span) = Damage::of(&root).structure.into_iter().next() else { return Ok(root) };
     let line = text.get(..span.start).unwrap_or_default().split('\n').count() as u32;
     let at = Mark { offset: span.start, line, column: 1 };
-    Err(SyntaxError { at, message: "a pasted quote, dash or space".into(), fix: "type this line again" })
+    Err(SyntaxError {
+        at,
+        message: "a pasted quote, dash or space".into(),
+        fix: "type this line again",
+    })
 }
 
 /// Parses `text` as written if that is sound, else with the lightest repair that makes it so.
 /// Also returns the text that was parsed, which has the same lines.
-pub(super) fn parse<'a>(text: &'a str, repaired: &'a mut String) -> Result<(Node<'a>, &'a str), SyntaxError> {
+pub(super) fn parse<'a>(
+    text: &'a str,
+    repaired: &'a mut String,
+) -> Result<(Node<'a>, &'a str), SyntaxError> {
     if text.is_ascii() {
         return Ok((yaml::parse(text)?, text));
     }

@@ -43,11 +43,14 @@ fn option(group: Group, name: &str) -> Value {
 
 fn groups() -> Value {
     let pair = |group: Group| {
-        let options: Value = options_of(group).iter().map(|name| (*name, option(group, name))).collect();
-        let options = json!({"type": "object", "properties": options, "additionalProperties": false});
+        let options: Value =
+            options_of(group).iter().map(|name| (*name, option(group, name))).collect();
+        let options =
+            json!({"type": "object", "properties": options, "additionalProperties": false});
         json!({"type": "array", "items": [{"const": group}, options], "minItems": 2, "maxItems": 2})
     };
-    let forms: Value = [json!({"enum": Group::ALL})].into_iter().chain(Group::ALL.map(pair)).collect();
+    let forms: Value =
+        [json!({"enum": Group::ALL})].into_iter().chain(Group::ALL.map(pair)).collect();
     json!({
         "type": "array", "uniqueItems": true, "items": {"anyOf": forms},
         "description": "What the mode may use: each group once, by name or as a pair [name, limits].",

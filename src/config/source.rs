@@ -51,7 +51,11 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn builtin() -> Self {
-        Self { layer: Layer::Builtin, name: BUILTIN.into(), bytes: include_bytes!("builtin.yaml").into() }
+        Self {
+            layer: Layer::Builtin,
+            name: BUILTIN.into(),
+            bytes: include_bytes!("builtin.yaml").into(),
+        }
     }
 
     pub fn is_agent(&self) -> bool {

@@ -35,7 +35,8 @@ pub(super) fn limit_meant(key: &str) -> Option<&'static str> {
     let key = key.split([':', '=', '：']).next().unwrap_or(key);
     let folded = fold(key);
     let permits = folded.starts_with("allow");
-    let forbids = ["deny", "denied", "disallow", "block"].iter().any(|verb| folded.starts_with(verb));
+    let forbids =
+        ["deny", "denied", "disallow", "block"].iter().any(|verb| folded.starts_with(verb));
     match folded.as_str() {
         _ if folded.contains("regex") => Some("fileRegex"),
         _ if permits && folded.contains("mcp") => Some("allowedMcpServers"),
@@ -54,9 +55,10 @@ pub(super) fn buried_limit<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n N
         return None;
     }
     let is_limit = |name: &str| LIMITS.iter().take(4).any(|limit| limit.eq_ignore_ascii_case(name));
-    let in_map = node.pairs().find_map(|(name, key, value)| match is_limit(name) && !value.is_anchored {
-        true => Some((name, key)),
-        false => buried_limit(value),
-    });
+    let in_map =
+        node.pairs().find_map(|(name, key, value)| match is_limit(name) && !value.is_anchored {
+            true => Some((name, key)),
+            false => buried_limit(value),
+        });
     in_map.or_else(|| node.list()?.iter().find_map(buried_limit))
 }

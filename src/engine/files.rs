@@ -16,9 +16,15 @@ impl Judge<'_> {
             return Ok(());
         }
         // The home folder cannot be read or written as a file, so here `~` has only one meaning.
-        let path = if path == "~" && matches!(access, Access::Read | Access::Write) { "./~" } else { path };
-        let readings =
-            self.root.resolve(base, path, access.follows_link()).map_err(Objection::invalid_call)?;
+        let path = if path == "~" && matches!(access, Access::Read | Access::Write) {
+            "./~"
+        } else {
+            path
+        };
+        let readings = self
+            .root
+            .resolve(base, path, access.follows_link())
+            .map_err(Objection::invalid_call)?;
         strictest(readings.iter().map(|reading| {
             let is_folder = match access {
                 Access::Write => false,
@@ -35,11 +41,18 @@ impl Judge<'_> {
     }
 
     #[inline]
-    pub(super) fn reading(&self, access: Access, reading: &Reading<'_>, is_folder: bool) -> Decision {
+    pub(super) fn reading(
+        &self,
+        access: Access,
+        reading: &Reading<'_>,
+        is_folder: bool,
+    ) -> Decision {
         let mut decision = self.name(FileUse { is_folder, ..FileUse::new(access, &reading.real) });
         // A link to a file must pass as a file. A link to a folder is only a way to spell it.
         let link = reading.link.iter().map(|link| (link, is_folder));
-        for (path, is_spelling) in link.chain(reading.spellings.iter().map(|spelling| (spelling, true))) {
+        for (path, is_spelling) in
+            link.chain(reading.spellings.iter().map(|spelling| (spelling, true)))
+        {
             decision = stricter(
                 decision,
                 self.name(FileUse { is_folder, is_spelling, ..FileUse::new(access, path) }),
@@ -87,12 +100,12 @@ impl Judge<'_> {
 /// Writing to another descriptor would reopen a file that the command only opened for reading.
 fn is_open_device(access: Access, path: &str) -> bool {
     let Some(device) = path.strip_prefix("/dev/") else { return false };
-    let is_descriptor = || device.strip_prefix("fd/").is_some_and(|number| number.parse::<u32>().is_ok());
+    let is_descriptor =
+        || device.strip_prefix("fd/").is_some_and(|number| number.parse::<u32>().is_ok());
     match device {
         _ if !access.follows_link() => false,
-        "null" | "zero" | "full" | "tty" | "random" | "urandom" | "stdout" | "stderr" | "fd/1" | "fd/2" => {
-            true
-        }
+        "null" | "zero" | "full" | "tty" | "random" | "urandom" | "stdout" | "stderr" | "fd/1"
+        | "fd/2" => true,
         _ => access.group() == Group::Read && (device == "stdin" || is_descriptor()),
     }
 }

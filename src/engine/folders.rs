@@ -29,10 +29,13 @@ impl Scope {
 
 impl Judge<'_> {
     pub(super) fn scope(&self, folder: &Reading<'_>) -> Option<Scope> {
-        let spellings = folder.link.iter().chain(&folder.spellings).filter(|name| !name.starts_with('/'));
+        let spellings =
+            folder.link.iter().chain(&folder.spellings).filter(|name| !name.starts_with('/'));
         let spellings: Vec<_> = spellings.cloned().collect();
         let (absolute, real) = (self.root.absolute(&folder.real), folder.real.to_string());
-        if !real.starts_with('/') || !spellings.is_empty() && under(&real, self.root.as_str()).is_none() {
+        if !real.starts_with('/')
+            || !spellings.is_empty() && under(&real, self.root.as_str()).is_none()
+        {
             return Some(Scope { absolute, way_in: String::new(), real, spellings });
         }
         let way_in = under(&real, self.root.as_str())?.into();
@@ -45,18 +48,30 @@ impl Judge<'_> {
     }
 
     /// Adds to the decision on a folder itself those on everything in it.
-    pub(super) fn with_contents(&self, itself: Decision, access: Access, folder: &Reading<'_>) -> Decision {
+    pub(super) fn with_contents(
+        &self,
+        itself: Decision,
+        access: Access,
+        folder: &Reading<'_>,
+    ) -> Decision {
         let Some(scope) = self.scope(folder).filter(|_| !is_denied(&itself)) else { return itself };
         // Deleting a hidden folder needs approval anyway, so only a limit could make its contents matter.
-        let may_skip =
-            access == Access::Remove && !self.rights.iter().any(|rights| rights.limits(Group::Edit));
-        let skips = |name: &str| may_skip && !name.starts_with('/') && self.policy.hides(name, true);
+        let may_skip = access == Access::Remove
+            && !self.rights.iter().any(|rights| rights.limits(Group::Edit));
+        let skips =
+            |name: &str| may_skip && !name.starts_with('/') && self.policy.hides(name, true);
         if skips(&scope.real) {
             return itself;
         }
         let contents = self.over_entries(&scope.absolute, |path, is_folder| {
             let each_name = scope.names(path).map(|(name, is_spelling)| {
-                self.name(FileUse { access, path: &name, is_folder, is_spelling, goes_with_folder: true })
+                self.name(FileUse {
+                    access,
+                    path: &name,
+                    is_folder,
+                    is_spelling,
+                    goes_with_folder: true,
+                })
             });
             (strictest(each_name), is_folder && skips(&join(&scope.real, path)))
         });
@@ -71,16 +86,21 @@ impl Judge<'_> {
                 // A rename replaces a link; a copy writes through it. Both ends of it must pass.
                 return self.file(Access::Write, base, to);
             }
-            let contents = self.over_entries(&self.root.absolute(&source.real), |path, is_folder| {
-                let access = if is_folder { Access::MakeFolder } else { Access::Write };
-                (self.file(access, base, &join(to, path)), false)
-            });
+            let contents =
+                self.over_entries(&self.root.absolute(&source.real), |path, is_folder| {
+                    let access = if is_folder { Access::MakeFolder } else { Access::Write };
+                    (self.file(access, base, &join(to, path)), false)
+                });
             stricter(self.file(Access::MakeFolder, base, to), contents)
         }))
     }
 
     /// `judge` also says whether to skip what a folder holds.
-    fn over_entries(&self, folder: &str, judge: impl Fn(&str, bool) -> (Decision, bool)) -> Decision {
+    fn over_entries(
+        &self,
+        folder: &str,
+        judge: impl Fn(&str, bool) -> (Decision, bool),
+    ) -> Decision {
         blocking(|| {
             let (mut walk, mut worst, mut denials) = (Walk::all(folder, self.walked), Ok(()), 0);
             while let Some(entry) = walk.next().filter(|_| denials < ENOUGH_DENIALS) {

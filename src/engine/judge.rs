@@ -42,17 +42,28 @@ impl Judge<'_> {
             )));
         }
         let (mut rights, mut decision) = (SmallVec::<[&Rights; 4]>::new(), Ok(()));
-        for slug in [mode_of(call, policy)].into_iter().chain(call.within.iter().map(String::as_str)) {
+        for slug in
+            [mode_of(call, policy)].into_iter().chain(call.within.iter().map(String::as_str))
+        {
             let own = policy.rights(slug).map(|own| rights.push(own));
             let ceiling = policy.ceiling(slug).map(|ceiling| rights.extend(ceiling));
             decision = stricter(decision, stricter(own, ceiling));
         }
         let walked = &Cell::new(0);
-        let judge =
-            Judge { engine, root, steering, policy, call, rights: &rights, by_command: false, walked };
+        let judge = Judge {
+            engine,
+            root,
+            steering,
+            policy,
+            call,
+            rights: &rights,
+            by_command: false,
+            walked,
+        };
         stricter(
             decision,
-            actions.and_then(|actions| strictest(actions.iter().map(|action| judge.action(action)))),
+            actions
+                .and_then(|actions| strictest(actions.iter().map(|action| judge.action(action)))),
         )
     }
 

@@ -54,10 +54,12 @@ impl EncodeLabelValue for Reason {
 impl Metrics {
     /// `timed` is absent for a call that reached no policy.
     pub fn count(&self, call: &Call<'_>, answer: &Answer, timed: Option<(&Policy, Instant)>) {
-        let mut labels = Labels { verdict: answer.verdict(), reason: answer.reason(), mode: String::new() };
+        let mut labels =
+            Labels { verdict: answer.verdict(), reason: answer.reason(), mode: String::new() };
         if let Some((policy, started)) = timed {
             self.latency.observe(started.elapsed().as_secs_f64());
-            let known = policy.mode(mode_of(call, policy)).filter(|rights| rights.mode.error.is_none());
+            let known =
+                policy.mode(mode_of(call, policy)).filter(|rights| rights.mode.error.is_none());
             labels.mode.extend(known.map(|rights| rights.mode.slug.as_str()));
         }
         if self.decisions.get(&labels).map(|counter| counter.inc()).is_none() {
@@ -74,7 +76,11 @@ impl Engine {
     pub fn with_metrics(self) -> Self {
         let latency = Histogram::new(exponential_buckets(1e-6, 4.0, 11));
         Self {
-            metrics: Some(Metrics { decisions: Family::default(), series: AtomicUsize::new(0), latency }),
+            metrics: Some(Metrics {
+                decisions: Family::default(),
+                series: AtomicUsize::new(0),
+                latency,
+            }),
             ..self
         }
     }

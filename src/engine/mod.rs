@@ -71,7 +71,13 @@ impl Engine {
     /// Policies load on first use.
     pub fn new(options: Options) -> Result<Self, WorkspaceError> {
         let workspaces = Workspaces::new(options)?;
-        Ok(Self { workspaces, surroundings: OnceLock::new(), audit: None, metrics: None, is_shadow: false })
+        Ok(Self {
+            workspaces,
+            surroundings: OnceLock::new(),
+            audit: None,
+            metrics: None,
+            is_shadow: false,
+        })
     }
 
     /// Records every decision, and denies one that cannot be recorded.
@@ -92,7 +98,10 @@ impl Engine {
     }
 
     /// Answers in order. The calls share one audit write.
-    pub fn authorize_all<'a>(&self, calls: impl Iterator<Item = Call<'a>>) -> impl Iterator<Item = Answer> {
+    pub fn authorize_all<'a>(
+        &self,
+        calls: impl Iterator<Item = Call<'a>>,
+    ) -> impl Iterator<Item = Answer> {
         let decided: Vec<_> = calls.map(|call| self.decide(&call)).collect();
         decided.into_iter().map(Uncommitted::commit)
     }
@@ -100,11 +109,14 @@ impl Engine {
     /// The first half of [`Self::authorize`].
     pub fn decide(&self, call: &Call<'_>) -> Uncommitted<'_> {
         // A fault in a parser must cost one denial, not the stream that carried the call.
-        let decided = catch_unwind(AssertUnwindSafe(|| match call.arguments.len() > LARGE_ARGUMENTS_BYTES {
-            true => blocking(|| self.judge_and_record(call)),
-            false => self.judge_and_record(call),
-        }));
-        decided.unwrap_or_else(|_| self.record(call, Objection::internal_fault().into(), None, "", None))
+        let decided =
+            catch_unwind(AssertUnwindSafe(|| match call.arguments.len() > LARGE_ARGUMENTS_BYTES {
+                true => blocking(|| self.judge_and_record(call)),
+                false => self.judge_and_record(call),
+            }));
+        decided.unwrap_or_else(|_| {
+            self.record(call, Objection::internal_fault().into(), None, "", None)
+        })
     }
 
     fn judge_and_record(&self, call: &Call<'_>) -> Uncommitted<'_> {
@@ -112,19 +124,33 @@ impl Engine {
         let workspace = match self.workspaces.find(call.workspace) {
             Ok(workspace) => workspace,
             Err(cause) => {
-                return self.record(call, Objection::invalid_call(cause).into(), None, call.workspace, None);
+                return self.record(
+                    call,
+                    Objection::invalid_call(cause).into(),
+                    None,
+                    call.workspace,
+                    None,
+                );
             }
         };
         let (root, snapshot) = (workspace.root(), workspace.snapshot());
         let policy = match snapshot.usable(root) {
             Ok(policy) => policy,
-            Err(objection) => return self.record(call, objection.into(), None, root.as_str(), None),
+            Err(objection) => {
+                return self.record(call, objection.into(), None, root.as_str(), None);
+            }
         };
         let mut actions = Actions::new();
         let read = policy.catalogue().actions(call, &mut actions);
         let understood = read.is_ok().then_some(actions.as_slice());
-        let decision =
-            Judge::decide(self, root, &snapshot.steering, policy, call, read.map(|()| actions.as_slice()));
+        let decision = Judge::decide(
+            self,
+            root,
+            &snapshot.steering,
+            policy,
+            call,
+            read.map(|()| actions.as_slice()),
+        );
         let answer = Answer { decision, revision: Some(policy.revision()), stale: snapshot.stale };
         self.record(
             call,
@@ -192,7 +218,8 @@ impl Engine {
 
     /// Drops idle workspaces, and notices changed files and a deleted log. A server calls it about once a second.
     pub fn tidy(&self) {
-        if let Some(Err(fault)) = self.audit().filter(|log| log.is_deleted()).map(AuditLog::reopen) {
+        if let Some(Err(fault)) = self.audit().filter(|log| log.is_deleted()).map(AuditLog::reopen)
+        {
             tracing::error!(%fault, "the audit log was deleted");
         }
         self.workspaces.tidy();

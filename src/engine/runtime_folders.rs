@@ -41,7 +41,8 @@ impl Judge<'_> {
     fn is_in_any(&self, folders: impl Fn(&Runtime) -> &[String], name: &str) -> bool {
         let runtime = Some(self.call.runtime).filter(|runtime| !runtime.is_empty());
         let runtime = runtime.and_then(|runtime| self.policy.catalogue().runtime(runtime));
-        runtime.is_some_and(|runtime| folders(runtime).iter().any(|folder| self.is_in(folder, name)))
+        runtime
+            .is_some_and(|runtime| folders(runtime).iter().any(|folder| self.is_in(folder, name)))
     }
 
     /// `folder` may start with `~` or a `$VARIABLE`, and a part of it may be `*`.
@@ -54,10 +55,13 @@ impl Judge<'_> {
         }
         let (fixed, _) = folder.split_once("/*").unwrap_or((parent, ""));
         let below = self.real_name(fixed).and_then(|real| under(&real, name));
-        let pattern = folder.strip_prefix(fixed).unwrap_or(folder).split('/').filter(|part| !part.is_empty());
+        let pattern =
+            folder.strip_prefix(fixed).unwrap_or(folder).split('/').filter(|part| !part.is_empty());
         below.is_some_and(|below| {
             let mut parts = below.split('/');
-            pattern.into_iter().all(|wanted| parts.next().is_some_and(|part| wanted == "*" || wanted == part))
+            pattern
+                .into_iter()
+                .all(|wanted| parts.next().is_some_and(|part| wanted == "*" || wanted == part))
         })
     }
 
@@ -66,7 +70,9 @@ impl Judge<'_> {
         let (first, rest) = folder.split_once('/').unwrap_or((folder, ""));
         let start = match (first, first.strip_prefix('$')) {
             ("~", _) => self.root.home()?.to_owned(),
-            (_, Some(variable)) => env::var(variable).ok().filter(|value| value.starts_with('/'))?,
+            (_, Some(variable)) => {
+                env::var(variable).ok().filter(|value| value.starts_with('/'))?
+            }
             _ => return Some(folder.to_owned()),
         };
         let absolute = join(&start, rest);

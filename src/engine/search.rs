@@ -24,25 +24,36 @@ impl Judge<'_> {
             || self.rights.iter().any(|rights| rights.limits(Group::Read));
         strictest(readings.iter().map(|reading| {
             let itself = self.reading(Access::Read, reading, reading.kind != Kind::File);
-            let is_denied = itself.as_ref().is_err_and(|objection| objection.verdict == Verdict::Deny);
-            let needs_walk =
-                could_leak && !is_denied && !self.call.filters_results && reading.kind == Kind::Folder;
+            let is_denied =
+                itself.as_ref().is_err_and(|objection| objection.verdict == Verdict::Deny);
+            let needs_walk = could_leak
+                && !is_denied
+                && !self.call.filters_results
+                && reading.kind == Kind::Folder;
             let Some(scope) = self.scope(reading).filter(|_| needs_walk) else { return itself };
-            let by_each_base = self
-                .glob_bases(&scope, base, filter)
-                .map(|glob_base| leak(path, blocking(|| self.unreadable_files(&scope, filter, &glob_base))));
+            let by_each_base = self.glob_bases(&scope, base, filter).map(|glob_base| {
+                leak(path, blocking(|| self.unreadable_files(&scope, filter, &glob_base)))
+            });
             stricter(itself, strictest(by_each_base))
         }))
     }
 
     /// Where globs count from: a command's from its own folder, as ripgrep's do, and a tool's from the searched one.
-    fn glob_bases(&self, scope: &Scope, cwd: &str, filter: &SearchFilter) -> impl Iterator<Item = String> {
-        let searched = scope.absolute.strip_suffix(&scope.way_in).unwrap_or(&scope.absolute).to_owned();
+    fn glob_bases(
+        &self,
+        scope: &Scope,
+        cwd: &str,
+        filter: &SearchFilter,
+    ) -> impl Iterator<Item = String> {
+        let searched =
+            scope.absolute.strip_suffix(&scope.way_in).unwrap_or(&scope.absolute).to_owned();
         let cwd = self.root.resolve(cwd, ".", true).ok();
         let cwd = cwd.and_then(|readings| Some(self.root.absolute(&readings.first()?.real)));
         let (first, second) = match cwd {
             Some(cwd) if self.by_command => (cwd, None),
-            cwd => (searched.clone(), cwd.filter(|cwd| filter.globs_from_cwd_too && *cwd != searched)),
+            cwd => {
+                (searched.clone(), cwd.filter(|cwd| filter.globs_from_cwd_too && *cwd != searched))
+            }
         };
         [first].into_iter().chain(second)
     }
@@ -75,7 +86,8 @@ impl Judge<'_> {
             if may_read {
                 continue;
             }
-            let mut folders = entry.path.match_indices('/').map(|(slash, _)| entry.path.split_at(slash).0);
+            let mut folders =
+                entry.path.match_indices('/').map(|(slash, _)| entry.path.split_at(slash).0);
             match folders.find(|folder| !self.may_read(scope, folder, true)) {
                 Some(folder) => {
                     found.push(join(&scope.way_in, folder) + "/");
@@ -89,8 +101,11 @@ impl Judge<'_> {
 
     fn may_read(&self, scope: &Scope, path: &str, is_folder: bool) -> bool {
         scope.names(path).filter(|(name, _)| !name.starts_with('/')).all(|(name, is_spelling)| {
-            let file =
-                self.in_checkout(FileUse { is_folder, is_spelling, ..FileUse::new(Access::Read, &name) });
+            let file = self.in_checkout(FileUse {
+                is_folder,
+                is_spelling,
+                ..FileUse::new(Access::Read, &name)
+            });
             self.rights.iter().all(|rights| self.policy.permits(rights, file))
         })
     }
@@ -108,7 +123,8 @@ fn leak(folder: &str, unreadable: Result<Vec<String>, WalkError>) -> Decision {
             return Err(Objection::ask(Reason::HiddenFile, message));
         }
     };
-    let shown: Vec<_> = unreadable.iter().take(MAX_SHOWN).map(|path| Quoted(path).to_string()).collect();
+    let shown: Vec<_> =
+        unreadable.iter().take(MAX_SHOWN).map(|path| Quoted(path).to_string()).collect();
     let more = if unreadable.len() > MAX_SHOWN { " and more" } else { "" };
     let message = format!(
         "A search of {folder} would read {}{more}, which this mode may not. Leave that out with the search's own \

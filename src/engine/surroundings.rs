@@ -17,14 +17,17 @@ pub(super) struct Surroundings {
 impl Surroundings {
     fn find(workspaces: &Workspaces) -> Self {
         let real = |folder: &Path| folder.canonicalize().ok()?.into_os_string().into_string().ok();
-        let all_real =
-            |folders: &[PathBuf]| folders.iter().filter_map(|folder| real(folder)).collect::<Vec<_>>();
+        let all_real = |folders: &[PathBuf]| {
+            folders.iter().filter_map(|folder| real(folder)).collect::<Vec<_>>()
+        };
         let options = workspaces.options();
         let home = options.home.as_deref().and_then(real);
         let mut temporary = all_real(&options.temporary_folders);
         temporary.retain(|folder| {
-            let mut precious =
-                workspaces.served().map(|workspace| workspace.root().as_str()).chain(home.as_deref());
+            let mut precious = workspaces
+                .served()
+                .map(|workspace| workspace.root().as_str())
+                .chain(home.as_deref());
             !precious.any(|precious| under(folder, precious).is_some())
         });
         Self { readable: all_real(&options.allow_read), temporary }
@@ -43,8 +46,9 @@ impl Judge<'_> {
     /// Whether a real, absolute path is in the temporary folder.
     pub(super) fn is_temporary(&self, path: &str) -> bool {
         // A temporary folder inside one workspace is that workspace's own.
-        let served =
-            || self.engine.served().any(|workspace| under(workspace.root().as_str(), path).is_some());
+        let served = || {
+            self.engine.served().any(|workspace| under(workspace.root().as_str(), path).is_some())
+        };
         is_in(&self.surroundings().temporary, path) && !served()
     }
 
@@ -53,7 +57,8 @@ impl Judge<'_> {
         if is_temporary && self.by_command {
             return Ok(());
         }
-        let is_readable = || is_in(&self.surroundings().readable, path) || self.is_left_to_read(path);
+        let is_readable =
+            || is_in(&self.surroundings().readable, path) || self.is_left_to_read(path);
         let is_open = is_temporary || access.group() == Group::Read && is_readable();
         self.each(|rights| rights.outside(access, path, is_open))
     }

@@ -45,7 +45,8 @@ impl Locked {
     /// The new content beside the file, with the owner and permissions of `like` if that exists.
     pub(super) fn prepare(&self, bytes: &[u8], like: &Path) -> io::Result<TempPath> {
         let like = if_present(fs::metadata(like))?;
-        let permissions = like.as_ref().map_or(Permissions::from_mode(0o666), fs::Metadata::permissions);
+        let permissions =
+            like.as_ref().map_or(Permissions::from_mode(0o666), fs::Metadata::permissions);
         if permissions.readonly() {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
         }

@@ -50,13 +50,19 @@ impl Fields {
         if let Some(groups) = &self.groups {
             let kept = |group: Group| entries.iter().find(|entry| is_for(group, entry)).cloned();
             // Hand-offs need no grant, so leaving `modes` out would lift its limits.
-            let hand_offs =
-                kept(Group::Modes).filter(|entry| entry.is_array() && !groups.contains(&Group::Modes));
-            entries =
-                groups.iter().map(|group| kept(*group).unwrap_or(json!(group))).chain(hand_offs).collect();
+            let hand_offs = kept(Group::Modes)
+                .filter(|entry| entry.is_array() && !groups.contains(&Group::Modes));
+            entries = groups
+                .iter()
+                .map(|group| kept(*group).unwrap_or(json!(group)))
+                .chain(hand_offs)
+                .collect();
         }
         for group in &self.unlimited {
-            entries.iter_mut().filter(|entry| is_for(*group, entry)).for_each(|entry| *entry = json!(group));
+            entries
+                .iter_mut()
+                .filter(|entry| is_for(*group, entry))
+                .for_each(|entry| *entry = json!(group));
         }
         if self.unlimited.contains(&Group::Mcp) {
             mode.shift_remove("allowedMcpServers");
@@ -77,7 +83,9 @@ impl Limit {
         entries: &'a mut Vec<Value>,
     ) -> Result<&'a mut Value, ManageError> {
         let &Self { group, key, .. } = self;
-        if let (Group::Mcp, "allow", Some(servers)) = (group, key, mode.get_mut("allowedMcpServers")) {
+        if let (Group::Mcp, "allow", Some(servers)) =
+            (group, key, mode.get_mut("allowedMcpServers"))
+        {
             return Ok(servers);
         } else if group == Group::Modes && !entries.iter().any(|entry| is_for(group, entry)) {
             entries.push(json!(group));
@@ -89,7 +97,8 @@ impl Limit {
         }
         let options = entry.get_mut(1).and_then(Value::as_object_mut).ok_or_else(lacks)?;
         let names = [("allow", "allowedCommands"), ("deny", "deniedCommands")];
-        let other = names.into_iter().find(|(name, other)| *name == key && options.contains_key(*other));
+        let other =
+            names.into_iter().find(|(name, other)| *name == key && options.contains_key(*other));
         Ok(options.entry(other.map_or(key, |(_, other)| other)).or_insert(Value::Null))
     }
 

@@ -22,12 +22,15 @@ struct Saved {
 
 impl Saved {
     fn parse(bytes: Option<Vec<u8>>) -> io::Result<Self> {
-        let Some(bytes) = bytes else { return Ok(Self { version: VERSION, models: BTreeMap::new() }) };
+        let Some(bytes) = bytes else {
+            return Ok(Self { version: VERSION, models: BTreeMap::new() });
+        };
         match serde_json::from_str::<Self>(&decode(&bytes).map_err(io::Error::other)?) {
             Ok(saved) if saved.version == VERSION => Ok(saved),
-            Ok(saved) => {
-                Err(io::Error::other(format!("version {} needs another release of modegate", saved.version)))
-            }
+            Ok(saved) => Err(io::Error::other(format!(
+                "version {} needs another release of modegate",
+                saved.version
+            ))),
             Err(cause) => Err(io::Error::other(format!("{cause}; mend or delete the file"))),
         }
     }

@@ -40,8 +40,12 @@ struct Bounds<'a> {
 
 impl Bounds<'_> {
     fn admit(&self, target: &Path) -> Result<(), &'static str> {
-        let relative = target.strip_prefix(self.within).map_err(|_| "it is a link to a place outside")?;
-        match self.policy.is_some_and(|policy| policy.hides(&relative.to_string_lossy(), target.is_dir())) {
+        let relative =
+            target.strip_prefix(self.within).map_err(|_| "it is a link to a place outside")?;
+        match self
+            .policy
+            .is_some_and(|policy| policy.hides(&relative.to_string_lossy(), target.is_dir()))
+        {
             true => Err("it is a link to a hidden file"),
             false => Ok(()),
         }
@@ -58,22 +62,33 @@ fn is_litter(name: &str) -> bool {
 
 impl Rules {
     /// The rules of a working mode: those of the first brand that has any, starting with its own.
-    pub fn of(mode: &Mode, root: &Path, options: &Options, policy: &Policy) -> Result<Self, ManageError> {
+    pub fn of(
+        mode: &Mode,
+        root: &Path,
+        options: &Options,
+        policy: &Policy,
+    ) -> Result<Self, ManageError> {
         let mut brands: Vec<_> = options.brands().collect();
         brands.sort_by_key(|brand| !mode.at.file.contains(&format!(".{brand}")));
         let home = options.home.as_ref().and_then(|home| home.canonicalize().ok());
         let workspace = (mode.source != Source::Global).then_some((root, Some(policy)));
-        let home = home.as_deref().filter(|_| mode.source != Source::Project).map(|home| (home, None));
+        let home =
+            home.as_deref().filter(|_| mode.source != Source::Project).map(|home| (home, None));
         let (mut rules, slug) = (Self::default(), &mode.slug);
-        for ((base, policy), brand) in
-            workspace.into_iter().chain(home).flat_map(|base| brands.iter().map(move |brand| (base, brand)))
+        for ((base, policy), brand) in workspace
+            .into_iter()
+            .chain(home)
+            .flat_map(|base| brands.iter().map(move |brand| (base, brand)))
         {
             // In the home folder, `.{brand}` itself may be a link, as dotfile managers make it.
             let parent = base.join(format!(".{brand}"));
-            let parent = policy.map_or_else(|| parent.canonicalize().ok(), |_| None).unwrap_or(parent);
+            let parent =
+                policy.map_or_else(|| parent.canonicalize().ok(), |_| None).unwrap_or(parent);
             let folder = parent.join(format!("rules-{slug}"));
             let folder = swap::waiting_for(&folder).unwrap_or(folder);
-            for (path, name) in [(folder, ""), (base.join(format!(".{brand}rules-{slug}")), "rules.md")] {
+            for (path, name) in
+                [(folder, ""), (base.join(format!(".{brand}rules-{slug}")), "rules.md")]
+            {
                 rules.gather(
                     &path,
                     name,
@@ -93,7 +108,8 @@ impl Rules {
     /// Adds the file at `start` as `name`, or all files under the folder there.
     fn gather(&mut self, start: &Path, name: &str, bounds: &Bounds) -> Result<(), ManageError> {
         let name = if start.is_dir() { "" } else { name };
-        let (mut found, mut seen) = (vec![(start.to_owned(), PathBuf::from(name), false)], HashSet::new());
+        let (mut found, mut seen) =
+            (vec![(start.to_owned(), PathBuf::from(name), false)], HashSet::new());
         while let Some((path, relative, mut is_linked)) = found.pop() {
             let fault = ManageError::at(&path);
             let Ok(real) = path.canonicalize() else {
@@ -124,9 +140,10 @@ impl Rules {
         self.bytes += bytes.len();
         match decode(&bytes) {
             _ if self.bytes > MAX_FILE_BYTES => return Err(ManageError::RulesTooLarge),
-            Ok(text) => self
-                .files
-                .push(RulesFile { relative_path: relative.to_string_lossy().into(), content: text.into() }),
+            Ok(text) => self.files.push(RulesFile {
+                relative_path: relative.to_string_lossy().into(),
+                content: text.into(),
+            }),
             Err(cause) => self.leave_out(path, &cause.to_string()),
         }
         Ok(())

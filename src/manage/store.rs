@@ -39,7 +39,9 @@ impl StoredFile {
     /// The keys of a mode that this file defines.
     pub fn entry(&self, slug: &str) -> Result<Entry, ManageError> {
         let mut entries = edit::entries(&self.source)?.into_iter();
-        Ok(entries.find(|entry| self.source.is_agent() || edit::slug_of(entry) == slug).unwrap_or_default())
+        Ok(entries
+            .find(|entry| self.source.is_agent() || edit::slug_of(entry) == slug)
+            .unwrap_or_default())
     }
 }
 
@@ -65,10 +67,14 @@ impl<'a> Store<'a> {
         survey.files.retain(|file| matches!(file.role, Role::Modes(_)));
         let sources = survey.read()?.modes.into_iter().chain([SourceFile::builtin()]);
         let paths = survey.files.into_iter().map(|file| file.path).chain([PathBuf::new()]);
-        let files = paths
-            .zip(sources)
-            .map(|(path, source)| Ok(StoredFile { path, modes: load_alone(&source)?.modes, source }));
-        Ok(Self { root: workspace.root().path(), options, files: files.collect::<Result<_, ManageError>>()? })
+        let files = paths.zip(sources).map(|(path, source)| {
+            Ok(StoredFile { path, modes: load_alone(&source)?.modes, source })
+        });
+        Ok(Self {
+            root: workspace.root().path(),
+            options,
+            files: files.collect::<Result<_, ManageError>>()?,
+        })
     }
 
     /// Makes the change that `plan` gives, planning again if another writer got in first.
@@ -89,8 +95,9 @@ impl<'a> Store<'a> {
 
     /// Without the files that outrank `level`.
     pub(super) fn down_from(&self, level: Level) -> Self {
-        let counts =
-            |file: &&StoredFile| level == Level::Project || file.source.layer.source() != Source::Project;
+        let counts = |file: &&StoredFile| {
+            level == Level::Project || file.source.layer.source() != Source::Project
+        };
         Self { files: self.files.iter().filter(counts).cloned().collect(), ..*self }
     }
 
@@ -104,8 +111,9 @@ impl<'a> Store<'a> {
 
     /// The brand that the workspace already uses, else the first.
     pub(super) fn brand(&self) -> &'static str {
-        let used =
-            |kind| self.options.brands().find(|brand| self.root.join(format!(".{brand}{kind}")).exists());
+        let used = |kind| {
+            self.options.brands().find(|brand| self.root.join(format!(".{brand}{kind}")).exists())
+        };
         ["modes", "", "ignore"]
             .into_iter()
             .find_map(used)
@@ -125,8 +133,12 @@ impl<'a> Store<'a> {
                 (Layer::Project, self.root.join(&name), name)
             }
             Level::Global => {
-                let path =
-                    self.options.global_folders.first().ok_or(ManageError::NoHome)?.join("custom_modes.yaml");
+                let path = self
+                    .options
+                    .global_folders
+                    .first()
+                    .ok_or(ManageError::NoHome)?
+                    .join("custom_modes.yaml");
                 let name = path.to_string_lossy().into();
                 (Layer::Global, path, name)
             }
@@ -158,7 +170,10 @@ impl<'a> Store<'a> {
 
     pub fn add(&self, level: Level, slug: &str, fields: &Fields) -> Result<Change, ManageError> {
         if let Some(file) = self.at(level).find(|file| file.defines(slug)) {
-            return Err(ManageError::Exists { slug: slug.into(), file: file.source.name.to_string() });
+            return Err(ManageError::Exists {
+                slug: slug.into(),
+                file: file.source.name.to_string(),
+            });
         } else if !config::is_slug(slug) {
             let cause = "a slug has only letters, digits and `-`".into();
             return Err(ManageError::WouldBeDisabled { slug: slug.into(), cause });
@@ -171,7 +186,8 @@ impl<'a> Store<'a> {
     pub fn set(&self, level: Level, slug: &str, fields: &Fields) -> Result<Change, ManageError> {
         let highest = self.defining(slug)?;
         if highest.source.layer == Layer::Builtin {
-            return self.put(&self.modes_file(level, slug)?, &[fields.apply(highest.entry(slug)?)?]);
+            return self
+                .put(&self.modes_file(level, slug)?, &[fields.apply(highest.entry(slug)?)?]);
         }
         let file = self.defining_at(level, slug)?;
         self.put(file, &[fields.apply(file.entry(slug)?)?])
@@ -180,7 +196,8 @@ impl<'a> Store<'a> {
     /// Leaves the mode's rules where they are.
     pub fn remove(&self, level: Level, slug: &str) -> Result<Change, ManageError> {
         let file = self.defining_at(level, slug)?;
-        let new = (!file.source.is_agent()).then(|| edit::remove(&file.source, slug)).transpose()?;
+        let new =
+            (!file.source.is_agent()).then(|| edit::remove(&file.source, slug)).transpose()?;
         self.rewrite(file, new)
     }
 
@@ -208,9 +225,13 @@ impl<'a> Store<'a> {
     }
 
     fn rewrite(&self, file: &StoredFile, new: Option<Vec<u8>>) -> Result<Change, ManageError> {
-        let changed =
-            new.clone().map(|bytes| SourceFile { bytes, name: file.source.name.clone(), ..file.source });
-        let others = self.files.iter().filter(|other| other.path != file.path).map(|other| &other.source);
+        let changed = new.clone().map(|bytes| SourceFile {
+            bytes,
+            name: file.source.name.clone(),
+            ..file.source
+        });
+        let others =
+            self.files.iter().filter(|other| other.path != file.path).map(|other| &other.source);
         let after = load(changed.iter().chain(others))?;
         let old = self
             .files

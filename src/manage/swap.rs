@@ -34,7 +34,8 @@ fn marker(folder: &Path) -> Option<PathBuf> {
 pub(super) fn waiting_for(folder: &Path) -> Option<PathBuf> {
     let waiting = folder.with_file_name(WAITING);
     let (link, new) = (waiting.join(LINK), waiting.join(folder.file_name()?));
-    (link.is_symlink() && !link.exists() && !waiting.is_symlink() && marker(&new)?.exists()).then_some(new)
+    (link.is_symlink() && !link.exists() && !waiting.is_symlink() && marker(&new)?.exists())
+        .then_some(new)
 }
 
 impl Swap {
@@ -73,7 +74,10 @@ impl Swap {
         }
         let pending = fs::read_link(waiting.join(LINK)).unwrap_or_default();
         fs::remove_dir_all(waiting)?;
-        if pending.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PENDING_PREFIX)) {
+        if pending
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().starts_with(PENDING_PREFIX))
+        {
             if_present(fs::remove_file(pending))?;
         }
         Ok(())
@@ -93,7 +97,8 @@ mod tests {
             fs::write(folder.join("a.md"), "old").unwrap();
             fs::write(&pending, "").unwrap();
             let files = vec![RulesFile { relative_path: "a.md".into(), content: "new".into() }];
-            let swap = Swap { parent: root.path().into(), folders: vec![("rules-a".into(), files)] };
+            let swap =
+                Swap { parent: root.path().into(), folders: vec![("rules-a".into(), files)] };
             swap.prepare(&pending).unwrap();
             if is_committed {
                 fs::rename(&pending, root.path().join("modes")).unwrap();

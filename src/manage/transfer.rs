@@ -20,7 +20,8 @@ use crate::policy::Policy;
 
 /// The mode's keys as written, unknown ones too, with its rules.
 pub fn export(store: &Store, mode: &Mode, rules: &Rules) -> Result<String, ManageError> {
-    let mut entry = Entry::from_iter([("slug".into(), json!(mode.slug)), ("name".into(), json!(mode.name))]);
+    let mut entry =
+        Entry::from_iter([("slug".into(), json!(mode.slug)), ("name".into(), json!(mode.name))]);
     let written = store.defining(&mode.slug)?.entry(&mode.slug)?;
     entry.extend(written.into_iter().filter(|(key, _)| !matches!(key.as_str(), "slug" | "name")));
     // Without the dot, an import would take such a folder for the prefix of an older export.
@@ -39,7 +40,8 @@ fn old_prefix(files: &[RulesFile]) -> Option<String> {
 
 /// Takes a mode's rules out of its entry, with paths that stay inside one folder.
 fn take_rules(entry: &mut Entry, slug: &str) -> Result<Vec<RulesFile>, ManageError> {
-    let files = serde_json::from_value::<Option<_>>(entry.shift_remove("rulesFiles").unwrap_or_default());
+    let files =
+        serde_json::from_value::<Option<_>>(entry.shift_remove("rulesFiles").unwrap_or_default());
     let mut files: Vec<RulesFile> =
         files.map_err(|_| ManageError::MalformedRules(slug.into()))?.unwrap_or_default();
     files.iter_mut().for_each(|file| file.relative_path = file.relative_path.replace('\\', "/"));
@@ -115,9 +117,12 @@ impl Import {
             .collect();
         let file = store.modes_file(self.level, old.first().map_or("", |mode| &mode.slug))?;
         let mut change = store.put(&file, &self.entries)?;
-        let mut replaced: Vec<_> =
-            old.iter().map(|mode| format!("replaces the mode {} at {}", mode.slug, mode.at)).collect();
-        let mut swap = Swap { parent: self.brand_folder(store, &file.source.name)?, folders: Vec::new() };
+        let mut replaced: Vec<_> = old
+            .iter()
+            .map(|mode| format!("replaces the mode {} at {}", mode.slug, mode.at))
+            .collect();
+        let mut swap =
+            Swap { parent: self.brand_folder(store, &file.source.name)?, folders: Vec::new() };
         for (mode, files) in self.modes.iter().zip(&self.rules) {
             let name = format!("rules-{}", mode.slug);
             let folder = swap.parent.join(&name);
@@ -126,7 +131,8 @@ impl Import {
             if !files.is_empty() || !old_files.is_empty() {
                 swap.folders.push((name, files.clone()));
             }
-            let new_files: HashSet<_> = files.iter().map(|file| folder.join(&file.relative_path)).collect();
+            let new_files: HashSet<_> =
+                files.iter().map(|file| folder.join(&file.relative_path)).collect();
             replaced.extend(old_files.iter().map(|path| {
                 let verb = if new_files.contains(path) { "replaces" } else { "deletes" };
                 format!("{verb} {}", path.strip_prefix(store.root).unwrap_or(path).display())
@@ -155,7 +161,9 @@ impl Import {
         }
         let folder = store.root.join(modes_file.trim_end_matches("modes"));
         match folder.canonicalize().is_ok_and(|real| !real.starts_with(store.root)) {
-            true => Err(ManageError::at(&folder)(io::Error::other("it is a link that leaves the workspace"))),
+            true => Err(ManageError::at(&folder)(io::Error::other(
+                "it is a link that leaves the workspace",
+            ))),
             false => Ok(folder),
         }
     }
@@ -167,7 +175,8 @@ fn files_under(path: &Path) -> io::Result<Vec<PathBuf>> {
     while let Some(path) = found.pop() {
         match if_present(fs::symlink_metadata(&path))? {
             Some(kind) if kind.is_dir() => {
-                fs::read_dir(path)?.try_for_each(|entry| entry.map(|entry| found.push(entry.path())))?;
+                fs::read_dir(path)?
+                    .try_for_each(|entry| entry.map(|entry| found.push(entry.path())))?;
             }
             Some(_) => files.push(path),
             None => {}

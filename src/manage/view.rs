@@ -12,7 +12,10 @@ use crate::policy::Policy;
 use crate::text::{Plain, nearest};
 
 pub(super) fn unknown_mode<'a>(slug: &str, known: impl Iterator<Item = &'a str>) -> ManageError {
-    ManageError::UnknownMode { slug: slug.into(), nearest: nearest(slug, known).unwrap_or_default().into() }
+    ManageError::UnknownMode {
+        slug: slug.into(),
+        nearest: nearest(slug, known).unwrap_or_default().into(),
+    }
 }
 
 /// A mode, even if it is disabled.
@@ -23,7 +26,9 @@ pub fn find<'a>(policy: &'a Policy, slug: &str) -> Result<&'a Mode, ManageError>
 
 pub fn working<'a>(policy: &'a Policy, slug: &str) -> Result<&'a Mode, ManageError> {
     let mode = find(policy, slug)?;
-    mode.error.clone().map_or(Ok(mode), |cause| Err(ManageError::Disabled { slug: slug.into(), cause }))
+    mode.error
+        .clone()
+        .map_or(Ok(mode), |cause| Err(ManageError::Disabled { slug: slug.into(), cause }))
 }
 
 #[derive(Serialize)]
@@ -48,7 +53,10 @@ pub struct ModeView<'a> {
 
 impl<'a> ModeView<'a> {
     /// Every mode, without the long texts.
-    pub fn all(policy: &'a Policy, runtime: &str) -> Result<impl Iterator<Item = Self>, ManageError> {
+    pub fn all(
+        policy: &'a Policy,
+        runtime: &str,
+    ) -> Result<impl Iterator<Item = Self>, ManageError> {
         let tools = tools_of(policy, runtime)?;
         Ok(policy.modes().iter().map(move |rights| Self::brief(policy, &rights.mode, &tools)))
     }
@@ -66,10 +74,12 @@ impl<'a> ModeView<'a> {
         let ceiling = policy.ceiling(&mode.slug).ok().filter(|_| mode.error.is_none());
         let may_use = |(_, tool): &&(&str, &Tool)| {
             ceiling.is_some_and(|ceiling| {
-                has_use_for(mode, tool) && ceiling.is_none_or(|ceiling| has_use_for(&ceiling.mode, tool))
+                has_use_for(mode, tool)
+                    && ceiling.is_none_or(|ceiling| has_use_for(&ceiling.mode, tool))
             })
         };
-        let place = |at: &Position| if &*at.file == BUILTIN { at.file.to_string() } else { at.to_string() };
+        let place =
+            |at: &Position| if &*at.file == BUILTIN { at.file.to_string() } else { at.to_string() };
         Self {
             slug: &mode.slug,
             name: &mode.name,
@@ -87,16 +97,22 @@ impl<'a> ModeView<'a> {
     }
 }
 
-fn tools_of<'a>(policy: &'a Policy, runtime: &str) -> Result<Vec<(&'a str, &'a Tool)>, ManageError> {
-    let found =
-        policy.catalogue().runtime(runtime).ok_or_else(|| ManageError::UnknownRuntime(runtime.into()))?;
+fn tools_of<'a>(
+    policy: &'a Policy,
+    runtime: &str,
+) -> Result<Vec<(&'a str, &'a Tool)>, ManageError> {
+    let found = policy
+        .catalogue()
+        .runtime(runtime)
+        .ok_or_else(|| ManageError::UnknownRuntime(runtime.into()))?;
     let mut tools: Vec<_> = found.tools().collect();
     tools.sort_unstable_by_key(|(name, _)| *name);
     Ok(tools)
 }
 
 fn has_use_for(mode: &Mode, tool: &Tool) -> bool {
-    let is_shut = |grant: &Grant| grant.allow.as_ref().is_some_and(Vec::is_empty) && grant.ask.is_empty();
+    let is_shut =
+        |grant: &Grant| grant.allow.as_ref().is_some_and(Vec::is_empty) && grant.ask.is_empty();
     let has = |group| mode.grant(group).map_or(group == Group::Modes, |grant| !is_shut(grant));
     tool.group.is_none_or(has) || tool.reads_through_shell() && has(Group::Read)
 }
@@ -121,7 +137,8 @@ pub struct GrantView<'a> {
 
 impl<'a> GrantView<'a> {
     pub fn of(grant: &'a Grant) -> Self {
-        let values = |list: &'a [Located<String>]| list.iter().map(|entry| entry.value.as_str()).collect();
+        let values =
+            |list: &'a [Located<String>]| list.iter().map(|entry| entry.value.as_str()).collect();
         Self {
             group: grant.group,
             file_regex: grant.file_regex.as_ref().map(|regex| regex.value.as_str()),
@@ -136,11 +153,14 @@ impl<'a> GrantView<'a> {
 
 impl fmt::Display for GrantView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list =
-            |name, entries: &[&str]| (!entries.is_empty()).then(|| format!("{name}: {}", entries.join(", ")));
+        let list = |name, entries: &[&str]| {
+            (!entries.is_empty()).then(|| format!("{name}: {}", entries.join(", ")))
+        };
         let limits = [
             self.file_regex.map(str::to_owned),
-            self.allow.as_ref().map(|entries| list("allow", entries).unwrap_or("allow: nothing".into())),
+            self.allow
+                .as_ref()
+                .map(|entries| list("allow", entries).unwrap_or("allow: nothing".into())),
             list("ask", &self.ask),
             list("deny", &self.deny),
             self.unclear.map(|verdict| format!("unclear: {verdict}")),

@@ -61,7 +61,8 @@ impl DecisionCache {
         let mut key = SmallVec::<[u8; 256]>::from_slice(&rights.index.to_ne_bytes());
         key.push(file.access as u8);
         key.extend(
-            [rights.is_ceiling, file.is_folder, file.is_spelling, file.goes_with_folder].map(u8::from),
+            [rights.is_ceiling, file.is_folder, file.is_spelling, file.goes_with_folder]
+                .map(u8::from),
         );
         key.extend_from_slice(file.path.as_bytes());
         let entries = self.entries.get_or_init(|| {

@@ -3,22 +3,24 @@
 use std::fmt::{self, Display};
 
 use super::Rights;
-use crate::call::shell::value::{self, UNKNOWN, base_name};
-use crate::call::shell::{Fault, Invocation, usual_name};
 use crate::config::Group;
 use crate::decision::{Decision, Objection, Reason, Verdict};
+use crate::shell::value::{self, UNKNOWN, base_name};
+use crate::shell::{Fault, Invocation, usual_name};
 use crate::text::Quoted;
 
 impl Rights {
     /// Judges one simple command by the lists. One that `is_read` needs no `allow` entry.
     #[inline]
     pub fn command(&self, invocation: &Invocation, is_read: bool) -> Decision {
-        let Some(grant) = self.mode.grant(Group::Command).filter(|_| self.limits(Group::Command)) else {
+        let Some(grant) = self.mode.grant(Group::Command).filter(|_| self.limits(Group::Command))
+        else {
             return Ok(());
         };
         let words = &invocation.words;
-        let caught =
-            |is_wary| grant.deny.iter().chain(&grant.ask).find(|entry| catches(&entry.value, words, is_wary));
+        let caught = |is_wary| {
+            grant.deny.iter().chain(&grant.ask).find(|entry| catches(&entry.value, words, is_wary))
+        };
         if !(is_read || invocation.launched) || caught(false).is_some() {
             self.listed(Group::Command, Running(words), |verdict, entry| match verdict {
                 Verdict::Allow => is_prefix(entry, words),
@@ -38,8 +40,11 @@ impl Rights {
     pub fn unclear(&self, why: impl Display) -> Decision {
         let has_limits = !self.grants(Group::Edit)
             || [Group::Read, Group::Edit, Group::Command].iter().any(|group| self.limits(*group));
-        let verdict =
-            self.unclear_setting().unwrap_or(if has_limits { Verdict::Ask } else { Verdict::Allow });
+        let verdict = self.unclear_setting().unwrap_or(if has_limits {
+            Verdict::Ask
+        } else {
+            Verdict::Allow
+        });
         self.object(verdict, why, "Name each program and file plainly, or use the file tools.")
     }
 
@@ -83,7 +88,11 @@ impl Display for Running<'_> {
             .chain(self.0.iter().skip(1).take(3).take_while(is_name))
             .map(|word| value::shown(word))
             .collect();
-        write!(f, "run {}", Quoted(&(shown.join(" ") + if shown.len() < self.0.len() { " …" } else { "" })))
+        write!(
+            f,
+            "run {}",
+            Quoted(&(shown.join(" ") + if shown.len() < self.0.len() { " …" } else { "" }))
+        )
     }
 }
 
@@ -96,10 +105,9 @@ fn words_of(entry: &str) -> Vec<String> {
 
 fn is_prefix(entry: &str, words: &[String]) -> bool {
     entry == "*"
-        || (words
-            .first()
-            .is_some_and(|program| entry.starts_with(program.as_str()) || entry.starts_with(['"', '\'']))
-            && words.starts_with(&words_of(entry)))
+        || (words.first().is_some_and(|program| {
+            entry.starts_with(program.as_str()) || entry.starts_with(['"', '\''])
+        }) && words.starts_with(&words_of(entry)))
 }
 
 /// Whether the command has the entry's program, in any folder, and then its words in order.
@@ -136,17 +144,24 @@ const SYNONYMS: [(char, &str); 2] = [('f', "--force"), ('r', "--recursive")];
 /// Whether an option is there: whole, as `--option=value`, or as letters that may be combined.
 fn has_option(arguments: &[String], option: &str) -> bool {
     let is_whole = |word: &String| {
-        [word, word.split('=').next().unwrap_or(word)].iter().any(|name| name.eq_ignore_ascii_case(option))
+        [word, word.split('=').next().unwrap_or(word)]
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(option))
     };
     let is_given = |letter: char| {
-        arguments.iter().flat_map(|word| letters(word)).any(|found| found.eq_ignore_ascii_case(&letter))
+        arguments
+            .iter()
+            .flat_map(|word| letters(word))
+            .any(|found| found.eq_ignore_ascii_case(&letter))
     };
-    arguments.iter().any(is_whole) || (letters(option).next().is_some() && letters(option).all(is_given))
+    arguments.iter().any(is_whole)
+        || (letters(option).next().is_some() && letters(option).all(is_given))
 }
 
 /// The letters of `-rf`. A longer word, such as `-delete`, is an option's name.
 fn letters(word: &str) -> impl Iterator<Item = char> {
-    let are_letters = |letters: &&str| letters.len() <= 4 && letters.chars().all(|c| c.is_ascii_alphabetic());
+    let are_letters =
+        |letters: &&str| letters.len() <= 4 && letters.chars().all(|c| c.is_ascii_alphabetic());
     let synonym = SYNONYMS.into_iter().find(|(_, long)| *long == word).map(|(letter, _)| letter);
     word.strip_prefix('-').filter(are_letters).unwrap_or_default().chars().chain(synonym)
 }

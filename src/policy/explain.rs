@@ -23,17 +23,28 @@ impl Policy {
                     Verdict::Ask => "Deleting it needs a person's approval.",
                     _ => "No mode may read or change it; carry on without it.",
                 };
-                let message =
-                    format!("{path} is hidden by {} in {}. {outcome}", Quoted(text), Plain(&rule.file));
+                let message = format!(
+                    "{path} is hidden by {} in {}. {outcome}",
+                    Quoted(text),
+                    Plain(&rule.file)
+                );
                 Objection::new(verdict, Reason::HiddenFile, message).by(rule)
             }),
-            Finding::Restricted => grant.and_then(|grant| rights.restricted(grant, file.path, tool, "")),
+            Finding::Restricted => {
+                grant.and_then(|grant| rights.restricted(grant, file.path, tool, ""))
+            }
             Finding::TooCostly => grant.and_then(|grant| {
-                rights.restricted(grant, file.path, tool, " The pattern ran out of steps on this path.")
+                rights.restricted(
+                    grant,
+                    file.path,
+                    tool,
+                    " The pattern ran out of steps on this path.",
+                )
             }),
             Finding::Protected => Some(Objection::protected(file.path)),
             Finding::Listed(verdict, index) => grant.and_then(|grant| {
-                let entry = if verdict == Verdict::Ask { &grant.ask } else { &grant.deny }.get(index)?;
+                let entry =
+                    if verdict == Verdict::Ask { &grant.ask } else { &grant.deny }.get(index)?;
                 Some(rights.refused_by_entry(verdict, format_args!("{group} {path}"), entry))
             }),
         };
@@ -54,7 +65,13 @@ impl Objection {
 }
 
 impl Rights {
-    fn restricted(&self, grant: &Grant, path: &str, tool: &str, note: &str) -> Option<Box<Objection>> {
+    fn restricted(
+        &self,
+        grant: &Grant,
+        path: &str,
+        tool: &str,
+        note: &str,
+    ) -> Option<Box<Objection>> {
         use std::fmt::Write;
         let pattern = grant.file_regex.as_ref()?;
         let verb = if grant.group == Group::Read { "read" } else { "edit" };
@@ -70,7 +87,8 @@ impl Rights {
             write!(message, " ({})", Plain(description.trim())).ok()?;
         }
         message.extend([".", note]);
-        let mut objection = Objection::deny(Reason::FileRestriction, message).by(self.rule(&pattern.at));
+        let mut objection =
+            Objection::deny(Reason::FileRestriction, message).by(self.rule(&pattern.at));
         objection.file_restriction = Some(FileRestrictionError {
             mode: self.mode.name.clone(),
             pattern: pattern.value.as_str().into(),
@@ -88,14 +106,18 @@ impl Rights {
         self.require(group)?;
         if let Some(pattern) = self.mode.grant(group).and_then(|grant| grant.file_regex.as_ref()) {
             let (subject, summary) = (self.subject(), self.summary());
-            let message =
-                format!("{subject} may not {group} {path}, which is outside the workspace. {summary}");
-            return Err(Objection::deny(Reason::OutsideWorkspace, message).by(self.rule(&pattern.at)));
+            let message = format!(
+                "{subject} may not {group} {path}, which is outside the workspace. {summary}"
+            );
+            return Err(
+                Objection::deny(Reason::OutsideWorkspace, message).by(self.rule(&pattern.at))
+            );
         }
         if is_open {
             return Ok(());
         }
-        let message = format!("{path} is outside the workspace, so a person must approve this {group}.");
+        let message =
+            format!("{path} is outside the workspace, so a person must approve this {group}.");
         Err(Objection::ask(Reason::OutsideWorkspace, message))
     }
 }

@@ -46,7 +46,8 @@ pub(super) struct FileLists {
 
 impl FileLimits {
     pub fn new(grant: Option<&Grant>) -> Self {
-        let regex = grant.and_then(|grant| grant.file_regex.as_ref()).map(|regex| regex.value.clone());
+        let regex =
+            grant.and_then(|grant| grant.file_regex.as_ref()).map(|regex| regex.value.clone());
         let has_lists = grant.is_some_and(|grant| !grant.ask.is_empty() || !grant.deny.is_empty());
         Self { regex, lists: has_lists.then(OnceLock::new) }
     }
@@ -63,7 +64,8 @@ impl Policy {
     pub fn file(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Decision {
         rights.require(file.access.group())?;
         let finding = self.cache.get_or(rights, file, || self.examine(rights, file));
-        let decision = finding.map_or(Ok(()), |finding| Err(self.explain(finding, rights, file, tool)));
+        let decision =
+            finding.map_or(Ok(()), |finding| Err(self.explain(finding, rights, file, tool)));
         if file.access == Access::MoveAway {
             stricter(decision, self.rename(rights, file, tool))
         } else {
@@ -95,7 +97,8 @@ impl Policy {
         let in_hidden_folder =
             || file.path.rsplit_once('/').is_some_and(|(folder, _)| self.hides(folder, true));
         let may_ask = || {
-            file.access == Access::Remove && (file.is_folder || file.goes_with_folder && in_hidden_folder())
+            file.access == Access::Remove
+                && (file.is_folder || file.goes_with_folder && in_hidden_folder())
         };
         if let Some(line) = hidden.filter(|_| !may_ask()) {
             return Some(Finding::Hidden(Verdict::Deny, line));
@@ -139,18 +142,18 @@ impl Rights {
     pub(super) fn file_lists(&self, group: Group) -> Option<&FileLists> {
         let (lists, grant) = (self.file_limits(group).lists.as_ref()?, self.mode.grant(group)?);
         let compile = |list: &[Located<String>]| Globs::new(list.iter().map(|entry| &entry.value));
-        Some(
-            lists
-                .get_or_init(|| Box::new(FileLists { ask: compile(&grant.ask), deny: compile(&grant.deny) })),
-        )
+        Some(lists.get_or_init(|| {
+            Box::new(FileLists { ask: compile(&grant.ask), deny: compile(&grant.deny) })
+        }))
     }
 }
 
 impl FileLists {
     fn listing(&self, file: FileUse<'_>) -> Option<Finding> {
         let path = Some(file.path).filter(|path| !path.is_empty())?;
-        let find =
-            |verdict, globs: &Globs| Some(Finding::Listed(verdict, globs.matching(path, file.is_folder)?));
+        let find = |verdict, globs: &Globs| {
+            Some(Finding::Listed(verdict, globs.matching(path, file.is_folder)?))
+        };
         find(Verdict::Deny, &self.deny).or_else(|| find(Verdict::Ask, &self.ask))
     }
 }

@@ -51,15 +51,19 @@ impl Policy {
     #[inline]
     pub(super) fn hiding(&self, path: &str, is_folder: bool) -> Option<IgnoreLine> {
         let mut files = self.ignore_files.iter().enumerate().filter(|_| !path.is_empty());
-        files
-            .find_map(|(file, rules)| Some(IgnoreLine { file, line: rules.globs.matching(path, is_folder)? }))
+        files.find_map(|(file, rules)| {
+            Some(IgnoreLine { file, line: rules.globs.matching(path, is_folder)? })
+        })
     }
 
     pub(crate) fn hides(&self, path: &str, is_folder: bool) -> bool {
         self.hiding(path, is_folder).is_some()
     }
 
-    pub(super) fn ignore_line(&self, IgnoreLine { file, line }: IgnoreLine) -> Option<(Rule, &str)> {
+    pub(super) fn ignore_line(
+        &self,
+        IgnoreLine { file, line }: IgnoreLine,
+    ) -> Option<(Rule, &str)> {
         let file = self.ignore_files.get(file)?;
         let (line, text) = file.lines.get(line)?;
         Some((Rule { file: Arc::clone(&file.name), line: *line }, text))

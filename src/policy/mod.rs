@@ -69,9 +69,13 @@ struct Table {
 
 impl Table {
     fn new(modes: Vec<Mode>, is_ceiling: bool) -> Self {
-        let by_slug =
-            modes.iter().enumerate().map(|(index, mode)| (mode.slug.as_str().into(), index)).collect();
-        let rights = modes.into_iter().enumerate().map(|(index, mode)| Rights::new(mode, index, is_ceiling));
+        let by_slug = modes
+            .iter()
+            .enumerate()
+            .map(|(index, mode)| (mode.slug.as_str().into(), index))
+            .collect();
+        let rights =
+            modes.into_iter().enumerate().map(|(index, mode)| Rights::new(mode, index, is_ceiling));
         Self { rights: rights.collect(), by_slug }
     }
 
@@ -90,10 +94,11 @@ impl Policy {
     /// For a caller that has the digest of `sources` already.
     pub(crate) fn compile_as(digest: blake3::Hash, sources: &Sources) -> Result<Self, PolicyError> {
         let config::Modes { modes, mut diagnostics } = config::load(&sources.modes)?;
-        let ceiling = sources.ceiling.as_ref().map(config::load_alone).transpose()?.map(|ceiling| {
-            diagnostics.extend(ceiling.diagnostics);
-            Table::new(ceiling.modes, true)
-        });
+        let ceiling =
+            sources.ceiling.as_ref().map(config::load_alone).transpose()?.map(|ceiling| {
+                diagnostics.extend(ceiling.diagnostics);
+                Table::new(ceiling.modes, true)
+            });
         let catalogue = match &sources.tools {
             Some(file) => Catalogue::with_tools_file(&file.text()?)
                 .map_err(|cause| PolicyError::file(&file.name, cause))?,
@@ -182,9 +187,10 @@ impl Policy {
         if slug.is_empty() {
             return Objection::invalid_call("no mode is named");
         }
-        let nearest =
-            nearest(slug, self.modes().iter().map(|rights| rights.mode.slug.as_str())).unwrap_or_default();
-        let message = format!("There is no mode {}. Did you mean {}?", Quoted(slug), Quoted(nearest));
+        let nearest = nearest(slug, self.modes().iter().map(|rights| rights.mode.slug.as_str()))
+            .unwrap_or_default();
+        let message =
+            format!("There is no mode {}. Did you mean {}?", Quoted(slug), Quoted(nearest));
         Objection::deny(Reason::UnknownMode, message)
     }
 }

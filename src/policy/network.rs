@@ -18,9 +18,12 @@ pub(crate) struct Address(Url);
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, Box<Objection>> {
-        let invalid = |cause| Objection::invalid_call(format_args!("{} is not a URL: {cause}", Quoted(text)));
+        let invalid =
+            |cause| Objection::invalid_call(format_args!("{} is not a URL: {cause}", Quoted(text)));
         let mut url = Url::parse(text);
-        if let Some(outer) = url.as_ref().ok().filter(|url| matches!(url.scheme(), "view-source" | "blob")) {
+        if let Some(outer) =
+            url.as_ref().ok().filter(|url| matches!(url.scheme(), "view-source" | "blob"))
+        {
             url = Url::parse(outer.path());
         }
         match url {
@@ -37,7 +40,9 @@ impl Address {
 
     fn host(&self) -> Option<String> {
         Some(match self.0.host().filter(|_| !WITHOUT_HOST.contains(&self.0.scheme()))? {
-            Host::Ipv6(address) if let Some(address) = address.to_ipv4_mapped() => address.to_string(),
+            Host::Ipv6(address) if let Some(address) = address.to_ipv4_mapped() => {
+                address.to_string()
+            }
             host => host.to_string().trim_end_matches('.').to_ascii_lowercase(),
         })
     }
@@ -77,8 +82,9 @@ impl Rights {
             return self.require(Group::Mcp);
         }
         let pair = format!("{server}/{}", tool.unwrap_or_default());
-        let names =
-            |entry: &str, server, pair| fits(entry, server) || entry.contains('/') && fits(entry, pair);
+        let names = |entry: &str, server, pair| {
+            fits(entry, server) || entry.contains('/') && fits(entry, pair)
+        };
         let (loose_server, loose_pair) = (loosen(server), loosen(&pair));
         let what = Quoted(if tool.is_some() { &pair } else { server });
         self.listed(Group::Mcp, format_args!("use {what} over MCP"), |list, entry| match list {
@@ -99,6 +105,8 @@ pub(super) fn fits(pattern: &str, text: &str) -> bool {
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
     between
-        .and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)))
+        .and_then(|text| {
+            middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))
+        })
         .is_some()
 }

@@ -55,8 +55,9 @@ fn is_protected_name(name: &str) -> bool {
         folded = name.to_lowercase().to_uppercase();
         &folded
     };
-    let after_brand =
-        name.strip_prefix('.').and_then(|name| BRANDS.iter().find_map(|brand| strip_prefix(name, brand)));
+    let after_brand = name
+        .strip_prefix('.')
+        .and_then(|name| BRANDS.iter().find_map(|brand| strip_prefix(name, brand)));
     DOT_NAMES.iter().chain(&FILE_NAMES).any(|known| name.eq_ignore_ascii_case(known))
         || after_brand.is_some_and(|rest| {
             ["", "modes", "ignore", "rules"].iter().any(|known| rest.eq_ignore_ascii_case(known))
@@ -82,14 +83,24 @@ mod tests {
             ".\u{212a}ilo/a",
             "AGENT\u{17f}.override.md",
         ]) {
-            assert!(is_protected(name) && is_protected(&format!("a/b/{}", name.to_uppercase())), "{name}");
+            assert!(
+                is_protected(name) && is_protected(&format!("a/b/{}", name.to_uppercase())),
+                "{name}"
+            );
         }
     }
 
     #[test]
     fn look_alikes_are_not() {
-        for path in [".gitignore", ".github/a.yml", ".root", "a.roomodes", "agents/a.md", "my-AGENTS.md", ""]
-        {
+        for path in [
+            ".gitignore",
+            ".github/a.yml",
+            ".root",
+            "a.roomodes",
+            "agents/a.md",
+            "my-AGENTS.md",
+            "",
+        ] {
             assert!(!is_protected(path), "{path}");
         }
     }

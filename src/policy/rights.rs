@@ -44,7 +44,9 @@ impl Rights {
         let grants = || mode.grants.iter();
         Self {
             granted: GroupSet::of(grants().map(|grant| grant.group).chain([Group::Modes])),
-            limited: GroupSet::of(grants().filter(|grant| grant.is_limited()).map(|grant| grant.group)),
+            limited: GroupSet::of(
+                grants().filter(|grant| grant.is_limited()).map(|grant| grant.group),
+            ),
             reading: FileLimits::new(mode.grant(Group::Read)),
             editing: FileLimits::new(mode.grant(Group::Edit)),
             mode,
@@ -80,7 +82,9 @@ impl Rights {
     /// Whether the mode has the group without limits, as a call that hides its target needs.
     pub fn require_unlimited(&self, group: Group) -> Decision {
         self.require(group)?;
-        let Some(grant) = self.mode.grant(group).filter(|_| self.limits(group)) else { return Ok(()) };
+        let Some(grant) = self.mode.grant(group).filter(|_| self.limits(group)) else {
+            return Ok(());
+        };
         let message = format!(
             "{} limits the `{group}` group, and this call does not show all that it acts on. Send its {}.",
             self.subject(),
@@ -105,8 +109,11 @@ impl Rights {
         }
         match &grant.allow {
             Some(allow) if !allow.iter().any(|entry| names(Verdict::Allow, &entry.value)) => {
-                let message =
-                    format!("{} may not {what}: no list names it. {}", self.subject(), self.summary());
+                let message = format!(
+                    "{} may not {what}: no list names it. {}",
+                    self.subject(),
+                    self.summary()
+                );
                 Err(Objection::deny(Reason::GroupRule, message).by(self.rule(&grant.at)))
             }
             _ => Ok(()),
@@ -122,9 +129,14 @@ impl Rights {
         let (subject, listed) = (self.subject(), Quoted(&entry.value));
         let message = match verdict {
             Verdict::Ask => {
-                format!("{subject} needs a person's approval to {what}: its `ask` list has {listed}.")
+                format!(
+                    "{subject} needs a person's approval to {what}: its `ask` list has {listed}."
+                )
             }
-            _ => format!("{subject} may not {what}: its `deny` list has {listed}. {}", self.summary()),
+            _ => format!(
+                "{subject} may not {what}: its `deny` list has {listed}. {}",
+                self.summary()
+            ),
         };
         Objection::new(verdict, Reason::GroupRule, message).by(self.rule(&entry.at))
     }

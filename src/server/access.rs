@@ -37,7 +37,8 @@ impl Access {
         certificate_and_key: Option<(&Path, &Path)>,
         token: Option<String>,
     ) -> Result<Self, AccessError> {
-        let tls = certificate_and_key.map(|(certificate, key)| acceptor(certificate, key)).transpose()?;
+        let tls =
+            certificate_and_key.map(|(certificate, key)| acceptor(certificate, key)).transpose()?;
         Ok(Self { tls, token: token.map(Into::into) })
     }
 
@@ -48,8 +49,9 @@ impl Access {
 
     pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
         let Some(token) = &self.token else { return true };
-        let offered =
-            headers.get(AUTHORIZATION).and_then(|value| value.as_bytes().split_at_checked("bearer ".len()));
+        let offered = headers
+            .get(AUTHORIZATION)
+            .and_then(|value| value.as_bytes().split_at_checked("bearer ".len()));
         offered.is_some_and(|(scheme, offered)| {
             scheme.eq_ignore_ascii_case(b"bearer ") && offered.ct_eq(token.as_bytes()).into()
         })
@@ -59,11 +61,18 @@ impl Access {
 fn acceptor(certificate: &Path, key: &Path) -> Result<TlsAcceptor, AccessError> {
     let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
     let chain = chain.map_err(|cause| AccessError::Pem(certificate.into(), cause))?;
-    let key = PrivateKeyDer::from_pem_file(key).map_err(|cause| AccessError::Pem(key.into(), cause))?;
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with just a C compiler")]
-    let builder = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-    let mut config =
-        builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_single_cert(chain, key)?;
+    let key =
+        PrivateKeyDer::from_pem_file(key).map_err(|cause| AccessError::Pem(key.into(), cause))?;
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with just a C compiler"
+    )]
+    let builder =
+        ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let mut config = builder
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_single_cert(chain, key)?;
     config.alpn_protocols = vec![b"h2".into()];
     Ok(Arc::new(config).into())
 }

@@ -17,7 +17,9 @@ use tonic::{Request, Response, Status, Streaming};
 use super::{Closing, closed, gather::after_others};
 use crate::engine::Engine;
 use crate::wire::authorization_service_server::AuthorizationService;
-use crate::wire::{AuthorizeBatchRequest, AuthorizeBatchResponse, AuthorizeRequest, AuthorizeResponse};
+use crate::wire::{
+    AuthorizeBatchRequest, AuthorizeBatchResponse, AuthorizeRequest, AuthorizeResponse,
+};
 
 /// Calls that arrive together are judged in runs of this many, which share one audit write.
 const RUN_CALLS: usize = 32;
@@ -75,7 +77,8 @@ impl AuthorizationService for Authorization {
         request: Request<AuthorizeBatchRequest>,
     ) -> Result<Response<AuthorizeBatchResponse>, Status> {
         let requests = request.into_inner().requests;
-        let (mut responses, mut turn_started) = (Vec::with_capacity(requests.len()), Instant::now());
+        let (mut responses, mut turn_started) =
+            (Vec::with_capacity(requests.len()), Instant::now());
         for run in requests.chunks(RUN_CALLS) {
             if turn_started.elapsed() > TURN {
                 tokio::task::yield_now().await;
@@ -104,7 +107,10 @@ impl AuthorizationService for Authorization {
     }
 }
 
-fn answer_all(engine: &Engine, requests: &[AuthorizeRequest]) -> impl Iterator<Item = AuthorizeResponse> {
+fn answer_all(
+    engine: &Engine,
+    requests: &[AuthorizeRequest],
+) -> impl Iterator<Item = AuthorizeResponse> {
     engine.authorize_all(requests.iter().map(AuthorizeRequest::as_call)).map(Into::into)
 }
 
@@ -128,7 +134,9 @@ impl Answers {
             ready!(std::pin::pin!(tokio::task::yield_now()).poll(context));
         }
         let (mut run, mut bytes) = (Vec::new(), 0);
-        while run.len() < RUN_CALLS && bytes < super::connection::STREAM_WINDOW as usize && self.end.is_none()
+        while run.len() < RUN_CALLS
+            && bytes < super::connection::STREAM_WINDOW as usize
+            && self.end.is_none()
         {
             match Pin::new(&mut self.requests).poll_next(context) {
                 Poll::Ready(Some(Ok(request))) => {

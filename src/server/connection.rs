@@ -29,7 +29,12 @@ const LINGER: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(50);
 
 /// Returns once the server is closing and this listener's connections have ended.
-pub(super) async fn accept(listener: Listener, routes: Arc<Routes>, peers: Arc<Peers>, mut closing: Closing) {
+pub(super) async fn accept(
+    listener: Listener,
+    routes: Arc<Routes>,
+    peers: Arc<Peers>,
+    mut closing: Closing,
+) {
     let mut connections = JoinSet::new();
     let context = Connection { routes, peers, closing: closing.clone() };
     loop {
@@ -107,7 +112,11 @@ impl Connection {
         }
     }
 
-    async fn serve(&self, mut socket: impl AsyncRead + AsyncWrite + Unpin + Send, peer: &Arc<Peer>) {
+    async fn serve(
+        &self,
+        mut socket: impl AsyncRead + AsyncWrite + Unpin + Send,
+        peer: &Arc<Peer>,
+    ) {
         let unanswered = Arc::new(());
         let service = service_fn(|request| {
             let (response, counted) = (self.routes.call(request, peer), Arc::clone(&unanswered));
@@ -123,7 +132,8 @@ impl Connection {
             .max_send_buf_size(STREAM_WINDOW as usize)
             .keep_alive_interval(PING_EVERY)
             .auto_date_header(false);
-        let mut connection = Box::pin(http.serve_connection(TokioIo::new(Unvectored(&mut socket)), service));
+        let mut connection =
+            Box::pin(http.serve_connection(TokioIo::new(Unvectored(&mut socket)), service));
         let mut closing = self.closing.clone();
         tokio::select! {
             biased;

@@ -19,7 +19,8 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 pub(super) async fn bind(address: &str) -> Result<TcpListener, ServeError> {
     let listener = TcpListener::bind(address).await;
-    let listener = listener.map_err(|cause| ServeError::Listen(Address::Tcp(address.into()), cause))?;
+    let listener =
+        listener.map_err(|cause| ServeError::Listen(Address::Tcp(address.into()), cause))?;
     tracing::info!(address = %listener.local_addr()?, "serving metrics and probes");
     Ok(listener)
 }
@@ -48,7 +49,8 @@ pub(super) async fn serve(listener: TcpListener, engine: Arc<Engine>, closing: C
 }
 
 fn respond<B>(request: &Request<B>, engine: &Engine, closing: &Closing) -> Response<String> {
-    let text = |status, body: &str| response(status, "text/plain; charset=utf-8", format!("{body}\n"));
+    let text =
+        |status, body: &str| response(status, "text/plain; charset=utf-8", format!("{body}\n"));
     match request.uri().path() {
         "/metrics" => match engine.metrics_text() {
             Ok(metrics) => response(StatusCode::OK, OPEN_METRICS, metrics),

@@ -52,7 +52,8 @@ impl Listener {
                 if !is_loopback && !settings.access.is_complete() {
                     return Err(ServeError::Exposed(address.clone()));
                 }
-                let listener = std::net::TcpListener::bind(candidates.as_slice()).map_err(failed)?;
+                let listener =
+                    std::net::TcpListener::bind(candidates.as_slice()).map_err(failed)?;
                 listener.set_nonblocking(true)?;
                 tracing::info!(address = %listener.local_addr()?, tls = settings.access.tls.is_some(), "listening");
                 Ok(Self::Tcp(TcpListener::from_std(listener)?, settings.access.tls.clone()))
@@ -62,7 +63,8 @@ impl Listener {
 }
 
 fn bind_unix(path: &Path, mode: u32) -> io::Result<Listener> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let is_shared = mode & 0o077 != 0;
     DirBuilder::new().recursive(true).mode(if is_shared { 0o755 } else { 0o700 }).create(folder)?;
     // Without the lock, two servers starting at once could each take the other's socket for dead.
@@ -82,7 +84,9 @@ fn remove_if_dead(path: &Path) -> io::Result<()> {
         return Err(io::Error::other("a file that is not a socket is there"));
     }
     match std::os::unix::net::UnixStream::connect(path) {
-        Ok(_) => Err(io::Error::new(ErrorKind::AddrInUse, "another server is already listening there")),
+        Ok(_) => {
+            Err(io::Error::new(ErrorKind::AddrInUse, "another server is already listening there"))
+        }
         Err(error) if error.kind() == ErrorKind::ConnectionRefused => fs::remove_file(path),
         Err(error) => Err(error),
     }

@@ -65,8 +65,10 @@ type Closing = watch::Receiver<bool>;
 /// Serves until SIGTERM or SIGINT.
 pub fn serve(engine: Engine, settings: Settings) -> Result<(), ServeError> {
     listen::raise_descriptor_limit();
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(settings.threads).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(settings.threads)
+        .enable_all()
+        .build()?;
     let engine = Arc::new(engine);
     let served = runtime.block_on(run(Arc::clone(&engine), settings));
     runtime.shutdown_timeout(Duration::from_secs(1));
@@ -98,10 +100,12 @@ async fn run(engine: Arc<Engine>, settings: Settings) -> Result<(), ServeError> 
     if let Some(address) = &settings.http {
         tokio::spawn(http::serve(http::bind(address).await?, Arc::clone(&engine), closing.clone()));
     }
-    let accept =
-        |listener| connection::accept(listener, Arc::clone(&routes), Arc::clone(&peers), closing.clone());
+    let accept = |listener| {
+        connection::accept(listener, Arc::clone(&routes), Arc::clone(&peers), closing.clone())
+    };
     let accepting: JoinSet<_> = listeners.into_iter().map(accept).collect();
-    let housekeeping = tokio::spawn(keep_house(Arc::clone(&engine), Arc::clone(&peers), health.clone()));
+    let housekeeping =
+        tokio::spawn(keep_house(Arc::clone(&engine), Arc::clone(&peers), health.clone()));
 
     loop {
         tokio::select! {
@@ -132,7 +136,11 @@ async fn keep_house(engine: Arc<Engine>, peers: Arc<Peers>, health: HealthReport
         }
         let is_well = engine.audit().is_none_or(|audit| audit.fault().is_none());
         if is_well != std::mem::replace(&mut was_well, is_well) {
-            report(&health, if is_well { ServingStatus::Serving } else { ServingStatus::NotServing }).await;
+            report(
+                &health,
+                if is_well { ServingStatus::Serving } else { ServingStatus::NotServing },
+            )
+            .await;
         }
     }
 }

@@ -10,8 +10,9 @@ use crate::manage::{self, GrantView, ManageError, ModeView, Rules, models};
 use crate::policy::Policy;
 use crate::wire::mode_service_server::ModeService;
 use crate::wire::{
-    GetModeRequest, GetModeResponse, GetPromptRequest, GetPromptResponse, GetStickyModelRequest, GroupGrant,
-    ListModesRequest, ListModesResponse, Mode, ModeSource, SetStickyModelRequest, StickyModel,
+    GetModeRequest, GetModeResponse, GetPromptRequest, GetPromptResponse, GetStickyModelRequest,
+    GroupGrant, ListModesRequest, ListModesResponse, Mode, ModeSource, SetStickyModelRequest,
+    StickyModel,
 };
 use crate::workspace::{Root, blocking};
 
@@ -31,14 +32,25 @@ struct Current<'a> {
 
 impl Modes {
     /// `work` may read files or list thousands of modes, so decisions move to another thread meanwhile.
-    fn reply<T>(&self, workspace: &str, work: impl FnOnce(Current) -> Result<T, ManageError>) -> Reply<T> {
-        let workspace =
-            self.engine.workspace(workspace).map_err(|cause| Status::invalid_argument(cause.to_string()))?;
+    fn reply<T>(
+        &self,
+        workspace: &str,
+        work: impl FnOnce(Current) -> Result<T, ManageError>,
+    ) -> Reply<T> {
+        let workspace = self
+            .engine
+            .workspace(workspace)
+            .map_err(|cause| Status::invalid_argument(cause.to_string()))?;
         let (root, snapshot) = (workspace.root(), workspace.snapshot());
-        let policy =
-            snapshot.usable(root).map_err(|objection| Status::failed_precondition(objection.message))?;
-        let current =
-            Current { root, policy, revision: policy.revision().to_string(), stale: snapshot.stale };
+        let policy = snapshot
+            .usable(root)
+            .map_err(|objection| Status::failed_precondition(objection.message))?;
+        let current = Current {
+            root,
+            policy,
+            revision: policy.revision().to_string(),
+            stale: snapshot.stale,
+        };
         blocking(|| work(current)).map(Response::new).map_err(|error| match error {
             ManageError::UnknownMode { .. } => Status::not_found(error.to_string()),
             ManageError::UnknownRuntime(_) | ManageError::BadModel => {
@@ -65,7 +77,11 @@ impl ModeService for Modes {
     async fn get_mode(&self, request: Request<GetModeRequest>) -> Reply<GetModeResponse> {
         let GetModeRequest { mode: slug, workspace, runtime } = request.get_ref();
         self.reply(workspace, |Current { policy, revision, stale, .. }| {
-            Ok(GetModeResponse { mode: Some(mode(ModeView::one(policy, slug, runtime)?)), revision, stale })
+            Ok(GetModeResponse {
+                mode: Some(mode(ModeView::one(policy, slug, runtime)?)),
+                revision,
+                stale,
+            })
         })
     }
 
@@ -74,11 +90,19 @@ impl ModeService for Modes {
         self.reply(workspace, |Current { root, policy, revision, stale }| {
             let mode = manage::working(policy, slug)?;
             let rules = Rules::of(mode, root.path(), self.engine.options(), policy)?;
-            Ok(GetPromptResponse { prompt: rules.prompt(mode), revision, stale, warnings: rules.warnings })
+            Ok(GetPromptResponse {
+                prompt: rules.prompt(mode),
+                revision,
+                stale,
+                warnings: rules.warnings,
+            })
         })
     }
 
-    async fn get_sticky_model(&self, request: Request<GetStickyModelRequest>) -> Reply<StickyModel> {
+    async fn get_sticky_model(
+        &self,
+        request: Request<GetStickyModelRequest>,
+    ) -> Reply<StickyModel> {
         let GetStickyModelRequest { mode: slug, workspace } = request.get_ref();
         self.reply(workspace, |Current { policy, .. }| {
             manage::find(policy, slug)?;
@@ -86,7 +110,10 @@ impl ModeService for Modes {
         })
     }
 
-    async fn set_sticky_model(&self, request: Request<SetStickyModelRequest>) -> Reply<StickyModel> {
+    async fn set_sticky_model(
+        &self,
+        request: Request<SetStickyModelRequest>,
+    ) -> Reply<StickyModel> {
         let SetStickyModelRequest { mode: slug, model, workspace } = request.into_inner();
         self.reply(&workspace, |Current { policy, .. }| {
             manage::find(policy, &slug)?;

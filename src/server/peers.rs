@@ -57,14 +57,17 @@ impl Peers {
     /// At the limit, the connection idle the longest makes way. Its client will reconnect when it needs to.
     pub fn admit(self: &Arc<Self>) -> Arc<Peer> {
         let (held, last_active) = Default::default();
-        let peer = Arc::new(Peer { peers: Arc::clone(self), held, last_active, eviction: Notify::new() });
+        let peer =
+            Arc::new(Peer { peers: Arc::clone(self), held, last_active, eviction: Notify::new() });
         let mut all = lock(&self.all);
         if all.len() >= self.max_connections {
             // A few connections that have yet to call are newcomers, and go last. Many are a flood.
             let is_silent = |peer: &Peer| peer.last_active.load(Relaxed) == 0;
-            let is_flood = all.iter().filter(|peer| is_silent(peer)).count() > self.max_connections / 4;
-            let worth =
-                |peer: &Peer| (is_silent(peer) != is_flood, peer.is_busy(), peer.last_active.load(Relaxed));
+            let is_flood =
+                all.iter().filter(|peer| is_silent(peer)).count() > self.max_connections / 4;
+            let worth = |peer: &Peer| {
+                (is_silent(peer) != is_flood, peer.is_busy(), peer.last_active.load(Relaxed))
+            };
             if let Some((idlest, _)) = all.iter().enumerate().min_by_key(|(_, peer)| worth(peer)) {
                 all.remove(idlest).eviction.notify_one();
             }
@@ -84,11 +87,15 @@ impl Peers {
         let now = self.now.load(Relaxed);
         while all.iter().map(|peer| peer.held()).sum::<usize>() > self.max_bytes {
             let is_stalled = |peer: &Peer| {
-                peer.held() >= STALLED_BYTES && peer.last_active.load(Relaxed) + STALLED_SECONDS < now
+                peer.held() >= STALLED_BYTES
+                    && peer.last_active.load(Relaxed) + STALLED_SECONDS < now
             };
             let others = all.iter().enumerate().filter(|(_, peer)| !Arc::ptr_eq(peer, needy));
-            let culprits = others.filter(|(_, peer)| peer.held() > needy.held() || is_stalled(peer));
-            let Some((worst, _)) = culprits.max_by_key(|(_, peer)| peer.held()) else { return false };
+            let culprits =
+                others.filter(|(_, peer)| peer.held() > needy.held() || is_stalled(peer));
+            let Some((worst, _)) = culprits.max_by_key(|(_, peer)| peer.held()) else {
+                return false;
+            };
             all.remove(worst).eviction.notify_one();
         }
         true
@@ -116,7 +123,9 @@ impl Peer {
             return Ok(());
         }
         let limit = self.peers.max_bytes >> 20;
-        Err(Status::resource_exhausted(format!("past the limit of {limit} MiB of buffered calls; try again")))
+        Err(Status::resource_exhausted(format!(
+            "past the limit of {limit} MiB of buffered calls; try again"
+        )))
     }
 }
 

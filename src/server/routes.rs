@@ -4,15 +4,21 @@ use std::{pin::Pin, sync::Arc};
 
 use hyper::{Request, Response, body::Incoming};
 use tonic::{Status, codegen::Service};
-use tonic_health::{pb::health_server::HealthServer, server::HealthReporter, server::HealthService};
+use tonic_health::{
+    pb::health_server::HealthServer, server::HealthReporter, server::HealthService,
+};
 
 use super::metered::{MeteredRequest, MeteredResponse};
 use super::modes::Modes;
 use super::peers::{Charge, Peer};
-use super::{Access, Closing, ServeError, authorization::Authorization, connection::STREAM_WINDOW, unary};
+use super::{
+    Access, Closing, ServeError, authorization::Authorization, connection::STREAM_WINDOW, unary,
+};
 use crate::call::MAX_REQUEST_BYTES;
 use crate::engine::Engine;
-use crate::wire::{self, authorization_service_server as authorization, mode_service_server as modes};
+use crate::wire::{
+    self, authorization_service_server as authorization, mode_service_server as modes,
+};
 
 /// The names that gRPC health answers for. The empty one is the server as a whole.
 pub(super) const SERVICES: [&str; 3] = ["", authorization::SERVICE_NAME, modes::SERVICE_NAME];
@@ -46,13 +52,15 @@ impl Routes {
         let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
         let modes = modes::ModeServiceServer::new(Modes { engine: Arc::clone(engine) });
         let authorization = Arc::new(Authorization::new(Arc::clone(engine), closing.clone()));
-        let decisions = authorization::AuthorizationServiceServer::from_arc(Arc::clone(&authorization));
-        let services = tonic::service::Routes::new(decisions.max_decoding_message_size(MAX_REQUEST_BYTES))
-            .add_service(health.max_decoding_message_size(CALL_BYTES))
-            .add_service(modes.max_decoding_message_size(CALL_BYTES))
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .prepare();
+        let decisions =
+            authorization::AuthorizationServiceServer::from_arc(Arc::clone(&authorization));
+        let services =
+            tonic::service::Routes::new(decisions.max_decoding_message_size(MAX_REQUEST_BYTES))
+                .add_service(health.max_decoding_message_size(CALL_BYTES))
+                .add_service(modes.max_decoding_message_size(CALL_BYTES))
+                .add_service(reflection().build_v1()?)
+                .add_service(reflection().build_v1alpha()?)
+                .prepare();
         Ok(Self { access, authorization, services })
     }
 
@@ -75,7 +83,9 @@ impl Routes {
         let metered = |body| MeteredResponse { body, charge: Some(charge) };
         if !is_authorize {
             let response = self.services.clone().call(request);
-            return Box::pin(async { response.await.unwrap_or_else(|never| match never {}).map(metered) });
+            return Box::pin(async {
+                response.await.unwrap_or_else(|never| match never {}).map(metered)
+            });
         }
         let (authorization, mut body) = (Arc::clone(&self.authorization), request.into_body());
         Box::pin(async move {

@@ -21,13 +21,16 @@ use super::metered::{MeteredRequest, PREFIX_BYTES};
 use crate::wire;
 
 /// The one message of a request. `body` has checked its length against the limit.
-pub(super) async fn read<M: Message + Default + 'static>(body: &mut MeteredRequest) -> Result<M, Status> {
+pub(super) async fn read<M: Message + Default + 'static>(
+    body: &mut MeteredRequest,
+) -> Result<M, Status> {
     let mut received = BytesMut::new();
     while let Some(frame) = poll_fn(|context| Pin::new(&mut *body).poll_frame(context)).await {
         received.extend_from_slice(frame?.data_ref().map_or(&[], |data| data));
         if let Some((_, length, rest)) = split(&received) {
             let missing = length.checked_sub(rest.len());
-            received.reserve(missing.ok_or_else(|| Status::internal("a unary call has one message"))?);
+            received
+                .reserve(missing.ok_or_else(|| Status::internal("a unary call has one message"))?);
         }
     }
     match split(&received).filter(|(_, length, rest)| rest.len() == *length) {

@@ -25,7 +25,8 @@ impl Address {
     /// The per-user socket. Never in `/tmp`, where another user, or an agent, could take its place.
     pub fn per_user() -> Option<Self> {
         let runtime = env::var_os("XDG_RUNTIME_DIR").filter(|folder| !folder.is_empty());
-        let folder = runtime.map(|folder| PathBuf::from(folder).join("modegate")).or_else(state_folder)?;
+        let folder =
+            runtime.map(|folder| PathBuf::from(folder).join("modegate")).or_else(state_folder)?;
         Some(Self::Unix(folder.join("modegate.sock")))
     }
 
@@ -51,7 +52,9 @@ impl FromStr for Address {
             return if path.is_empty() { Err(AddressError) } else { Ok(Self::Unix(path.into())) };
         }
         match text.rsplit_once(':') {
-            Some((host, port)) if !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok() => {
+            Some((host, port))
+                if !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok() =>
+            {
                 Ok(Self::Tcp(text.into()))
             }
             _ => Err(AddressError),

@@ -78,10 +78,12 @@ impl From<Answer> for AuthorizeResponse {
         if let Err(objection) = answer.decision {
             response.message = objection.message;
             response.exclude = objection.exclude;
-            response.rule =
-                objection.rule.map(|rule| Rule { file: rule.file.as_ref().into(), line: rule.line });
+            response.rule = objection
+                .rule
+                .map(|rule| Rule { file: rule.file.as_ref().into(), line: rule.line });
             response.file_restriction = objection.file_restriction.map(|error| {
-                let decision::FileRestrictionError { mode, pattern, description, path, tool } = error;
+                let decision::FileRestrictionError { mode, pattern, description, path, tool } =
+                    error;
                 FileRestrictionError { mode, pattern, description, path, tool }
             });
         }
@@ -100,7 +102,9 @@ impl From<AuthorizeResponse> for Answer {
                 reason: response.reason().known().unwrap_or(decision::Reason::InvalidPolicy),
                 message: response.message,
                 exclude: response.exclude,
-                rule: response.rule.map(|rule| decision::Rule { file: rule.file.into(), line: rule.line }),
+                rule: response
+                    .rule
+                    .map(|rule| decision::Rule { file: rule.file.into(), line: rule.line }),
                 file_restriction: response.file_restriction.map(|error| {
                     let FileRestrictionError { mode, pattern, description, path, tool } = error;
                     decision::FileRestrictionError { mode, pattern, description, path, tool }

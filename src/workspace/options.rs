@@ -36,13 +36,24 @@ impl Options {
             true => env::home_dir().map(|home| home.join("Library/Application Support")),
             false => config.clone(),
         };
-        let extensions =
-            ["rooveterinaryinc.roo-cline", "kilocode.kilo-code"].into_iter().filter_map(|extension| {
-                Some(editor.as_ref()?.join("Code/User/globalStorage").join(extension).join("settings"))
+        let extensions = ["rooveterinaryinc.roo-cline", "kilocode.kilo-code"]
+            .into_iter()
+            .filter_map(|extension| {
+                Some(
+                    editor
+                        .as_ref()?
+                        .join("Code/User/globalStorage")
+                        .join(extension)
+                        .join("settings"),
+                )
             });
         Self {
             workspaces: vec![".".into()],
-            global_folders: config.iter().map(|config| config.join("modegate")).chain(extensions).collect(),
+            global_folders: config
+                .iter()
+                .map(|config| config.join("modegate"))
+                .chain(extensions)
+                .collect(),
             allow_read: vec!["/usr".into(), "/opt".into()],
             home: env::home_dir(),
             temporary_folders: vec![env::temp_dir(), "/tmp".into()],

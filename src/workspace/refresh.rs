@@ -79,7 +79,13 @@ impl Workspace {
             exists: true,
             expires: Instant::now(),
         };
-        Self { root, lineage, shared, snapshot: ArcSwap::from_pointee(snapshot), watch: Mutex::default() }
+        Self {
+            root,
+            lineage,
+            shared,
+            snapshot: ArcSwap::from_pointee(snapshot),
+            watch: Mutex::default(),
+        }
     }
 
     pub fn root(&self) -> &Root {
@@ -126,7 +132,8 @@ impl Workspace {
             next.steering = Arc::new(Steering::find(&self.root, survey, &self.shared.options));
         }
         let is_unsettled = watch.pending.is_some() || watch.in_force.is_none() || !next.exists;
-        next.expires = Instant::now() + if is_unsettled { LOOK_AGAIN_WHILE_SAVING } else { LOOK_EVERY };
+        next.expires =
+            Instant::now() + if is_unsettled { LOOK_AGAIN_WHILE_SAVING } else { LOOK_EVERY };
         self.snapshot.store(Arc::new(next));
     }
 
@@ -156,7 +163,12 @@ impl Workspace {
         true
     }
 
-    fn adopt(&self, loaded: Result<Arc<Policy>, PolicyError>, is_reload: bool, next: &mut Snapshot) {
+    fn adopt(
+        &self,
+        loaded: Result<Arc<Policy>, PolicyError>,
+        is_reload: bool,
+        next: &mut Snapshot,
+    ) {
         let workspace = Plain(self.root.as_str());
         match loaded {
             Ok(policy) => {

@@ -39,12 +39,16 @@ pub enum WorkspaceError {
 
 impl Workspaces {
     pub fn new(options: Options) -> Result<Self, WorkspaceError> {
-        let roots =
-            options.workspaces.iter().map(|folder| open(folder, &options)).collect::<Result<Vec<_>, _>>()?;
+        let roots = options
+            .workspaces
+            .iter()
+            .map(|folder| open(folder, &options))
+            .collect::<Result<Vec<_>, _>>()?;
         let paths: Vec<_> = roots.iter().map(|root| root.as_str().to_owned()).collect();
         let shared = Arc::new(Shared::new(options));
-        let served =
-            roots.into_iter().map(|root| (root.as_str().to_owned(), workspace(root, paths.iter(), &shared)));
+        let served = roots
+            .into_iter()
+            .map(|root| (root.as_str().to_owned(), workspace(root, paths.iter(), &shared)));
         let served: HashMap<_, _> = served.collect();
         let first = paths.first().and_then(|path| served.get(path)).ok_or(WorkspaceError::None)?;
         Ok(Self { first: Arc::clone(first), served, nested: OnceLock::new(), shared })
@@ -84,11 +88,14 @@ impl Workspaces {
             return Err(WorkspaceError::NotServed(name.into()));
         }
         let nested = self.nested.get_or_init(|| {
-            let cache =
-                moka::sync::Cache::builder().max_capacity(MAX_LOADED).time_to_idle(DROPPED_AFTER_IDLE);
+            let cache = moka::sync::Cache::builder()
+                .max_capacity(MAX_LOADED)
+                .time_to_idle(DROPPED_AFTER_IDLE);
             cache.build_with_hasher(RandomState::default())
         });
-        Ok(nested.get_with(root.as_str().to_owned(), || workspace(root, self.served.keys(), &self.shared)))
+        Ok(nested.get_with(root.as_str().to_owned(), || {
+            workspace(root, self.served.keys(), &self.shared)
+        }))
     }
 
     /// Drops idle workspaces, and notices changes in served ones that no call has.
@@ -105,7 +112,9 @@ impl Workspaces {
     pub fn census(&self) -> (usize, usize) {
         let nested = self.nested.get().into_iter().flatten().map(|(_, workspace)| workspace);
         let all = self.served().cloned().chain(nested);
-        all.fold((0, 0), |(loaded, stale), workspace| (loaded + 1, stale + usize::from(workspace.is_stale())))
+        all.fold((0, 0), |(loaded, stale), workspace| {
+            (loaded + 1, stale + usize::from(workspace.is_stale()))
+        })
     }
 }
 
@@ -119,10 +128,14 @@ fn workspace<'a>(
     served: impl Iterator<Item = &'a String>,
     shared: &Arc<Shared>,
 ) -> Arc<Workspace> {
-    let is_ancestor = |folder: &&String| under(folder, root.as_str()).is_some_and(|rest| !rest.is_empty());
+    let is_ancestor =
+        |folder: &&String| under(folder, root.as_str()).is_some_and(|rest| !rest.is_empty());
     let mut ancestors: Vec<_> = served.filter(is_ancestor).collect();
     ancestors.sort_by_key(|folder| Reverse(folder.len()));
-    let lineage =
-        [root.path()].into_iter().chain(ancestors.into_iter().map(Path::new)).map(Into::into).collect();
+    let lineage = [root.path()]
+        .into_iter()
+        .chain(ancestors.into_iter().map(Path::new))
+        .map(Into::into)
+        .collect();
     Arc::new(Workspace::new(root, lineage, Arc::clone(shared)))
 }

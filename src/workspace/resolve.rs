@@ -53,8 +53,10 @@ impl Root {
         if !path.is_dir() {
             return Err(ErrorKind::NotADirectory.into());
         }
-        let path =
-            path.into_os_string().into_string().map_err(|_| io::Error::other("its name is not UTF-8"))?;
+        let path = path
+            .into_os_string()
+            .into_string()
+            .map_err(|_| io::Error::other("its name is not UTF-8"))?;
         Ok(Self { path, home: home.map(|home| home.to_string_lossy().into_owned()) })
     }
 
@@ -113,11 +115,14 @@ impl Root {
             check(base)?;
         }
         // Some tools expand `~` and some do not.
-        let expand = |path: &str| Some(join(self.home()?, under("~", path)?.trim_start_matches('/')));
+        let expand =
+            |path: &str| Some(join(self.home()?, under("~", path)?.trim_start_matches('/')));
         let from_base = |base: &str| join(&self.absolute(base), path);
         let mut readings = Readings::new();
         for absolute in
-            [Some(from_base(base)), expand(base).map(|base| from_base(&base)), expand(path)].iter().flatten()
+            [Some(from_base(base)), expand(base).map(|base| from_base(&base)), expand(path)]
+                .iter()
+                .flatten()
         {
             // Node collapses `..` first; the kernel follows links first.
             let collapsed = collapse(absolute);
@@ -125,12 +130,16 @@ impl Root {
             let is_followed = absolute.ends_with('/') || absolute.ends_with("/.");
             let differs = may_climb_from_link(absolute) || is_followed && !follow_last;
             let by_text = match probe_collapsed(&collapsed) {
-                Some(kind) => {
-                    Reading { real: self.name(&collapsed).into(), kind, link: None, spellings: Vec::new() }
-                }
+                Some(kind) => Reading {
+                    real: self.name(&collapsed).into(),
+                    kind,
+                    link: None,
+                    spellings: Vec::new(),
+                },
                 None => self.walk(&collapsed, follow_last)?,
             };
-            let by_kernel = differs.then(|| self.walk(absolute, follow_last || is_followed)).transpose()?;
+            let by_kernel =
+                differs.then(|| self.walk(absolute, follow_last || is_followed)).transpose()?;
             for reading in [Some(by_text), by_kernel].into_iter().flatten() {
                 if !readings.contains(&reading) {
                     readings.push(reading);
@@ -147,10 +156,13 @@ impl Root {
         let (mut link, mut spellings) = (None, Vec::new());
         let (mut reached, mut ahead) = (PathBuf::new(), PathBuf::from(absolute));
         for _ in 0..=MAX_LINKS {
-            let (mut parts, mut kind, mut depth_in_missing) = (ahead.components(), Kind::Folder, 0_usize);
+            let (mut parts, mut kind, mut depth_in_missing) =
+                (ahead.components(), Kind::Folder, 0_usize);
             let target = loop {
                 match parts.next() {
-                    None => return Ok(Reading { real: name(&reached).into(), kind, link, spellings }),
+                    None => {
+                        return Ok(Reading { real: name(&reached).into(), kind, link, spellings });
+                    }
                     Some(Component::CurDir) => {}
                     Some(Component::ParentDir) => {
                         reached.pop();
@@ -159,7 +171,8 @@ impl Root {
                     }
                     Some(part) => {
                         reached.push(part);
-                        let is_hopeless = depth_in_missing > 0 || part.as_os_str().len() > MAX_NAME_BYTES;
+                        let is_hopeless =
+                            depth_in_missing > 0 || part.as_os_str().len() > MAX_NAME_BYTES;
                         let found = if is_hopeless && !is_in_proc(&reached) {
                             None
                         } else {
@@ -188,7 +201,8 @@ impl Root {
             ahead = target.join(rest);
             // Most paths have one link, so the rest is tried in one step.
             let whole = reached.join(&ahead);
-            if let Some(whole) = whole.to_str().filter(|whole| !may_climb_from_link(whole)).map(collapse)
+            if let Some(whole) =
+                whole.to_str().filter(|whole| !may_climb_from_link(whole)).map(collapse)
                 && let Some(kind) = probe_collapsed(&whole)
             {
                 return Ok(Reading { real: self.name(&whole).into(), kind, link, spellings });
@@ -200,7 +214,8 @@ impl Root {
 
 /// Whether a `..` may lead elsewhere than its text says, as it does after a link.
 fn may_climb_from_link(absolute: &str) -> bool {
-    let parts = || absolute.rmatch_indices("/..").map(|(at, _)| absolute.split_at(at + "/..".len()));
+    let parts =
+        || absolute.rmatch_indices("/..").map(|(at, _)| absolute.split_at(at + "/..".len()));
     let last_climb = parts().find(|(_, rest)| rest.is_empty() || rest.starts_with('/'));
     last_climb.is_some_and(|(through, _)| probe(&[through]) != Some(Kind::Folder))
 }
@@ -217,7 +232,9 @@ fn is_in_proc(path: &Path) -> bool {
 fn file_type(path: &Path) -> io::Result<Option<fs::FileType>> {
     if is_in_proc(path) {
         return match path.components().nth(3).and_then(|part| part.as_os_str().to_str()) {
-            Some("cwd" | "root" | "task") => Err(io::Error::other("it depends on which process asks")),
+            Some("cwd" | "root" | "task") => {
+                Err(io::Error::other("it depends on which process asks"))
+            }
             _ => Ok(None),
         };
     }

@@ -36,7 +36,8 @@ impl Pending {
 
     /// Whether every difference from `in_force` has been still for long enough.
     pub fn is_settled(&self, in_force: Option<&Survey>, root: &Path) -> bool {
-        let mut before: HashMap<_, _> = in_force.iter().flat_map(|survey| &survey.files).map(keyed).collect();
+        let mut before: HashMap<_, _> =
+            in_force.iter().flat_map(|survey| &survey.files).map(keyed).collect();
         let changes_are_still = self
             .survey
             .files
@@ -61,7 +62,8 @@ impl Pending {
         let seen_for = self.first_seen.elapsed();
         match file.stamp {
             Ok(stamp) => {
-                age(stamp.modified).max(seen_for) >= if stamp.len == 0 { AFTER_LOSS } else { AFTER_CHANGE }
+                age(stamp.modified).max(seen_for)
+                    >= if stamp.len == 0 { AFTER_LOSS } else { AFTER_CHANGE }
             }
             // Such a file is refused, which widens nothing; the wait only spares a swap a false alarm.
             Err(_) => seen_for >= AFTER_CHANGE,

@@ -32,9 +32,12 @@ pub fn plain_path<'a>(root: &str, path: &'a str) -> Option<&'a str> {
     let (first, last) = (*bytes.first()?, *bytes.last()?);
     // 0xc2 starts the encoding of the control characters from U+0080.
     let is_odd = |byte: u8| (byte < b' ') | (byte == 0x7f) | (byte == 0xc2);
-    let odd = is_odd(first) || any_pair(bytes, |a, b| is_odd(b) | (a == b'/') & ((b == b'/') | (b == b'.')));
-    let is_plain =
-        !odd && !matches!(first, b'.' | b'/' | b'~') && last != b'/' && path.len() <= MAX_PATH_BYTES;
+    let odd = is_odd(first)
+        || any_pair(bytes, |a, b| is_odd(b) | (a == b'/') & ((b == b'/') | (b == b'.')));
+    let is_plain = !odd
+        && !matches!(first, b'.' | b'/' | b'~')
+        && last != b'/'
+        && path.len() <= MAX_PATH_BYTES;
     (is_plain || has_plain_parts(path, relative)).then_some(relative)
 }
 
@@ -101,8 +104,10 @@ mod tests {
         for path in [".env", "a/.b/c", "~a", "°.md"] {
             assert_eq!(plain_path("/w", path), Some(path));
         }
-        for path in ["", ".", "a/..", "../a", "a//b", ".//a", "/w//a", "a/", "~/a", "/wx/a", "a\n", "\u{85}a"]
-        {
+        for path in [
+            "", ".", "a/..", "../a", "a//b", ".//a", "/w//a", "a/", "~/a", "/wx/a", "a\n",
+            "\u{85}a",
+        ] {
             assert_eq!(plain_path("/w", path), None, "{path:?}");
         }
     }

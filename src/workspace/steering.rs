@@ -61,8 +61,13 @@ fn names(root: &Root, paths: impl Iterator<Item = impl AsRef<Path>>) -> Vec<Stri
     for path in paths.filter_map(|path| std::path::absolute(path).ok()) {
         let path = path.to_string_lossy();
         for reading in root.resolve("", &path, true).into_iter().flatten() {
-            names
-                .extend(reading.spellings.into_iter().chain(reading.link).chain([reading.real.into_owned()]));
+            names.extend(
+                reading
+                    .spellings
+                    .into_iter()
+                    .chain(reading.link)
+                    .chain([reading.real.into_owned()]),
+            );
         }
     }
     names.sort();
@@ -83,7 +88,9 @@ fn protected_links(root: &Root) -> Vec<PathBuf> {
             Some(brand) if BRANDS.contains(&brand) => {
                 let seen = Cell::new(0);
                 let inside = Walk::all(&root.absolute(name), &seen).take(MAX_ENTRIES).flatten();
-                links.extend(inside.filter(|found| found.is_link).map(|found| entry.path().join(found.path)));
+                links.extend(
+                    inside.filter(|found| found.is_link).map(|found| entry.path().join(found.path)),
+                );
             }
             _ => links.extend(entries(&entry.path()).filter(is_link).map(|link| link.path())),
         }

@@ -66,7 +66,11 @@ impl Survey {
     /// have files of a kind supplies that kind.
     pub fn take(lineage: &[PathBuf], options: &Options) -> Self {
         let nearest = |find: &dyn Fn(&Path) -> Vec<PolicyFile>| {
-            lineage.iter().map(|root| find(root)).find(|files| !files.is_empty()).unwrap_or_default()
+            lineage
+                .iter()
+                .map(|root| find(root))
+                .find(|files| !files.is_empty())
+                .unwrap_or_default()
         };
         let branded = |role, kind, root: &Path| {
             let names = options.brands().map(|brand| format!(".{brand}{kind}"));
@@ -82,7 +86,9 @@ impl Survey {
         files.extend(nearest(&|root| branded(Role::Ignore, "ignore", root)));
         for (role, path) in [(Role::Ceiling, &options.ceiling), (Role::Tools, &options.tools)] {
             // The operator asked for these, so a missing one is a fault.
-            files.extend(path.iter().map(|path| PolicyFile::new(role, path.clone(), None, stamp(path))));
+            files.extend(
+                path.iter().map(|path| PolicyFile::new(role, path.clone(), None, stamp(path))),
+            );
         }
         Self { files }
     }
@@ -97,12 +103,15 @@ impl Survey {
         let mut sources = Sources::default();
         for file in &self.files {
             let name = Arc::clone(&file.name);
-            let bytes =
-                file.read().map_err(|cause| PolicyError::Unreadable { file: name.to_string(), cause })?;
+            let bytes = file
+                .read()
+                .map_err(|cause| PolicyError::Unreadable { file: name.to_string(), cause })?;
             match file.role {
                 Role::Modes(layer) => sources.modes.push(SourceFile { layer, name, bytes }),
                 Role::Ignore => sources.ignores.push(TextFile { name, bytes }),
-                Role::Ceiling => sources.ceiling = Some(SourceFile { layer: Layer::Global, name, bytes }),
+                Role::Ceiling => {
+                    sources.ceiling = Some(SourceFile { layer: Layer::Global, name, bytes })
+                }
                 Role::Tools => sources.tools = Some(TextFile { name, bytes }),
             }
         }
@@ -112,7 +121,12 @@ impl Survey {
 
 impl PolicyFile {
     fn new(role: Role, path: PathBuf, name: Option<&str>, stamp: Result<Stamp, ErrorKind>) -> Self {
-        Self { role, name: name.map_or_else(|| path.to_string_lossy().into(), Arc::from), path, stamp }
+        Self {
+            role,
+            name: name.map_or_else(|| path.to_string_lossy().into(), Arc::from),
+            path,
+            stamp,
+        }
     }
 
     /// A link that leads nowhere is a file that cannot be read, not an absent one.
@@ -128,7 +142,8 @@ impl PolicyFile {
 
     fn read(&self) -> io::Result<Vec<u8>> {
         // A stamp keeps only the kind of an error, and the system's own words say more.
-        let stamp = self.stamp.map_err(|kind| fs::metadata(&self.path).err().unwrap_or(kind.into()))?;
+        let stamp =
+            self.stamp.map_err(|kind| fs::metadata(&self.path).err().unwrap_or(kind.into()))?;
         if !stamp.is_regular {
             return Err(io::Error::other("it is not a regular file"));
         }
@@ -147,12 +162,18 @@ impl PolicyFile {
 /// The folder above `folder`, in the same git repository, whose policy files `folder` would miss.
 pub(crate) fn root_above(folder: &Path, options: &Options) -> Option<PathBuf> {
     let has_policy = |folder: &&Path| {
-        let names =
-            options.brands().flat_map(|brand| ["modes", "ignore"].map(|kind| format!(".{brand}{kind}")));
+        let names = options
+            .brands()
+            .flat_map(|brand| ["modes", "ignore"].map(|kind| format!(".{brand}{kind}")));
         names.chain([AGENTS_FOLDER.into()]).any(|name| folder.join(name).symlink_metadata().is_ok())
     };
     let levels = folder.ancestors().position(|folder| folder.join(".git").exists())?;
-    folder.ancestors().take(levels + 1).find(has_policy).filter(|root| *root != folder).map(Into::into)
+    folder
+        .ancestors()
+        .take(levels + 1)
+        .find(has_policy)
+        .filter(|root| *root != folder)
+        .map(Into::into)
 }
 
 fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {
@@ -161,8 +182,8 @@ fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {
 
 fn agent_files(layer: Layer, base: &Path) -> Vec<PolicyFile> {
     let (role, folder) = (Role::Modes(layer), base.join(AGENTS_FOLDER));
-    let listing =
-        fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let listing = fs::read_dir(&folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let mut names: Vec<_> = match if_present(listing) {
         Ok(Some(names)) => names,
         Ok(None) if !folder.is_symlink() => return Vec::new(),

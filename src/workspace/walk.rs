@@ -56,11 +56,18 @@ impl<'a> Walk<'a> {
         }
         let mut builder = WalkBuilder::new(folder);
         // The agent's own global excludes are unknown here, so they are taken to skip nothing.
-        builder.standard_filters(filter.skips_git_ignored).git_global(false).hidden(filter.skips_dot_files);
+        builder
+            .standard_filters(filter.skips_git_ignored)
+            .git_global(false)
+            .hidden(filter.skips_dot_files);
         if filter.skips_git_ignored {
             builder.add_custom_ignore_filename(".rgignore");
         }
-        Ok(Self::start(folder, builder.overrides(globs.build()?).follow_links(filter.follows_links), seen))
+        Ok(Self::start(
+            folder,
+            builder.overrides(globs.build()?).follow_links(filter.follows_links),
+            seen,
+        ))
     }
 
     fn start(folder: &str, builder: &mut WalkBuilder, seen: &'a Cell<usize>) -> Self {
@@ -94,9 +101,17 @@ impl Iterator for Walk<'_> {
                 Err(error) if hides_entries(&error) => return Some(Err(error.into())),
                 _ => continue,
             };
-            let path = entry.path().strip_prefix(&self.folder).map(Path::to_string_lossy).unwrap_or_default();
+            let path = entry
+                .path()
+                .strip_prefix(&self.folder)
+                .map(Path::to_string_lossy)
+                .unwrap_or_default();
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            return Some(Ok(Entry { path: path.into(), is_folder, is_link: entry.path_is_symlink() }));
+            return Some(Ok(Entry {
+                path: path.into(),
+                is_folder,
+                is_link: entry.path_is_symlink(),
+            }));
         }
     }
 }

@@ -18,19 +18,22 @@ pub(super) fn paths<'a>(
     key: &str,
     call: &Call<'_>,
 ) -> serde_json::Result<Vec<Object<'a>>> {
-    let Some(path) = arguments.get::<String>(key)?.filter(|path| path.len() <= MAX_PATH_BYTES) else {
+    let Some(path) = arguments.get::<String>(key)?.filter(|path| path.len() <= MAX_PATH_BYTES)
+    else {
         return Ok(Vec::new());
     };
     let cwd = Path::new(call.cwd);
-    let is_real_name =
-        || !path.starts_with("@/") && path.split('/').next().is_some_and(|name| cwd.join(name).exists());
+    let is_real_name = || {
+        !path.starts_with("@/")
+            && path.split('/').next().is_some_and(|name| cwd.join(name).exists())
+    };
     let plain = match path.strip_prefix('@') {
         Some(rest) if !rest.is_empty() && !is_real_name() => rest.trim_start_matches(['/', '\\']),
         _ => &path,
     };
     let mut paths = vec![plain.to_owned()];
-    let edits_old_text =
-        call.tool == "replace" && arguments.raw("old_string").is_some_and(|old| old.get() != "\"\"");
+    let edits_old_text = call.tool == "replace"
+        && arguments.raw("old_string").is_some_and(|old| old.get() != "\"\"");
     if edits_old_text && !plain.starts_with('/') && !cwd.join(plain).exists() {
         paths.extend(files_ending_in(plain, cwd));
     }
@@ -53,12 +56,17 @@ fn files_ending_in(ending: &str, folder: &Path) -> Vec<String> {
     let entries = WalkBuilder::new(folder).standard_filters(false).build().flatten();
     let named = entries.filter(|entry| Some(entry.file_name()) == name);
     named
-        .filter_map(|entry| entry.path().to_str().filter(|path| path.ends_with(&ending)).map(String::from))
+        .filter_map(|entry| {
+            entry.path().to_str().filter(|path| path.ends_with(&ending)).map(String::from)
+        })
         .collect()
 }
 
 /// A search runs ripgrep from the project's root if it is installed, and else `git grep` from the searched folder.
-pub(super) fn searches<'a>(arguments: &Object<'a>, call: &Call<'_>) -> serde_json::Result<Vec<Object<'a>>> {
+pub(super) fn searches<'a>(
+    arguments: &Object<'a>,
+    call: &Call<'_>,
+) -> serde_json::Result<Vec<Object<'a>>> {
     const GLOB: &str = "include_pattern";
     let mut readings = paths(arguments, "dir_path", call)?;
     let Some(glob) = arguments.get::<String>(GLOB)?.filter(|glob| !glob.is_empty()) else {
@@ -85,10 +93,12 @@ pub(super) fn searches<'a>(arguments: &Object<'a>, call: &Call<'_>) -> serde_jso
 fn as_git_reads(pathspec: &str) -> String {
     const WILDCARDS: [char; 5] = ['*', '?', '[', ']', '\\'];
     let pathspec = pathspec.trim_start_matches("./").trim_end_matches('/');
-    if pathspec.starts_with(':') || pathspec.split('/').any(|part| matches!(part, "" | "." | "..")) {
+    if pathspec.starts_with(':') || pathspec.split('/').any(|part| matches!(part, "" | "." | ".."))
+    {
         return String::new();
     }
-    let Some(((head, _), (_, tail))) = pathspec.split_once(WILDCARDS).zip(pathspec.rsplit_once(WILDCARDS))
+    let Some(((head, _), (_, tail))) =
+        pathspec.split_once(WILDCARDS).zip(pathspec.rsplit_once(WILDCARDS))
     else {
         return format!("/{{{pathspec},{pathspec}/**}}");
     };

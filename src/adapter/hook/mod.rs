@@ -26,11 +26,16 @@ pub enum Reply {
 /// Answers the bytes that `runtime` sent to its hook.
 pub fn reply(runtime: Runtime, input: &[u8], judge: &impl Judge) -> Reply {
     if input.len() > MAX_REQUEST_BYTES {
-        return Reply::Block(format!("the call is larger than the limit of {} MiB", MAX_REQUEST_BYTES >> 20));
+        return Reply::Block(format!(
+            "the call is larger than the limit of {} MiB",
+            MAX_REQUEST_BYTES >> 20
+        ));
     }
     let payload: Payload<'_> = match serde_json::from_slice(input) {
         Ok(payload) => payload,
-        Err(error) => return Reply::Block(format!("the input is not a tool call from {runtime}: {error}")),
+        Err(error) => {
+            return Reply::Block(format!("the input is not a tool call from {runtime}: {error}"));
+        }
     };
     match payload.decide(runtime, payload.arguments(), judge) {
         Ok(()) => Reply::Silence,

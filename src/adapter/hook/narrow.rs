@@ -10,7 +10,11 @@ use crate::decision::Objection;
 const MAX_ROUNDS: usize = 4;
 
 /// The tool's input with excluding globs added, if the gate then allows it.
-pub(super) fn search(payload: &Payload<'_>, objection: &Objection, judge: &impl Judge) -> Option<Value> {
+pub(super) fn search(
+    payload: &Payload<'_>,
+    objection: &Objection,
+    judge: &impl Judge,
+) -> Option<Value> {
     if payload.tool_name != "Grep" {
         return None;
     }

@@ -61,13 +61,18 @@ impl Payload<'_> {
         }
         let readings = other_readings(runtime, &call).map_err(Objection::invalid_call)?;
         let others = readings.iter().map(|arguments| Call { arguments, ..call });
-        stricter(strictest([call].into_iter().chain(others).map(judge)), decide_workflow(call, &judge))
+        stricter(
+            strictest([call].into_iter().chain(others).map(judge)),
+            decide_workflow(call, &judge),
+        )
     }
 
     fn decide_mcp(&self, runtime: Runtime, call: Call<'_>, judge: &impl Judge) -> Decision {
         let Some(McpServer { name, tool_name }) = &self.mcp_server else { return judge(call) };
         let separator = if runtime == Runtime::Gemini { "_" } else { "__" };
-        let Some(both) = call.tool.strip_prefix("mcp").and_then(|rest| rest.strip_prefix(separator)) else {
+        let Some(both) =
+            call.tool.strip_prefix("mcp").and_then(|rest| rest.strip_prefix(separator))
+        else {
             return judge(call);
         };
         let (first, rest) = both.split_once(separator).unwrap_or_default();
@@ -86,7 +91,8 @@ fn decide_workflow(call: Call<'_>, judge: &impl Judge) -> Decision {
     if call.tool != "Workflow" {
         return Ok(());
     }
-    let script = Object::parse(call.arguments).and_then(|arguments| arguments.get::<String>("script"));
+    let script =
+        Object::parse(call.arguments).and_then(|arguments| arguments.get::<String>("script"));
     let script = script.map_err(Objection::invalid_call)?.unwrap_or_default();
     let is_punctuation = |c: char| !c.is_ascii_alphanumeric() && c != '-';
     let types = script
@@ -94,6 +100,10 @@ fn decide_workflow(call: Call<'_>, judge: &impl Judge) -> Decision {
         .skip(1)
         .filter_map(|rest| rest.split(is_punctuation).find(|word| !word.is_empty()));
     strictest(types.collect::<std::collections::BTreeSet<_>>().into_iter().map(|agent_type| {
-        judge(Call { tool: "Agent", arguments: &json!({ "subagent_type": agent_type }).to_string(), ..call })
+        judge(Call {
+            tool: "Agent",
+            arguments: &json!({ "subagent_type": agent_type }).to_string(),
+            ..call
+        })
     }))
 }

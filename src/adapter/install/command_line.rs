@@ -8,7 +8,8 @@ const ENFORCING: &str = "unset MODEGATE_SHADOW; ";
 
 /// A command that runs `words` exactly, and blocks unless they succeed.
 pub fn command_line(words: &[String]) -> String {
-    [ENFORCING, &words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "), OR_BLOCK].concat()
+    [ENFORCING, &words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "), OR_BLOCK]
+        .concat()
 }
 
 pub(super) fn is_ours(command: &str) -> bool {

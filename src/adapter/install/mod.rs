@@ -38,7 +38,9 @@ impl SettingsFile {
     /// A missing file is an empty one.
     pub fn open(runtime: Runtime, workspace: &Path) -> Result<Self, InstallError> {
         let path = workspace.join(runtime.settings_file());
-        let read = || Settings::parse(runtime, &decode(&if_present(fs::read(&path))?.unwrap_or_default())?);
+        let read = || {
+            Settings::parse(runtime, &decode(&if_present(fs::read(&path))?.unwrap_or_default())?)
+        };
         match read() {
             Ok(settings) => Ok(Self { path, settings }),
             Err(cause) => Err(InstallError { file: path, cause }),
@@ -61,7 +63,10 @@ impl SettingsFile {
         self.settings.off_switch()
     }
 
-    fn change(&self, edit: impl Fn(&Settings) -> Result<bool, SettingsError>) -> Result<bool, InstallError> {
+    fn change(
+        &self,
+        edit: impl Fn(&Settings) -> Result<bool, SettingsError>,
+    ) -> Result<bool, InstallError> {
         let saved = edit(&self.settings).and_then(|is_changed| {
             if is_changed {
                 Locked::new(&self.path)?.write(self.settings.text().as_bytes())?;

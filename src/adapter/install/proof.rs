@@ -22,8 +22,7 @@ pub enum Proof {
 pub fn prove(runtime: Runtime, command: &str, workspace: &Path) -> io::Result<Proof> {
     let reason_to_block = |(tool, input): (&str, Value)| {
         let cwd = workspace.to_string_lossy();
-        let payload =
-            json!({ "hook_event_name": runtime.event(), "cwd": cwd, "tool_name": tool, "tool_input": input });
+        let payload = json!({ "hook_event_name": runtime.event(), "cwd": cwd, "tool_name": tool, "tool_input": input });
         run(command, workspace, &payload)
     };
     if let Some(reason) = reason_to_block(harmless(runtime))? {
@@ -58,10 +57,12 @@ fn write(runtime: Runtime, path: &str) -> (&'static str, Value) {
 fn run(command: &str, workspace: &Path, payload: &Value) -> io::Result<Option<String>> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", command]).current_dir(workspace);
-    let mut hook = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+    let mut hook =
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
     // A hook that cannot start reads nothing, and says why.
     let _ = hook.stdin.take().map(|mut input| input.write_all(payload.to_string().as_bytes()));
     let output = hook.wait_with_output()?;
-    let reason = String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("modegate: ").to_owned();
+    let reason =
+        String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("modegate: ").to_owned();
     Ok((output.status.code() == Some(BLOCKED)).then_some(reason))
 }

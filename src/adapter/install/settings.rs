@@ -40,7 +40,9 @@ impl Settings {
         }
         let root = CstRootNode::parse(text, &JSON_WITH_COMMENTS)
             .map_err(|error| SettingsError::Syntax(error.to_string()))?;
-        let top = root.object_value_or_create().ok_or(SettingsError::Shape("its content", "an object"))?;
+        let top = root
+            .object_value_or_create()
+            .ok_or(SettingsError::Shape("its content", "an object"))?;
         Ok(Self { runtime, root, top })
     }
 
@@ -102,16 +104,26 @@ impl Settings {
 }
 
 /// We would edit the first of two equal keys, and the runtime would read the last.
-fn without_repeat<'a>(object: &'a CstObject, key: &'static str) -> Result<&'a CstObject, SettingsError> {
+fn without_repeat<'a>(
+    object: &'a CstObject,
+    key: &'static str,
+) -> Result<&'a CstObject, SettingsError> {
     let names = object.properties().into_iter().filter_map(|property| property.decoded_name());
-    if names.filter(|name| name == key).count() > 1 { Err(SettingsError::Repeated(key)) } else { Ok(object) }
+    if names.filter(|name| name == key).count() > 1 {
+        Err(SettingsError::Repeated(key))
+    } else {
+        Ok(object)
+    }
 }
 
 fn remove_ours(groups: &CstArray) -> bool {
     let mut found = false;
     for group in groups.elements() {
-        let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else { continue };
-        let (ours, theirs): (Vec<_>, Vec<_>) = handlers.elements().into_iter().partition(runs_our_command);
+        let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else {
+            continue;
+        };
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            handlers.elements().into_iter().partition(runs_our_command);
         found |= !ours.is_empty();
         if !ours.is_empty() && theirs.is_empty() {
             group.remove();

@@ -45,7 +45,8 @@ impl Base {
         };
         let last_folders =
             command.iter().skip(1).rev().map(absolute).take_while(|path| Path::new(path).is_dir());
-        let folder = last_folders.last().filter(|_| is_filesystem_server).unwrap_or_else(|| cwd.into());
+        let folder =
+            last_folders.last().filter(|_| is_filesystem_server).unwrap_or_else(|| cwd.into());
         Self { folder: ArcSwap::from_pointee(folder), is_filesystem_server }
     }
 
@@ -56,8 +57,11 @@ impl Base {
     /// Follows the client's answer to `roots/list`, which replaces the server's folders.
     pub fn note_roots(&self, response: &Object<'_>) {
         let Ok(Roots { roots }) = response.require("result") else { return };
-        let mut folders = roots.iter().filter_map(|root| Url::parse(&root.uri).ok()?.to_file_path().ok());
-        if let Some(folder) = folders.find(|folder| folder.is_dir()).filter(|_| self.is_filesystem_server) {
+        let mut folders =
+            roots.iter().filter_map(|root| Url::parse(&root.uri).ok()?.to_file_path().ok());
+        if let Some(folder) =
+            folders.find(|folder| folder.is_dir()).filter(|_| self.is_filesystem_server)
+        {
             self.folder.store(Arc::new(folder.to_string_lossy().into_owned()));
         }
     }

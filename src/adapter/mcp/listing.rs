@@ -17,8 +17,9 @@ impl Proxy {
             return self.filter_response(line);
         }
         let batch: Vec<&RawValue> = serde_json::from_str(line).ok()?;
-        let filtered =
-            batch.iter().map(|one| self.filter_response(one.get()).unwrap_or_else(|| one.to_string()));
+        let filtered = batch
+            .iter()
+            .map(|one| self.filter_response(one.get()).unwrap_or_else(|| one.to_string()));
         Some(format!("[{}]", filtered.collect::<Vec<_>>().join(",")))
     }
 
@@ -27,14 +28,18 @@ impl Proxy {
         let result: Object<'_> = response.require("result").ok()?;
         let mut usable = Vec::new();
         for tool in result.require::<Vec<&RawValue>>("tools").ok()? {
-            let Ok(name) = Object::parse(tool.get()).and_then(|tool| tool.require::<String>("name")) else {
+            let Ok(name) =
+                Object::parse(tool.get()).and_then(|tool| tool.require::<String>("name"))
+            else {
                 continue;
             };
             match self.is_usable(&name) {
                 Ok(true) => usable.push(tool),
                 Ok(false) => {}
                 // An empty list would leave the user guessing.
-                Err(fault) => return Some(error_response(response.raw("id")?.get(), REFUSED, fault.message)),
+                Err(fault) => {
+                    return Some(error_response(response.raw("id")?.get(), REFUSED, fault.message));
+                }
             }
         }
         response.with("result", result.with("tools", usable).ok()?).ok()?.to_json().ok()

@@ -33,11 +33,20 @@ impl Proxy {
         cwd: &str,
         judge: impl Judge + Send + Sync + 'static,
     ) -> Self {
-        Self { server: server.into(), judge: Box::new(judge), base: Base::new(server, command, cwd) }
+        Self {
+            server: server.into(),
+            judge: Box::new(judge),
+            base: Base::new(server, command, cwd),
+        }
     }
 
     fn tool_use(&self, tool: &str, arguments: Option<&str>) -> String {
-        tool_use(&self.server, self.base.is_filesystem_server.then_some(filesystem::NAME), tool, arguments)
+        tool_use(
+            &self.server,
+            self.base.is_filesystem_server.then_some(filesystem::NAME),
+            tool,
+            arguments,
+        )
     }
 
     fn decide(&self, method: &str, arguments: &str) -> Decision {
@@ -52,7 +61,12 @@ impl Proxy {
 }
 
 /// The arguments of `tools/call` and `tools/list` in [`RUNTIME`].
-pub(super) fn tool_use(server: &str, known_as: Option<&str>, tool: &str, arguments: Option<&str>) -> String {
+pub(super) fn tool_use(
+    server: &str,
+    known_as: Option<&str>,
+    tool: &str,
+    arguments: Option<&str>,
+) -> String {
     let [server, known_as, tool] = [Some(server), known_as, Some(tool)].map(Value::from);
     let arguments = arguments.unwrap_or("null");
     format!(r#"{{"server":{server},"known_as":{known_as},"name":{tool},"arguments":{arguments}}}"#)
@@ -64,5 +78,9 @@ fn response(id: &str, outcome: &str, content: &Value) -> String {
 }
 
 fn error_response(id: &str, code: i32, message: impl std::fmt::Display) -> String {
-    response(id, "error", &serde_json::json!({ "code": code, "message": format!("modegate: {message}") }))
+    response(
+        id,
+        "error",
+        &serde_json::json!({ "code": code, "message": format!("modegate: {message}") }),
+    )
 }

@@ -29,7 +29,10 @@ impl Screened {
 
     pub(super) fn too_long() -> Self {
         let limit = MAX_REQUEST_BYTES >> 20;
-        Self::unreadable(INVALID_REQUEST, format_args!("the message is over the limit of {limit} MiB"))
+        Self::unreadable(
+            INVALID_REQUEST,
+            format_args!("the message is over the limit of {limit} MiB"),
+        )
     }
 
     fn unreadable(code: i32, cause: impl std::fmt::Display) -> Self {
@@ -63,8 +66,9 @@ impl Proxy {
             forward.extend(screened.forward);
             reply.extend(screened.reply);
         }
-        let batch =
-            |messages: Vec<String>| (!messages.is_empty()).then(|| format!("[{}]", messages.join(",")));
+        let batch = |messages: Vec<String>| {
+            (!messages.is_empty()).then(|| format!("[{}]", messages.join(",")))
+        };
         Screened { forward: batch(forward), reply: batch(reply) }
     }
 
@@ -87,7 +91,9 @@ impl Proxy {
                 Ok(Screened::forward(text))
             }
         });
-        screened.unwrap_or_else(|error| refuse(&message, |id| error_response(id, INVALID_REQUEST, error)))
+        screened.unwrap_or_else(|error| {
+            refuse(&message, |id| error_response(id, INVALID_REQUEST, error))
+        })
     }
 
     fn screen_tool_call(&self, text: &str, message: &Object<'_>) -> serde_json::Result<Screened> {
@@ -95,16 +101,18 @@ impl Proxy {
         let tool: String = params.require("name")?;
         let anchored = self.base.anchor(&params)?;
         let arguments = anchored.as_deref().or(params.raw("arguments"));
-        let decision = self.decide("tools/call", &self.tool_use(&tool, arguments.map(RawValue::get)));
+        let decision =
+            self.decide("tools/call", &self.tool_use(&tool, arguments.map(RawValue::get)));
         Ok(match (decision, anchored) {
             (Ok(()), None) => Screened::forward(text),
-            (Ok(()), Some(anchored)) => {
-                Screened::forward(message.with("params", params.with("arguments", anchored)?)?.to_json()?)
-            }
+            (Ok(()), Some(anchored)) => Screened::forward(
+                message.with("params", params.with("arguments", anchored)?)?.to_json()?,
+            ),
             // A result, since clients keep protocol errors from the model. Older ones ignore `resultType`.
             (Err(objection), _) => refuse(message, |id| {
-                let content =
-                    [json!({ "type": "text", "text": format!("modegate: {}", refusal(&objection)) })];
+                let content = [
+                    json!({ "type": "text", "text": format!("modegate: {}", refusal(&objection)) }),
+                ];
                 response(
                     id,
                     "result",
@@ -119,7 +127,9 @@ impl Proxy {
         let arguments = json!({ "server": self.server, "uri": uri }).to_string();
         Ok(match self.decide("resources/read", &arguments) {
             Ok(()) => Screened::forward(text),
-            Err(objection) => refuse(message, |id| error_response(id, REFUSED, refusal(&objection))),
+            Err(objection) => {
+                refuse(message, |id| error_response(id, REFUSED, refusal(&objection)))
+            }
         })
     }
 }

@@ -74,7 +74,9 @@ impl Finding {
                 return refused.diagnostics.iter().map(Self::of_loader).collect();
             }
             PolicyError::File { file, cause } => (file, cause.clone()),
-            PolicyError::Unreadable { file, cause } => (file, format!("the file cannot be read: {cause}")),
+            PolicyError::Unreadable { file, cause } => {
+                (file, format!("the file cannot be read: {cause}"))
+            }
         };
         vec![Self::of_loader(&Diagnostic::new(
             Severity::Error,
@@ -126,8 +128,10 @@ fn with_source_lines(findings: Vec<Finding>, sources: &Sources) -> Vec<Finding> 
         texts.iter().map(|(name, text)| (*name, text.lines().collect())).collect();
     let with_line = |finding: Finding| {
         let at = &finding.diagnostic.position;
-        let line = lines.get(&at.file).and_then(|lines| lines.get((at.line as usize).checked_sub(1)?));
-        let line = line.copied().filter(|line| line.len() <= MAX_SHOWN_LINE_BYTES).unwrap_or_default();
+        let line =
+            lines.get(&at.file).and_then(|lines| lines.get((at.line as usize).checked_sub(1)?));
+        let line =
+            line.copied().filter(|line| line.len() <= MAX_SHOWN_LINE_BYTES).unwrap_or_default();
         Finding { diagnostic: finding.diagnostic.with_line(line), ..finding }
     };
     findings.into_iter().map(with_line).collect()
@@ -148,9 +152,11 @@ fn once_a_file<'a>(findings: impl Iterator<Item = (&'a Mode, Finding)>) -> Vec<F
     }
     let with_others = |(mut finding, others): (Finding, Vec<&str>)| {
         let (named, rest) = others.split_at(others.len().min(MAX_NAMED));
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         if !named.is_empty() {
-            finding.diagnostic.message += &format!(" (likewise {}{more})", Plain(&named.join(", ")));
+            finding.diagnostic.message +=
+                &format!(" (likewise {}{more})", Plain(&named.join(", ")));
         }
         finding
     };

@@ -17,7 +17,12 @@ pub struct RulesPath {
     pub slug: String,
 }
 
-pub fn check(policy: &Policy, modes: &[&Mode], sources: &Sources, rules: &[RulesPath]) -> Vec<Finding> {
+pub fn check(
+    policy: &Policy,
+    modes: &[&Mode],
+    sources: &Sources,
+    rules: &[RulesPath],
+) -> Vec<Finding> {
     let mut suggestions = 0..MAX_SUGGESTIONS;
     let mut suggest = |slug: &str, otherwise: &str| {
         let slugs = policy.modes().iter().map(|row| row.mode.slug.as_str());
@@ -28,9 +33,13 @@ pub fn check(policy: &Policy, modes: &[&Mode], sources: &Sources, rules: &[Rules
         )
     };
     let mut findings: Vec<_> = sources.ignores.iter().flat_map(ignore_file).collect();
-    for RulesPath { path, slug } in rules.iter().filter(|rules| policy.mode(&rules.slug).is_none()) {
-        let message =
-            format!("no mode has the slug {}, so the rules in {} never load", Quoted(slug), Quoted(path));
+    for RulesPath { path, slug } in rules.iter().filter(|rules| policy.mode(&rules.slug).is_none())
+    {
+        let message = format!(
+            "no mode has the slug {}, so the rules in {} never load",
+            Quoted(slug),
+            Quoted(path)
+        );
         findings.push(Finding::new(
             Check::OrphanRules,
             &start_of(path),
@@ -40,10 +49,13 @@ pub fn check(policy: &Policy, modes: &[&Mode], sources: &Sources, rules: &[Rules
         ));
     }
     let lists = modes.iter().filter_map(|mode| mode.grant(Group::Modes));
-    for entry in lists.flat_map(|grant| grant.allow.iter().flatten().chain(&grant.ask).chain(&grant.deny)) {
+    for entry in
+        lists.flat_map(|grant| grant.allow.iter().flatten().chain(&grant.ask).chain(&grant.deny))
+    {
         let slug = entry.value.as_str();
         if !slug.contains('*') && policy.mode(slug).is_none() {
-            let message = format!("no mode has the slug {}, so this entry has no effect", Quoted(slug));
+            let message =
+                format!("no mode has the slug {}, so this entry has no effect", Quoted(slug));
             findings.push(Finding::new(
                 Check::DeadEntry,
                 &entry.at,
@@ -53,9 +65,13 @@ pub fn check(policy: &Policy, modes: &[&Mode], sources: &Sources, rules: &[Rules
             ));
         }
     }
-    let on_files = modes.iter().flat_map(|mode| &mode.grants).filter(|grant| grant.group.acts_on_files());
+    let on_files =
+        modes.iter().flat_map(|mode| &mode.grants).filter(|grant| grant.group.acts_on_files());
     for entry in on_files.flat_map(|grant| grant.ask.iter().chain(&grant.deny)) {
-        if ROOTS.iter().any(|root| entry.value.strip_prefix(root).is_some_and(|rest| rest.contains('/'))) {
+        if ROOTS
+            .iter()
+            .any(|root| entry.value.strip_prefix(root).is_some_and(|rest| rest.contains('/')))
+        {
             let message = format!(
                 "a leading `/` is the workspace's root, so {} is not an absolute path",
                 Quoted(&entry.value)
@@ -82,12 +98,18 @@ pub fn misnamed_file(name: &str) -> Option<Finding> {
     let meant = match name {
         "custom_modes.yml" => "custom_modes.yaml",
         ".kilomodes" => ".kilocodemodes",
-        _ => known
-            .iter()
-            .find(|known| *known != name && strsim::osa_distance(&stem.to_lowercase(), known) <= 1)?,
+        _ => known.iter().find(|known| {
+            *known != name && strsim::osa_distance(&stem.to_lowercase(), known) <= 1
+        })?,
     };
     let message = format!("no modes are read from a file named {}", Quoted(name));
-    Some(Finding::new(Check::MisnamedFile, &start_of(name), message, name, format!("rename it to {meant}")))
+    Some(Finding::new(
+        Check::MisnamedFile,
+        &start_of(name),
+        message,
+        name,
+        format!("rename it to {meant}"),
+    ))
 }
 
 fn ignore_file(file: &TextFile) -> Vec<Finding> {
@@ -97,7 +119,9 @@ fn ignore_file(file: &TextFile) -> Vec<Finding> {
         let (cause, meant) = match Globs::check(line) {
             Err(GlobError::Empty | GlobError::Comment) => return None,
             Err(cause) => (cause.to_string(), line.trim_start_matches("./").replace('\\', "/")),
-            Ok(()) if line.starts_with([' ', '\t']) => ("it is indented".into(), line.trim().into()),
+            Ok(()) if line.starts_with([' ', '\t']) => {
+                ("it is indented".into(), line.trim().into())
+            }
             Ok(()) if line.contains(" #") => {
                 ("a comment needs its own line".into(), line.split(" #").next()?.trim().into())
             }
@@ -115,7 +139,8 @@ fn braces(entry: &str, at: &Position) -> Option<Finding> {
     let (first, _) = choices.split_once(',')?;
     let meant = format!("{start}{first}{end}");
     let example = meant.replace("**/", "").replace('*', "a");
-    let message = format!("gitignore patterns have no braces, so this does not match {}", Quoted(&example));
+    let message =
+        format!("gitignore patterns have no braces, so this does not match {}", Quoted(&example));
     Some(Finding::new(
         Check::DeadEntry,
         at,

@@ -13,8 +13,10 @@ pub fn check(modes: &[&Mode]) -> Vec<Finding> {
     let mut known: HashMap<&str, Option<Finding>> = HashMap::default();
     // Modes that share a YAML alias share its position.
     let mut places = HashSet::default();
-    let regexes = modes.iter().flat_map(|mode| &mode.grants).filter_map(|grant| grant.file_regex.as_ref());
-    let regexes = regexes.filter(|regex| places.insert((&regex.at.file, regex.at.line, regex.at.column)));
+    let regexes =
+        modes.iter().flat_map(|mode| &mode.grants).filter_map(|grant| grant.file_regex.as_ref());
+    let regexes =
+        regexes.filter(|regex| places.insert((&regex.at.file, regex.at.line, regex.at.column)));
     let each = regexes.filter_map(|regex| {
         let find = || slip(regex).or_else(|| no_match(regex, implausible.as_ref()?));
         let mut finding = known.entry(regex.value.as_str()).or_insert_with(find).clone()?;
@@ -29,8 +31,9 @@ fn slip(regex: &Located<Pattern>) -> Option<Finding> {
     SLIPS.iter().enumerate().find_map(|(index, slip)| {
         // The fix mends the later slips too, so that following it ends the matter.
         let later = SLIPS.iter().skip(index + 1);
-        let meant =
-            later.fold(slip.mend(written.as_str())?, |source, slip| slip.mend(&source).unwrap_or(source));
+        let meant = later.fold(slip.mend(written.as_str())?, |source, slip| {
+            slip.mend(&source).unwrap_or(source)
+        });
         let meant = Pattern::new(&meant).ok()?;
         let (verb, path) = (difference(&meant, written).map(|path| ("refuses", path)))
             .or_else(|| difference(written, &meant).map(|path| ("admits", path)))?;
@@ -41,26 +44,31 @@ fn slip(regex: &Located<Pattern>) -> Option<Finding> {
 
 fn no_match(regex: &Located<Pattern>, implausible: &Pattern) -> Option<Finding> {
     let written = &regex.value;
-    if Query::difference(written, implausible).example(&mut Budget::default(), |_| true) != Ok(None) {
+    if Query::difference(written, implausible).example(&mut Budget::default(), |_| true) != Ok(None)
+    {
         return None;
     }
     let tokens = slips::tokens(written.as_str());
     let dot = slips::outermost(&tokens).find(|&at| tokens.get(at) == Some(&r"\."));
-    let with_name =
-        dot.map(|dot| tokens.split_at(dot)).map(|(start, end)| [start, &[".*"], end].concat().concat());
+    let with_name = dot
+        .map(|dot| tokens.split_at(dot))
+        .map(|(start, end)| [start, &[".*"], end].concat().concat());
     let mends = [written.as_str().replace(r"\\", "/")].into_iter().chain(with_name);
     let mut mends = mends.filter_map(|source| Pattern::new(&source).ok());
-    let (path, fix) = match mends.find_map(|meant| Some((difference(&meant, implausible)?, meant))) {
+    let (path, fix) = match mends.find_map(|meant| Some((difference(&meant, implausible)?, meant)))
+    {
         Some((path, meant)) => (path, advice(&meant)),
         None => (
             "README.md".into(),
-            "match a path relative to the workspace, such as '^docs/.*\\.md$', or remove the group".into(),
+            "match a path relative to the workspace, such as '^docs/.*\\.md$', or remove the group"
+                .into(),
         ),
     };
     let any = Query { inside: vec![Paths::Matching(written)], ..Query::default() };
     let only = any.example(&mut Budget::default(), |_| true).ok().flatten();
     let only = only.map_or(String::new(), |only| format!(", only names like {}", Quoted(&only)));
-    let message = format!("the pattern matches no plausible file{only}, so it refuses {}", Quoted(&path));
+    let message =
+        format!("the pattern matches no plausible file{only}, so it refuses {}", Quoted(&path));
     Some(Finding::new(Check::NoMatch, &regex.at, message, path, fix))
 }
 
@@ -69,6 +77,7 @@ fn difference(first: &Pattern, second: &Pattern) -> Option<String> {
 }
 
 fn advice(meant: &Pattern) -> String {
-    let in_json = if meant.as_str().contains('\\') { " (in JSON, with each backslash doubled)" } else { "" };
+    let in_json =
+        if meant.as_str().contains('\\') { " (in JSON, with each backslash doubled)" } else { "" };
     format!("write '{}'{in_json}", meant.as_str().replace('\'', "''"))
 }

@@ -4,9 +4,9 @@ use super::Check;
 
 /// A name that is only one of these, such as `.js`, is nobody's file.
 pub const EXTENSIONS: [&str; 32] = [
-    "md", "mdx", "txt", "rst", "js", "jsx", "mjs", "ts", "tsx", "json", "yaml", "yml", "toml", "xml", "html",
-    "css", "scss", "vue", "py", "rs", "go", "java", "kt", "rb", "php", "c", "h", "cpp", "cs", "sh", "sql",
-    "tf",
+    "md", "mdx", "txt", "rst", "js", "jsx", "mjs", "ts", "tsx", "json", "yaml", "yml", "toml",
+    "xml", "html", "css", "scss", "vue", "py", "rs", "go", "java", "kt", "rb", "php", "c", "h",
+    "cpp", "cs", "sh", "sql", "tf",
 ];
 
 pub struct Slip {
@@ -20,10 +20,22 @@ pub struct Slip {
 /// The first that applies is the one reported.
 pub const SLIPS: [Slip; 6] = [
     Slip { check: Check::DoubleEscape, fault: "is escaped twice", rewrite: unescaped },
-    Slip { check: Check::Glob, fault: "is written as a glob, but is read as a regex", rewrite: from_glob },
+    Slip {
+        check: Check::Glob,
+        fault: "is written as a glob, but is read as a regex",
+        rewrite: from_glob,
+    },
     Slip { check: Check::NoMatch, fault: "is written between slashes", rewrite: without_slashes },
-    Slip { check: Check::AbsolutePath, fault: "is not relative to the workspace", rewrite: relative },
-    Slip { check: Check::UnescapedDot, fault: "has a `.` that stands for any character", rewrite: with_dots },
+    Slip {
+        check: Check::AbsolutePath,
+        fault: "is not relative to the workspace",
+        rewrite: relative,
+    },
+    Slip {
+        check: Check::UnescapedDot,
+        fault: "has a `.` that stands for any character",
+        rewrite: with_dots,
+    },
     Slip { check: Check::Unanchored, fault: "lacks an anchor", rewrite: anchored },
 ];
 
@@ -32,8 +44,11 @@ impl Slip {
     pub fn mend(&self, source: &str) -> Option<String> {
         let tokens = tokens(source);
         // Slashes go round the whole pattern.
-        let mended =
-            if self.check == Check::NoMatch { (self.rewrite)(&tokens)? } else { self.mend_branches(&tokens) };
+        let mended = if self.check == Check::NoMatch {
+            (self.rewrite)(&tokens)?
+        } else {
+            self.mend_branches(&tokens)
+        };
         (mended != source).then_some(mended)
     }
 
@@ -49,8 +64,9 @@ impl Slip {
         let branches = bars
             .chain([tokens.len()])
             .filter_map(|end| tokens.get(std::mem::replace(&mut start, end + 1)..end));
-        let mended: Vec<_> =
-            branches.map(|branch| (self.rewrite)(branch).unwrap_or_else(|| branch.concat())).collect();
+        let mended: Vec<_> = branches
+            .map(|branch| (self.rewrite)(branch).unwrap_or_else(|| branch.concat()))
+            .collect();
         mended.join("|")
     }
 }
@@ -117,7 +133,8 @@ fn unescaped(branch: &[&str]) -> Option<String> {
 
 fn from_glob(branch: &[&str]) -> Option<String> {
     let text = branch.concat();
-    let braces = text.split_once('{').and_then(|(_, rest)| rest.split_once('}')).map(|(inside, _)| inside);
+    let braces =
+        text.split_once('{').and_then(|(_, rest)| rest.split_once('}')).map(|(inside, _)| inside);
     let has_choice =
         braces.is_some_and(|inside| inside.contains(',') && inside.contains(char::is_alphabetic));
     // Nobody means to repeat a slash.
@@ -144,7 +161,8 @@ fn without_slashes(pattern: &[&str]) -> Option<String> {
 }
 
 /// How the absolute path of a workspace tends to start.
-pub const ROOTS: [&str; 6] = ["/home/", "/Users/", "/workspace/", "/workspaces/", "/root/", "/mnt/"];
+pub const ROOTS: [&str; 6] =
+    ["/home/", "/Users/", "/workspace/", "/workspaces/", "/root/", "/mnt/"];
 
 fn relative(branch: &[&str]) -> Option<String> {
     let text = branch.concat().replace(r"\/", "/").replace(r"\\", "/");
@@ -165,7 +183,9 @@ fn relative(branch: &[&str]) -> Option<String> {
 
 fn with_dots(branch: &[&str]) -> Option<String> {
     let body = branch.strip_suffix(&["$"]).unwrap_or(branch);
-    let (before, [_, extension @ ..]) = body.split_at(body.iter().rposition(|token| *token == ".")?) else {
+    let (before, [_, extension @ ..]) =
+        body.split_at(body.iter().rposition(|token| *token == ".")?)
+    else {
         return None;
     };
     is_extension(extension).then(|| format!(r"{}\.{}$", before.concat(), extension.concat()))
@@ -173,15 +193,20 @@ fn with_dots(branch: &[&str]) -> Option<String> {
 
 fn anchored(branch: &[&str]) -> Option<String> {
     let top = branch.get(..branch.iter().position(|token| is_slash(token)).unwrap_or(0))?;
-    let is_name = |token: &&str| is_letter(token) || matches!(*token, r"\." | "(" | ")" | "|" | "?" | ":");
+    let is_name =
+        |token: &&str| is_letter(token) || matches!(*token, r"\." | "(" | ")" | "|" | "?" | ":");
     // A folder such as `__tests__` is meant at any depth, and `(^|/)` says so outright.
-    let starts_with_folder =
-        top.iter().all(is_name) && top.iter().any(|token| is_letter(token)) && !top.concat().contains("__");
+    let starts_with_folder = top.iter().all(is_name)
+        && top.iter().any(|token| is_letter(token))
+        && !top.concat().contains("__");
     let is_balanced = top.iter().filter(|token| **token == "(").count()
         == top.iter().filter(|token| **token == ")").count();
-    let needs_start =
-        starts_with_folder && is_balanced || branch.starts_with(&["(", "?", "!"]) && !branch.contains(&"^");
+    let needs_start = starts_with_folder && is_balanced
+        || branch.starts_with(&["(", "?", "!"]) && !branch.contains(&"^");
     let dot = branch.iter().rposition(|token| *token == r"\.");
     let needs_end = dot.and_then(|dot| branch.get(dot + 1..)).is_some_and(is_extension);
-    Some([if needs_start { "^" } else { "" }, &branch.concat(), if needs_end { "$" } else { "" }].concat())
+    Some(
+        [if needs_start { "^" } else { "" }, &branch.concat(), if needs_end { "$" } else { "" }]
+            .concat(),
+    )
 }

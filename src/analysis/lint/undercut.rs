@@ -9,11 +9,14 @@ use crate::text::Quoted;
 
 pub fn check(policy: &Policy) -> Vec<Finding> {
     let written = || policy.modes().iter().filter(|row| row.mode.source != Source::Builtin);
-    let mut findings = once_a_file(written().filter_map(|row| Some((&row.mode, ide_limit(&row.mode)?))));
+    let mut findings =
+        once_a_file(written().filter_map(|row| Some((&row.mode, ide_limit(&row.mode)?))));
 
     let restricted: Vec<_> = written().filter_map(|row| Restriction::of(policy, row)).collect();
     for group in [Group::Command, Group::Mcp] {
-        let each = restricted.iter().filter_map(|found| Some((&found.row.mode, found.open(policy, group)?)));
+        let each = restricted
+            .iter()
+            .filter_map(|found| Some((&found.row.mode, found.open(policy, group)?)));
         findings.extend(once_a_file(each));
     }
     // One budget for all, or a long chain would be walked once for each of its modes.
@@ -60,14 +63,22 @@ impl<'a> Restriction<'a> {
                 "list the servers, as in `[mcp, {allow: [github]}]`",
             ),
         };
-        let message = format!("mode {} may not {} {path}, but {means} may", Quoted(&mode.slug), self.group);
-        Some(Finding::new(check, &grant.at, message, &self.path, format!("{fix}, or remove `{group}`")))
+        let message =
+            format!("mode {} may not {} {path}, but {means} may", Quoted(&mode.slug), self.group);
+        Some(Finding::new(
+            check,
+            &grant.at,
+            message,
+            &self.path,
+            format!("{fix}, or remove `{group}`"),
+        ))
     }
 
     fn hand_off(&self, policy: &Policy, budget: &mut Budget) -> Option<Finding> {
         let mode = &self.row.mode;
         let (grant, own) = (mode.grant(Group::Modes)?, policy.side(&mode.slug));
-        let limited = || [Group::Edit, Group::Read].into_iter().filter(|&group| self.row.limits(group));
+        let limited =
+            || [Group::Edit, Group::Read].into_iter().filter(|&group| self.row.limits(group));
         let beyond = |side: &Side, budget: &mut Budget| {
             Ok(limited().find_map(|group| side.beyond(&own, group, budget).ok().flatten()))
         };

@@ -100,7 +100,8 @@ impl Catalogue {
         if let Some((name, _)) = server_tools.find(|(_, tool)| tool.calls_a_server()) {
             return Err(ToolsFileError::NestedCall(name.clone()));
         }
-        for (entries, built_in) in [(&mut added.runtimes, &RUNTIMES[..]), (&mut added.servers, &SERVERS[..])]
+        for (entries, built_in) in
+            [(&mut added.runtimes, &RUNTIMES[..]), (&mut added.servers, &SERVERS[..])]
         {
             for (name, runtime) in entries {
                 if let Some(base) = BuiltIn::find(built_in, name) {
@@ -120,10 +121,16 @@ impl Catalogue {
 
     /// Adds everything that the call would do.
     #[inline]
-    pub fn actions<'a>(&self, call: &Call<'a>, actions: &mut Actions<'a>) -> Result<(), Box<Objection>> {
+    pub fn actions<'a>(
+        &self,
+        call: &Call<'a>,
+        actions: &mut Actions<'a>,
+    ) -> Result<(), Box<Objection>> {
         let runtime = self.runtime(call.runtime).ok_or_else(|| unknown_tool(call))?;
         if let Some(tool) = runtime.tool(call.tool) {
-            return tool.actions(call.path, call.arguments, self, actions).map_err(Objection::invalid_call);
+            return tool
+                .actions(call.path, call.arguments, self, actions)
+                .map_err(Objection::invalid_call);
         }
         let (server, tool) = runtime.mcp_tool(call.tool).ok_or_else(|| unknown_tool(call))?;
         actions.push(Action::Mcp { server: server.into(), tool: Some(tool.into()) });
@@ -132,7 +139,8 @@ impl Catalogue {
     }
 
     pub(super) fn server_tool(&self, server: &str, tool: &str) -> Option<&Tool> {
-        let named = |server: &str| self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server));
+        let named =
+            |server: &str| self.servers.get(server).or_else(|| BuiltIn::find(&SERVERS, server));
         named(server).or_else(|| named(&server.to_lowercase()))?.tool(tool)
     }
 }
@@ -143,15 +151,20 @@ impl Runtime {
     /// Every tool, in no order.
     pub fn tools(&self) -> impl Iterator<Item = (&str, &Tool)> {
         let always = self.always.iter().filter(|name| !self.tools.contains_key(*name));
-        self.tools.iter().chain(always.map(|name| (name, &*ALWAYS))).map(|(name, tool)| (name.as_str(), tool))
+        self.tools
+            .iter()
+            .chain(always.map(|name| (name, &*ALWAYS)))
+            .map(|(name, tool)| (name.as_str(), tool))
     }
 
     #[inline]
     pub fn tool(&self, name: &str) -> Option<&Tool> {
-        let named =
-            |name: &str| self.tools.get(name).or_else(|| self.always.contains(name).then(|| &*ALWAYS));
+        let named = |name: &str| {
+            self.tools.get(name).or_else(|| self.always.contains(name).then(|| &*ALWAYS))
+        };
         named(name).or_else(|| {
-            let mut bare = self.namespaces.iter().filter_map(|namespace| name.strip_prefix(namespace));
+            let mut bare =
+                self.namespaces.iter().filter_map(|namespace| name.strip_prefix(namespace));
             bare.find_map(|name| named(name.trim_start_matches('.')))
         })
     }
@@ -179,10 +192,12 @@ fn unknown_tool(call: &Call<'_>) -> Box<Objection> {
     let runtime = if call.runtime.is_empty() { DEFAULT_RUNTIME } else { call.runtime };
     // Other runtimes gain tools with each release, so a person may let one through.
     let verdict = if runtime == DEFAULT_RUNTIME { Verdict::Deny } else { Verdict::Ask };
-    let has_it =
-        |name: &&str| BuiltIn::find(&RUNTIMES, name).is_some_and(|other| other.tool(call.tool).is_some());
+    let has_it = |name: &&str| {
+        BuiltIn::find(&RUNTIMES, name).is_some_and(|other| other.tool(call.tool).is_some())
+    };
     let other = nearest(runtime, RUNTIMES.iter().map(|other| other.name).filter(has_it));
-    let hint = other.map_or(String::new(), |other| format!(" Runtime \"{other}\" has a tool of that name."));
+    let hint = other
+        .map_or(String::new(), |other| format!(" Runtime \"{other}\" has a tool of that name."));
     let (runtime, tool) = (Quoted(runtime), Quoted(call.tool));
     let message = format!(
         "The tool {tool} is not known for runtime {runtime}, so what it does cannot be judged.{hint} Declare it in a \

@@ -68,7 +68,10 @@ impl Hook {
         let input = read_up_to(io::stdin(), MAX_REQUEST_BYTES)?;
 
         let flags = &mut self.agent.gate;
-        if runtime == Runtime::ClaudeCode && flags.policy.workspace.is_empty() && flags.server.is_none() {
+        if runtime == Runtime::ClaudeCode
+            && flags.policy.workspace.is_empty()
+            && flags.server.is_none()
+        {
             // Claude Code starts its hooks wherever the model last went with `cd`.
             flags.policy.workspace.extend(env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from));
         }
@@ -78,7 +81,9 @@ impl Hook {
 
         // Looked at last, since a decision waits for a save in progress.
         let is_gone = |file: &&PathBuf| !fs::metadata(file).is_ok_and(|file| file.len() > 0);
-        if let Some(file) = self.require.iter().find(is_gone).filter(|_| !self.agent.gate.audit.shadow) {
+        if let Some(file) =
+            self.require.iter().find(is_gone).filter(|_| !self.agent.gate.audit.shadow)
+        {
             guard::block(format_args!(
                 "every call is blocked while {} is missing or empty. A person must restore it, \
                  or run `modegate hook install` again.",

@@ -39,22 +39,32 @@ impl Install {
         let engine = Engine::new(hook.agent.gate.policy.options()?)?;
         let workspace = engine.workspace("")?.root().path().to_owned();
 
-        let mut words: Vec<OsString> = vec![env::current_exe()?.into(), "hook".into(), runtime.name().into()];
+        let mut words: Vec<OsString> =
+            vec![env::current_exe()?.into(), "hook".into(), runtime.name().into()];
         words.extend(["--workspace".into(), workspace.clone().into()]);
         words.extend(self.flags.passed_on()?);
         words.extend(
-            modes_files(&engine, hook)?.into_iter().flat_map(|file| ["--require".into(), file.into()]),
+            modes_files(&engine, hook)?
+                .into_iter()
+                .flat_map(|file| ["--require".into(), file.into()]),
         );
         let words: Result<Vec<_>, _> = words.into_iter().map(OsString::into_string).collect();
-        let command =
-            command_line(&words.map_err(|word| format!("{} is not UTF-8", PlainPath(word.as_ref())))?);
+        let command = command_line(
+            &words.map_err(|word| format!("{} is not UTF-8", PlainPath(word.as_ref())))?,
+        );
 
         // The sidecar may be started, or the mode chosen, later.
         let may_wait = hook.agent.gate.server.is_some() || hook.agent.mode.is_none();
         let trial = match prove(runtime, &command, &workspace)? {
-            Proof::Denies(reason) => format!("A trial call through it was denied, as it should be: {reason}"),
-            Proof::BlocksAll(reason) if may_wait => format!("For now it blocks every call: {reason}"),
-            Proof::BlocksAll(reason) => return Err(format!("nothing was installed: {reason}").into()),
+            Proof::Denies(reason) => {
+                format!("A trial call through it was denied, as it should be: {reason}")
+            }
+            Proof::BlocksAll(reason) if may_wait => {
+                format!("For now it blocks every call: {reason}")
+            }
+            Proof::BlocksAll(reason) => {
+                return Err(format!("nothing was installed: {reason}").into());
+            }
             Proof::AllowsAll if may_wait || hook.agent.gate.audit.shadow => {
                 "In shadow, it denies nothing.".into()
             }
@@ -69,7 +79,8 @@ impl Install {
         writeln!(out, "Installed the hook in {}.\n{}", PlainPath(&file), Plain(&trial))?;
         if let Some(mode) = hook.agent.mode.as_ref().filter(|_| hook.agent.gate.server.is_none()) {
             let snapshot = engine.workspace("")?.snapshot();
-            if let Some(rights) = snapshot.policy.as_ref().ok().and_then(|policy| policy.mode(mode)) {
+            if let Some(rights) = snapshot.policy.as_ref().ok().and_then(|policy| policy.mode(mode))
+            {
                 writeln!(
                     out,
                     "{} is from {}. {}",
@@ -94,10 +105,15 @@ fn modes_files(engine: &Engine, hook: &Hook) -> Result<Vec<PathBuf>, Box<dyn Err
     let policy = snapshot.policy.as_ref().map_err(|fault| refusal(fault))?;
     let mut files = workspace.survey().files;
     files.retain(|file| {
-        let mut modes =
-            policy.modes().iter().map(|rights| &rights.mode).filter(|mode| mode.at.file == file.name);
+        let mut modes = policy
+            .modes()
+            .iter()
+            .map(|rights| &rights.mode)
+            .filter(|mode| mode.at.file == file.name);
         let is_project = file.role == Role::Modes(Layer::Project);
-        modes.any(|mode| is_project || hook.agent.mode.as_ref().is_none_or(|slug| *slug == mode.slug))
+        modes.any(|mode| {
+            is_project || hook.agent.mode.as_ref().is_none_or(|slug| *slug == mode.slug)
+        })
     });
     Ok(files.into_iter().map(|file| path::absolute(file.path)).collect::<Result<_, _>>()?)
 }
@@ -136,7 +152,9 @@ impl HookFlags {
             Some(Address::Unix(socket)) if flag.get_id() == "server" => {
                 [OsStr::new("unix:"), path::absolute(socket)?.as_os_str()].into_iter().collect()
             }
-            _ if flag.get_value_hint() == ValueHint::AnyPath && value != "-" => path::absolute(value)?.into(),
+            _ if flag.get_value_hint() == ValueHint::AnyPath && value != "-" => {
+                path::absolute(value)?.into()
+            }
             _ => value.into(),
         })
     }

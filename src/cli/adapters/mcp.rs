@@ -28,11 +28,14 @@ impl Mcp {
         let (program, arguments) = self.command.split_first().ok_or("no command is given")?;
         let cwd = env::current_dir()?.into_os_string().into_string();
         let cwd = cwd.map_err(|_| "the current folder's name is not UTF-8")?;
-        let proxy = Proxy::new(&self.name, &self.command, &cwd, self.agent.judge(self.agent.gate.gate()?));
+        let proxy =
+            Proxy::new(&self.name, &self.command, &cwd, self.agent.judge(self.agent.gate.gate()?));
         let mut server = process::Command::new(program);
         // The sidecar's token is not the server's to know.
         server.args(arguments).env_remove("MODEGATE_TOKEN");
         let code = mcp::run(proxy, &mut server);
-        Ok(code.map_err(|cause| format!("the server {} cannot be run: {cause}", Quoted(program)))?.into())
+        Ok(code
+            .map_err(|cause| format!("the server {} cannot be run: {cause}", Quoted(program)))?
+            .into())
     }
 }

@@ -32,7 +32,11 @@ impl Use {
         let policy = snapshot.policy.as_ref().map_err(|fault| refusal(fault))?;
         policy.rights(&slug).map_err(|objection| objection.message)?;
         current_mode::set(root, &slug)?;
-        writeln!(io::stdout(), "Hooks and proxies without --mode now run in {slug} in {}.", PlainPath(root))?;
+        writeln!(
+            io::stdout(),
+            "Hooks and proxies without --mode now run in {slug} in {}.",
+            PlainPath(root)
+        )?;
         Ok(ExitCode::SUCCESS)
     }
 }

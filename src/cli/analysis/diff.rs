@@ -47,8 +47,11 @@ impl Diff {
         let (old, new) = (old?, new?);
         let diff = analysis::diff(&old, &new);
         print(|out| if self.json { write_json(out, &diff) } else { write!(out, "{diff}") })?;
-        let is_faulty =
-            old.diagnostics().iter().chain(new.diagnostics()).any(|found| found.severity == Severity::Error);
+        let is_faulty = old
+            .diagnostics()
+            .iter()
+            .chain(new.diagnostics())
+            .any(|found| found.severity == Severity::Error);
         Ok(ExitCode::from(if is_faulty { COULD_NOT } else { diff.widens().into() }))
     }
 }

@@ -45,25 +45,32 @@ impl Lint {
         let rules = if file.is_none() { rules_paths(root, &options) } else { Vec::new() };
         let folders = [root].into_iter().chain(&options.global_folders).filter(|_| file.is_none());
         let entries = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        let misnamed: Vec<_> =
-            entries.filter_map(|entry| analysis::misnamed_file(entry.file_name().to_str()?)).collect();
+        let misnamed: Vec<_> = entries
+            .filter_map(|entry| analysis::misnamed_file(entry.file_name().to_str()?))
+            .collect();
         let mut findings = match sources(root, &options, file) {
             Ok(sources) => analysis::lint(&sources, &rules),
             Err(fault) => Finding::of_refusal(&fault),
         };
         findings.extend(misnamed);
         findings.retain(|finding| !self.ignore.contains(&finding.check));
-        let errors = findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error).count();
+        let errors = findings
+            .iter()
+            .filter(|finding| finding.diagnostic.severity == Severity::Error)
+            .count();
         let warnings = findings.len() - errors;
         print(|out| {
             if self.json {
                 return write_json(out, &findings);
             }
             findings.iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
-            let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+            let count =
+                |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
             match findings.is_empty() {
                 true => writeln!(out, "Nothing to report."),
-                false => writeln!(out, "{}, {}.", count(errors, "error"), count(warnings, "warning")),
+                false => {
+                    writeln!(out, "{}, {}.", count(errors, "error"), count(warnings, "warning"))
+                }
             }
         })?;
         Ok(ExitCode::from(u8::from(errors > 0 || self.strict && warnings > 0)))
@@ -78,7 +85,10 @@ fn rules_paths(root: &Path, options: &Options) -> Vec<RulesPath> {
     let each = places.flat_map(|(folder, prefix): (String, String)| {
         root.join(&folder).read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
             let name = entry.file_name().to_string_lossy().into_owned();
-            Some(RulesPath { slug: name.strip_prefix(&prefix)?.into(), path: format!("{folder}{name}") })
+            Some(RulesPath {
+                slug: name.strip_prefix(&prefix)?.into(),
+                path: format!("{folder}{name}"),
+            })
         })
     });
     each.collect()

@@ -43,10 +43,15 @@ fn workspace(options: &Options) -> Result<&PathBuf, Box<dyn Error>> {
 }
 
 /// The workspace's policy files, with `file` in place of its own modes files if one is given.
-fn sources(root: &PathBuf, options: &Options, file: Option<SourceFile>) -> Result<Sources, PolicyError> {
+fn sources(
+    root: &PathBuf,
+    options: &Options,
+    file: Option<SourceFile>,
+) -> Result<Sources, PolicyError> {
     let mut survey = Survey::take(std::slice::from_ref(root), options);
     let is_replaced = |role| {
-        file.as_ref().is_some_and(|file| [Layer::Project, file.layer].map(Role::Modes).contains(&role))
+        file.as_ref()
+            .is_some_and(|file| [Layer::Project, file.layer].map(Role::Modes).contains(&role))
     };
     survey.files.retain(|found| !is_replaced(found.role));
     let mut sources = survey.read()?;

@@ -32,9 +32,13 @@ impl Test {
         let mut tests = Vec::new();
         for file in &self.files {
             let name = PlainPath(file);
-            let parsed = Expectation::parse_all(&read(file)?).map_err(|cause| format!("{name}: {cause}"))?;
+            let parsed =
+                Expectation::parse_all(&read(file)?).map_err(|cause| format!("{name}: {cause}"))?;
             tests.extend(
-                parsed.into_iter().zip(1..).map(|(test, number)| (format!("{name}, test {number}"), test)),
+                parsed
+                    .into_iter()
+                    .zip(1..)
+                    .map(|(test, number)| (format!("{name}, test {number}"), test)),
             );
         }
         let options = self.policy.options()?;
@@ -44,12 +48,20 @@ impl Test {
         let diagnostics = snapshot.policy.as_ref().map_err(|fault| refusal(fault))?.diagnostics();
         tell_diagnostics(diagnostics);
 
-        let answers = tests.iter().map(|(place, test)| (place, test, engine.authorize(&test.call())));
-        let failures: Vec<_> = answers.filter(|(_, test, answer)| !test.is_met_by(answer)).collect();
+        let answers =
+            tests.iter().map(|(place, test)| (place, test, engine.authorize(&test.call())));
+        let failures: Vec<_> =
+            answers.filter(|(_, test, answer)| !test.is_met_by(answer)).collect();
         print(|out| {
             for (place, test, answer) in &failures {
                 writeln!(out, "FAILED {place}: {test}")?;
-                writeln!(out, "  expected {}, got {} {}", test.expect, answer.verdict(), answer.reason())?;
+                writeln!(
+                    out,
+                    "  expected {}, got {} {}",
+                    test.expect,
+                    answer.verdict(),
+                    answer.reason()
+                )?;
                 answer.message().lines().try_for_each(|line| writeln!(out, "  {}", Plain(line)))?;
             }
             writeln!(out, "{} passed, {} failed.", tests.len() - failures.len(), failures.len())

@@ -46,12 +46,18 @@ impl Place {
 
     pub(super) fn remove(&self, slug: &str, level: Level, out: &mut impl Write) -> Done {
         let change = self.change(|store| Ok(store.remove(level, slug)?))?;
-        self.report(if change.path.exists() { "Removed from" } else { "Deleted" }, slug, &change, out)
+        self.report(
+            if change.path.exists() { "Removed from" } else { "Deleted" },
+            slug,
+            &change,
+            out,
+        )
     }
 
     pub(super) fn migrate(&self, flags: &MigrateFlags, out: &mut impl Write) -> Done {
         let (store, mut count) = (self.store()?, 0);
-        let levels = [(!flags.global).then_some(Level::Project), (!flags.project).then_some(Level::Global)];
+        let levels =
+            [(!flags.global).then_some(Level::Project), (!flags.project).then_some(Level::Global)];
         for level in levels.into_iter().flatten() {
             for done in store.migrate(level)? {
                 let (yaml, original) = (self.shown(&done.yaml), self.shown(&done.original));

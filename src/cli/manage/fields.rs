@@ -69,7 +69,8 @@ fn optional_group(name: &str) -> Result<Option<Group>, String> {
 }
 
 fn list_entry(text: &str) -> Result<(Group, String), String> {
-    let (name, entry) = text.split_once(':').ok_or("write GROUP:ENTRY, such as 'command:git push'")?;
+    let (name, entry) =
+        text.split_once(':').ok_or("write GROUP:ENTRY, such as 'command:git push'")?;
     Ok((group(name)?, entry.trim().into()))
 }
 
@@ -88,11 +89,13 @@ impl FieldFlags {
             (Group::Read, "fileRegex", self.read_regex),
             (Group::Command, "unclear", self.unclear),
         ];
-        let options =
-            options.into_iter().filter_map(|(group, key, text)| Some(Limit { group, key, text: text? }));
+        let options = options
+            .into_iter()
+            .filter_map(|(group, key, text)| Some(Limit { group, key, text: text? }));
         let lists = [("allow", self.allow), ("ask", self.ask), ("deny", self.deny)].into_iter();
-        let lists = lists
-            .flat_map(|(key, list)| list.into_iter().map(move |(group, text)| Limit { group, key, text }));
+        let lists = lists.flat_map(|(key, list)| {
+            list.into_iter().map(move |(group, text)| Limit { group, key, text })
+        });
         Fields {
             texts: texts.into_iter().filter_map(|(key, text)| Some((key, text?))).collect(),
             groups: self.groups.map(|groups| groups.into_iter().flatten().collect()),

@@ -14,7 +14,8 @@ use crate::manage::{Import, Plan};
 use crate::text::Plain;
 
 fn read(path: &Path) -> io::Result<SourceFile> {
-    let input: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let input: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let bytes = read_within(input, MAX_FILE_BYTES)?;
     Ok(SourceFile { layer: Layer::Project, name: path.to_string_lossy().into(), bytes })
 }
@@ -48,7 +49,13 @@ impl Place {
             Ok(change)
         })?;
         for mode in &import.modes {
-            writeln!(out, "Imported {} into {}: {}", mode.slug, self.shown(&change.path), rights(mode))?;
+            writeln!(
+                out,
+                "Imported {} into {}: {}",
+                mode.slug,
+                self.shown(&change.path),
+                rights(mode)
+            )?;
         }
         Ok(())
     }

@@ -135,10 +135,12 @@ impl Command {
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         match self {
             Self::Schema => writeln!(out, "{:#}", config::schema())?,
-            Self::Modes(command) => command.run(&mut out).map_err(|error| match error.downcast_ref() {
-                Some(ManageError::Policy(fault)) => refusal(fault),
-                _ => error,
-            })?,
+            Self::Modes(command) => {
+                command.run(&mut out).map_err(|error| match error.downcast_ref() {
+                    Some(ManageError::Policy(fault)) => refusal(fault),
+                    _ => error,
+                })?
+            }
         }
         out.flush()?;
         Ok(ExitCode::SUCCESS)
@@ -149,7 +151,9 @@ impl Modes {
     fn run(self, out: &mut impl Write) -> Done {
         match self {
             Self::List(With { flags, policy }) => Place::open(&policy)?.list(&flags, out),
-            Self::Show(Of { slug, flags, policy }) => Place::open(&policy)?.show(&slug, &flags, out),
+            Self::Show(Of { slug, flags, policy }) => {
+                Place::open(&policy)?.show(&slug, &flags, out)
+            }
             Self::Prompt(Of { slug, policy, .. }) => Place::open(&policy)?.prompt(&slug, out),
             Self::Add(Of { slug, flags, policy }) => Place::open(&policy)?.add(&slug, flags, out),
             Self::Set(Of { slug, flags, policy }) => Place::open(&policy)?.set(&slug, flags, out),
@@ -159,7 +163,9 @@ impl Modes {
             Self::Export(Of { slug, policy, .. }) => Place::open(&policy)?.export(&slug, out),
             Self::Import(With { flags, policy }) => Place::open(&policy)?.import(&flags, out),
             Self::Migrate(With { flags, policy }) => Place::open(&policy)?.migrate(&flags, out),
-            Self::Model(Of { slug, flags, policy }) => Place::open(&policy)?.model(&slug, flags.model, out),
+            Self::Model(Of { slug, flags, policy }) => {
+                Place::open(&policy)?.model(&slug, flags.model, out)
+            }
         }
     }
 }

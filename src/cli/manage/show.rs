@@ -28,13 +28,18 @@ pub(super) fn rights(mode: &Mode) -> String {
     match mode.grants.as_slice() {
         _ if mode.error.is_some() => "disabled".into(),
         [] => "no groups".into(),
-        grants => grants.iter().map(|grant| GrantView::of(grant).to_string()).collect::<Vec<_>>().join(", "),
+        grants => grants
+            .iter()
+            .map(|grant| GrantView::of(grant).to_string())
+            .collect::<Vec<_>>()
+            .join(", "),
     }
 }
 
 fn write_table(rows: &[[String; 4]], out: &mut impl Write) -> io::Result<()> {
-    let width =
-        |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
+    let width = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max()
+    };
     let widths = [0, 1, 2].map(|column| width(column).unwrap_or_default().min(MAX_COLUMN_WIDTH));
     for [cells @ .., last] in rows {
         for (cell, width) in cells.iter().zip(widths) {
@@ -70,8 +75,10 @@ impl Place {
             ]
         };
         let heading = ["MODE", "NAME", "SOURCE", "RIGHTS"].map(String::from);
-        let rows: Vec<_> =
-            [heading].into_iter().chain(policy.modes().iter().map(|rights| row(&rights.mode))).collect();
+        let rows: Vec<_> = [heading]
+            .into_iter()
+            .chain(policy.modes().iter().map(|rights| row(&rights.mode)))
+            .collect();
         Ok(write_table(&rows, out)?)
     }
 
@@ -130,9 +137,9 @@ impl Place {
         let options = self.engine.options();
         match model {
             Some(model) => models::set(options, slug, &model)?,
-            None => {
-                models::get(options, slug)?.iter().try_for_each(|model| writeln!(out, "{}", Plain(model)))?
-            }
+            None => models::get(options, slug)?
+                .iter()
+                .try_for_each(|model| writeln!(out, "{}", Plain(model)))?,
         }
         Ok(())
     }

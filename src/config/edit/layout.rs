@@ -46,7 +46,10 @@ impl Layout<'_> {
     /// Where the line above the one that holds `offset` ends.
     fn previous_line_end(&self, offset: usize) -> usize {
         let above = self.text.split_at(offset - self.before(offset).len()).0;
-        above.strip_suffix('\n').map_or(above, |above| above.strip_suffix('\r').unwrap_or(above)).len()
+        above
+            .strip_suffix('\n')
+            .map_or(above, |above| above.strip_suffix('\r').unwrap_or(above))
+            .len()
     }
 
     /// The lines below the one that holds `offset`, each with where it ends.
@@ -87,7 +90,10 @@ impl Layout<'_> {
     fn dash(&self, item: &Node) -> Option<usize> {
         let mut start = item.start.offset;
         self.text.get(..start)?.rsplit('\n').find_map(|line| {
-            let dash = line.trim_start().starts_with('-').then_some(start - line.len() + indentation(line));
+            let dash = line
+                .trim_start()
+                .starts_with('-')
+                .then_some(start - line.len() + indentation(line));
             start = start.saturating_sub(line.len() + 1);
             dash
         })
@@ -116,9 +122,10 @@ impl Layout<'_> {
         } else if node.is_null() {
             return Ok(vec![insert(0, block(new.clone().into(), 0)? + "\n")]);
         }
-        let end = self
-            .dash(node)
-            .map_or_else(|| self.previous_line_end(self.text.len()), |dash| self.block_end(dash, false));
+        let end = self.dash(node).map_or_else(
+            || self.previous_line_end(self.text.len()),
+            |dash| self.block_end(dash, false),
+        );
         // The other keys come from a merge.
         let own: Vec<_> =
             node.pairs().filter(|(_, key, _)| (start..end).contains(&key.start.offset)).collect();
@@ -135,7 +142,9 @@ impl Layout<'_> {
         }
         for (name, value) in new.iter().filter(|(name, value)| old.get(*name) != Some(value)) {
             let written = own.iter().find(|own| own.0 == name);
-            if let Some(by_item) = written.and_then(|(_, key, list)| self.update_items(key, list, value)) {
+            if let Some(by_item) =
+                written.and_then(|(_, key, list)| self.update_items(key, list, value))
+            {
                 splices.extend(by_item);
                 continue;
             }
@@ -150,10 +159,15 @@ impl Layout<'_> {
                 {
                     (key.start.offset..was.end, pair)
                 }
-                Some((_, key, was)) if !self.before(key.start.offset).contains('-') => {
-                    self.replace(key.start.offset..self.block_end(key.start.offset, true), &[key, was], pair)
+                Some((_, key, was)) if !self.before(key.start.offset).contains('-') => self
+                    .replace(
+                        key.start.offset..self.block_end(key.start.offset, true),
+                        &[key, was],
+                        pair,
+                    ),
+                Some((_, key, _)) => {
+                    (key.start.offset..self.block_end(key.start.offset, true), pair)
                 }
-                Some((_, key, _)) => (key.start.offset..self.block_end(key.start.offset, true), pair),
                 None => insert(end, format!("\n{:indent$}{pair}", "")),
             });
         }
@@ -172,11 +186,18 @@ impl Layout<'_> {
             (old.get(0).unwrap_or(&old) == new.get(0).unwrap_or(new)).then_some(())?;
             (end, indent) = (self.block_end(dash, false), self.before(dash).len());
             if old != *new {
-                splices.push(self.replace(dash..end, &[item], block([new.clone()].into(), indent).ok()?));
+                splices.push(self.replace(
+                    dash..end,
+                    &[item],
+                    block([new.clone()].into(), indent).ok()?,
+                ));
             }
         }
         if !added.is_empty() {
-            splices.push(insert(end, format!("\n{:indent$}{}", "", block(added.into(), indent).ok()?)));
+            splices.push(insert(
+                end,
+                format!("\n{:indent$}{}", "", block(added.into(), indent).ok()?),
+            ));
         }
         Some(splices)
     }
@@ -189,7 +210,9 @@ impl Layout<'_> {
         scalars.retain(|span| lines.contains(&span.start));
         for span in scalars.into_iter().chain(std::iter::once(lines.end..lines.end)) {
             for line in self.text.get(done..span.start).unwrap_or_default().lines() {
-                text.extend(line.split_once('#').map(|(_, comment)| format!("#{comment}\n{margin}")));
+                text.extend(
+                    line.split_once('#').map(|(_, comment)| format!("#{comment}\n{margin}")),
+                );
             }
             done = done.max(span.end);
         }
@@ -208,7 +231,9 @@ impl Layout<'_> {
         Ok(match list.list().and_then(<[_]>::last) {
             Some(last) if list.style == Style::Flow => {
                 let laid_out = entries.iter().map(|entry| self.flow(entry.clone().into(), last));
-                laid_out.map(|(entry, space)| insert(last.end, format!(",{space}{entry}"))).collect()
+                laid_out
+                    .map(|(entry, space)| insert(last.end, format!(",{space}{entry}")))
+                    .collect()
             }
             Some(last) => {
                 let dash = self.dash(last).ok_or(EditError::Entangled)?;
@@ -236,7 +261,9 @@ impl Layout<'_> {
 
     pub fn remove(&self, root: &Node, place: usize) -> Option<Vec<Splice>> {
         let (_, key, list) = root.pairs().find(|pair| pair.0 == "customModes")?;
-        let (earlier, [item, later @ ..]) = list.list()?.split_at_checked(place)? else { return None };
+        let (earlier, [item, later @ ..]) = list.list()?.split_at_checked(place)? else {
+            return None;
+        };
         if list.style != Style::Flow {
             let dash = self.dash(item)?;
             let mut splices =
@@ -251,7 +278,8 @@ impl Layout<'_> {
             (None, Some(next)) => item.end..next.start.offset,
             (None, None) => return Some(vec![(list.span(), "[]".into())]),
         };
-        let comments = self.text.get(gap.clone()).filter(|gap| gap.contains('#')).unwrap_or_default();
+        let comments =
+            self.text.get(gap.clone()).filter(|gap| gap.contains('#')).unwrap_or_default();
         Some(vec![(item.span(), String::new()), (gap, comments.replacen(',', "", 1))])
     }
 }

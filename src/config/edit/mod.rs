@@ -55,7 +55,9 @@ fn to_json(root: &Node, text: &str) -> Json {
 
 /// A dash or space that a pattern has by an escape must not look pasted once it is written out again.
 fn keep_escapes(node: &Node, json: &mut Json, text: &str) {
-    for (item, json) in node.list().into_iter().flatten().zip(json.as_array_mut().into_iter().flatten()) {
+    for (item, json) in
+        node.list().into_iter().flatten().zip(json.as_array_mut().into_iter().flatten())
+    {
         keep_escapes(item, json, text);
     }
     for ((name, _, value), json) in
@@ -67,7 +69,9 @@ fn keep_escapes(node: &Node, json: &mut Json, text: &str) {
                     && text.get(value.span()).is_some_and(str::is_ascii)
                     && !regex.is_ascii() =>
             {
-                let escape = |c| if pasted::is_pasted(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
+                let escape = |c| {
+                    if pasted::is_pasted(c) { format!("\\u{:04x}", c as u32) } else { c.into() }
+                };
                 *json = regex.chars().map(escape).collect::<String>().into();
             }
             _ => keep_escapes(value, json, text),
@@ -87,7 +91,8 @@ pub fn entries(file: &SourceFile) -> Result<Vec<Entry>, EditError> {
         return Ok(take_entries(&mut read(&text)?));
     }
     let (front, body) = agent::split(&text).unwrap_or_default();
-    let mut entry = read(text.get(front).unwrap_or_default())?.as_object().cloned().unwrap_or_default();
+    let mut entry =
+        read(text.get(front).unwrap_or_default())?.as_object().cloned().unwrap_or_default();
     let role = text.split_at(body).1.trim();
     if !role.is_empty() {
         entry.insert("roleDefinition".into(), role.into());
@@ -96,7 +101,8 @@ pub fn entries(file: &SourceFile) -> Result<Vec<Entry>, EditError> {
 }
 
 fn take_entries(document: &mut Json) -> Vec<Entry> {
-    let entries = document.get_mut("customModes").and_then(Json::as_array_mut).into_iter().flatten();
+    let entries =
+        document.get_mut("customModes").and_then(Json::as_array_mut).into_iter().flatten();
     entries.filter_map(|entry| entry.as_object_mut().map(std::mem::take)).collect()
 }
 
@@ -113,13 +119,19 @@ impl Index {
     fn of(entries: &[Entry]) -> Self {
         let mut places = HashMap::default();
         for (place, entry) in entries.iter().enumerate() {
-            places.entry(slug_of(entry)).and_modify(|repeated| *repeated = None).or_insert(Some(place));
+            places
+                .entry(slug_of(entry))
+                .and_modify(|repeated| *repeated = None)
+                .or_insert(Some(place));
         }
         Self(places)
     }
 
     fn find(&self, slug: &str) -> Result<Option<usize>, EditError> {
-        self.0.get(slug).map(|place| place.ok_or_else(|| EditError::Repeated(slug.into()))).transpose()
+        self.0
+            .get(slug)
+            .map(|place| place.ok_or_else(|| EditError::Repeated(slug.into())))
+            .transpose()
     }
 }
 
@@ -135,11 +147,15 @@ pub fn put(file: &SourceFile, new: &[Entry]) -> Result<Vec<u8>, EditError> {
         let nodes = root.get("customModes").and_then(Node::list).unwrap_or_default();
         let mut splices = Vec::new();
         for entry in new {
-            match index.find(&slug_of(entry))?.and_then(|place| nodes.get(place).zip(entries.get_mut(place)))
+            match index
+                .find(&slug_of(entry))?
+                .and_then(|place| nodes.get(place).zip(entries.get_mut(place)))
             {
-                Some((node, old)) => {
-                    splices.extend(layout.update(node, &std::mem::replace(old, entry.clone()), entry)?)
-                }
+                Some((node, old)) => splices.extend(layout.update(
+                    node,
+                    &std::mem::replace(old, entry.clone()),
+                    entry,
+                )?),
                 None => entries.push(entry.clone()),
             }
         }
@@ -174,7 +190,10 @@ pub fn remove(file: &SourceFile, slug: &str) -> Result<Vec<u8>, EditError> {
         let mut entries = take_entries(&mut document);
         let place = Index::of(&entries).find(slug)?.ok_or(EditError::Entangled)?;
         entries.remove(place);
-        Ok((layout.remove(root, place).ok_or(EditError::Entangled)?, with_entries(document, entries)))
+        Ok((
+            layout.remove(root, place).ok_or(EditError::Entangled)?,
+            with_entries(document, entries),
+        ))
     })?;
     Ok(encode(file, edited))
 }
@@ -197,7 +216,11 @@ fn rewrite(
         done = offsets(range.end);
     }
     edited += text.split_at(done).1;
-    if read(&edited).is_ok_and(|found| found == expected) { Ok(edited) } else { Err(EditError::Entangled) }
+    if read(&edited).is_ok_and(|found| found == expected) {
+        Ok(edited)
+    } else {
+        Err(EditError::Entangled)
+    }
 }
 
 fn encode(file: &SourceFile, text: String) -> Vec<u8> {

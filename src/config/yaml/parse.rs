@@ -50,7 +50,9 @@ impl From<ScanError> for SyntaxError {
                 "remove the code fence, or put the value in single quotes"
             }
             UnknownAnchor | MissingAnchorOrAliasName | UnexpectedCharacter { .. } => QUOTE_IT,
-            UnclosedQuotedScalar | InvalidTrailingSingleQuotedScalar | InvalidTrailingDoubleQuotedScalar => {
+            UnclosedQuotedScalar
+            | InvalidTrailingSingleQuotedScalar
+            | InvalidTrailingDoubleQuotedScalar => {
                 "close the quotes, escape those inside the text, and check for a missing comma"
             }
             ExpectedFlowMappingSeparator
@@ -60,7 +62,9 @@ impl From<ScanError> for SyntaxError {
             | MisplacedFlowCollectionEnd => {
                 "check the commas and brackets, and quote values that hold either"
             }
-            _ => "check the indentation here and on the line above, and quote text that holds \": \"",
+            _ => {
+                "check the indentation here and on the line above, and quote text that holds \": \""
+            }
         };
         Self { at: mark(error.marker()), message: format!("bad syntax: {}", error.info()), fix }
     }
@@ -68,15 +72,25 @@ impl From<ScanError> for SyntaxError {
 
 /// The one document in `text`; null if there is none.
 pub fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
-    let events = Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
+    let events =
+        Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
     let mut builder = Builder { events, anchors: HashMap::default(), bytes: 0, deepest: 0, end: 0 };
-    let mut root =
-        Node { value: Value::Null, style: Style::Plain, start: Mark::START, end: 0, is_anchored: false };
+    let mut root = Node {
+        value: Value::Null,
+        style: Style::Plain,
+        start: Mark::START,
+        end: 0,
+        is_anchored: false,
+    };
     while let Some(document) = builder.next(0, false)? {
         if root.is_null() {
             root = document;
         } else if !document.is_null() {
-            return fail(document.start, "a second YAML document", "remove the `---` line and join the two");
+            return fail(
+                document.start,
+                "a second YAML document",
+                "remove the `---` line and join the two",
+            );
         }
     }
     Ok(root)
@@ -105,8 +119,12 @@ impl<'a> Builder<'a> {
         while let Some((event, span)) = self.events.next_event().transpose()? {
             self.end = mark(&span.end).offset;
             match event {
-                Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => break,
-                Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth).map(Some),
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => {
+                    break;
+                }
+                Event::Alias { anchor_id, .. } => {
+                    return self.alias(anchor_id, span, depth).map(Some);
+                }
                 _ if event.is_node() => return self.node(event, span, depth, in_flow).map(Some),
                 _ => {}
             }
@@ -122,7 +140,11 @@ impl<'a> Builder<'a> {
         self.bytes += anchored.bytes;
         self.deepest = self.deepest.max(depth + anchored.height);
         if self.bytes > MAX_TREE_BYTES || self.deepest > MAX_DEPTH {
-            return fail(at, "aliases expand past the limit of 64 MiB or 64 levels", "use fewer aliases");
+            return fail(
+                at,
+                "aliases expand past the limit of 64 MiB or 64 levels",
+                "use fewer aliases",
+            );
         }
         Ok(anchored.node.clone())
     }
@@ -138,13 +160,18 @@ impl<'a> Builder<'a> {
         if depth > MAX_DEPTH {
             return fail(start, "nested deeper than the limit of 64 levels", "flatten it");
         } else if self.bytes > MAX_TREE_BYTES {
-            return fail(start, "more values than the limit of about 2 million", "shorten the lists");
+            return fail(
+                start,
+                "more values than the limit of about 2 million",
+                "shorten the lists",
+            );
         }
         if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
             let at = span.tag_start().map_or(start, |marker| mark(&marker));
             return fail(at, format!("YAML reads {} as a tag", Quoted(&tag.original())), QUOTE_IT);
         }
-        let (bytes_before, deepest_before) = (self.bytes, std::mem::replace(&mut self.deepest, depth));
+        let (bytes_before, deepest_before) =
+            (self.bytes, std::mem::replace(&mut self.deepest, depth));
         self.bytes += NODE_BYTES;
         let (value, style) = match event {
             Event::Scalar { value, style, .. } => {
@@ -181,7 +208,8 @@ impl<'a> Builder<'a> {
                 return fail(key.start, "a key that is not text", "write `key: value`");
             };
             if !names.insert(name.clone()) {
-                let fix = "keep one of the two; if a new mode starts here, put `- ` before its first key";
+                let fix =
+                    "keep one of the two; if a new mode starts here, put `- ` before its first key";
                 return fail(key.start, format!("the key {} is given twice", Quoted(name)), fix);
             }
             match (name.as_ref(), value.list()) {
@@ -221,9 +249,15 @@ fn scalar(
         }
         // YAML would read the comment and the key or entry after it as one text.
         ScalarStyle::Plain { .. }
-            if in_flow && (text.starts_with("//") || text.starts_with("/*") && text.contains([' ', '"'])) =>
+            if in_flow
+                && (text.starts_with("//")
+                    || text.starts_with("/*") && text.contains([' ', '"'])) =>
         {
-            return fail(at, "a `//` or `/*` comment, which neither JSON nor YAML has", "remove the comment");
+            return fail(
+                at,
+                "a `//` or `/*` comment, which neither JSON nor YAML has",
+                "remove the comment",
+            );
         }
         ScalarStyle::Plain { .. } => (Value::Text(text), Style::Plain),
         ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => {

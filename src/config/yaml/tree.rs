@@ -65,7 +65,10 @@ impl<'a> Node<'a> {
 
     /// The name, key and value of each pair, if this is a map.
     pub fn pairs(&self) -> impl Iterator<Item = (&str, &Self, &Self)> {
-        self.map().into_iter().flatten().map(|(key, value)| (key.text().unwrap_or_default(), key, value))
+        self.map()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.text().unwrap_or_default(), key, value))
     }
 
     pub fn get(&self, name: &str) -> Option<&Self> {
@@ -80,9 +83,10 @@ impl<'a> Node<'a> {
     pub fn scalar_spans(&self, spans: &mut Vec<Range<usize>>) {
         match &self.value {
             Value::List(items) => items.iter().for_each(|item| item.scalar_spans(spans)),
-            Value::Map(pairs) => {
-                pairs.iter().flat_map(|(key, value)| [key, value]).for_each(|node| node.scalar_spans(spans))
-            }
+            Value::Map(pairs) => pairs
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(|node| node.scalar_spans(spans)),
             Value::Text(_) => spans.push(self.span()),
             Value::Null => {}
         }
@@ -92,9 +96,11 @@ impl<'a> Node<'a> {
         match &self.value {
             Value::Null => Json::Null,
             Value::Text(text) => {
-                let typed = (self.style == Style::Plain).then(|| text.parse::<Json>().ok()).flatten();
-                let is_exact =
-                    |typed: &Json| (typed.is_number() || typed.is_boolean()) && *text == typed.to_string();
+                let typed =
+                    (self.style == Style::Plain).then(|| text.parse::<Json>().ok()).flatten();
+                let is_exact = |typed: &Json| {
+                    (typed.is_number() || typed.is_boolean()) && *text == typed.to_string()
+                };
                 typed.filter(is_exact).unwrap_or_else(|| text.as_ref().into())
             }
             Value::List(items) => items.iter().map(Self::to_json).collect(),

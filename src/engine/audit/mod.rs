@@ -66,8 +66,14 @@ impl AuditLog {
     }
 
     fn new(path: Option<PathBuf>, file: File, is_torn: bool) -> Self {
-        let state =
-            State { file, lines: Vec::new(), outcome: Arc::default(), fault: None, is_torn, failures: 0 };
+        let state = State {
+            file,
+            lines: Vec::new(),
+            outcome: Arc::default(),
+            fault: None,
+            is_torn,
+            failures: 0,
+        };
         Self { path, state: Mutex::new(state) }
     }
 
@@ -118,10 +124,12 @@ impl AuditLog {
 
     /// One `write` of whole lines in append mode, which other writers cannot split.
     fn flush(&self, state: &mut State) -> Result<(), AuditError> {
-        let written = state.file.write_all(&state.lines).map_err(|cause| error(self.path.as_deref(), cause));
+        let written =
+            state.file.write_all(&state.lines).map_err(|cause| error(self.path.as_deref(), cause));
         if let Err(fault) = &written {
             state.failures +=
-                state.lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()).count() as u64;
+                state.lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()).count()
+                    as u64;
             state.is_torn = ends_mid_line(&state.file);
             if state.fault.is_none() {
                 tracing::error!(%fault, "denying calls");
@@ -155,7 +163,8 @@ impl Drop for Receipt<'_> {
 fn open(path: &Path) -> io::Result<(File, bool)> {
     // A pipe opened for reading too would never notice that its reader has gone.
     let is_regular = path.metadata().map_or(true, |found| found.is_file());
-    let file = OpenOptions::new().read(is_regular).append(true).create(true).mode(0o600).open(path)?;
+    let file =
+        OpenOptions::new().read(is_regular).append(true).create(true).mode(0o600).open(path)?;
     if is_regular && file.metadata()?.permissions().mode() & 0o077 != 0 {
         file.set_permissions(Permissions::from_mode(0o600))?;
     }

@@ -4,9 +4,10 @@ use std::{borrow::Cow, time::SystemTime};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::call::{Action, Call, shell};
+use crate::call::{Action, Call};
 use crate::decision::{Answer, Reason, Revision, Rule, Verdict};
 use crate::policy::Address;
+use crate::shell;
 
 const VERSION: u32 = 1;
 
@@ -126,7 +127,10 @@ fn rfc3339<S: Serializer>(time: &SystemTime, to: S) -> Result<S::Ok, S::Error> {
 }
 
 /// Commands carry file content and URLs carry secrets; neither is needed to judge them again.
-fn without_content<S: Serializer>(actions: &Option<Cow<'_, [Action<'_>]>>, to: S) -> Result<S::Ok, S::Error> {
+fn without_content<S: Serializer>(
+    actions: &Option<Cow<'_, [Action<'_>]>>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
     let Some(actions) = actions else { return to.serialize_none() };
     to.collect_seq(actions.iter().map(|action| match action {
         Action::Run { command, cwd } => {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use moka::sync::Cache;
 
-use crate::call::shell::{Effect, Script};
+use crate::shell::{Effect, Script};
 
 const MAX_BYTES: u64 = 16 << 20;
 /// Longer commands carry a file's content, and do not come again.
@@ -22,7 +22,8 @@ pub(super) enum Known {
     Script(Arc<Script>),
 }
 
-static ENTRIES: OnceLock<Cache<Box<str>, (Known, u32), foldhash::fast::RandomState>> = OnceLock::new();
+static ENTRIES: OnceLock<Cache<Box<str>, (Known, u32), foldhash::fast::RandomState>> =
+    OnceLock::new();
 /// Hashes of recent commands. Most never come again, and a hook judges only one before it exits, so
 /// a command is kept only the second time.
 static SEEN: [AtomicU32; 4096] = [const { AtomicU32::new(0) }; 4096];
@@ -48,7 +49,9 @@ pub(super) fn insert(command: &str, known: Known, cost: usize) {
     let weight = u32::try_from(256 + command.len() + bytes).unwrap_or(u32::MAX);
     let entries = ENTRIES.get_or_init(|| {
         let builder = Cache::builder().max_capacity(MAX_BYTES);
-        builder.weigher(|_, (_, weight): &(Known, u32)| *weight).build_with_hasher(Default::default())
+        builder
+            .weigher(|_, (_, weight): &(Known, u32)| *weight)
+            .build_with_hasher(Default::default())
     });
     entries.insert(command.into(), (known, weight));
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::plan::Plan;
-use crate::call::shell::{Effect, Host, Landmark, glob};
 use crate::engine::judge::Judge;
+use crate::shell::{Effect, Host, Landmark, glob};
 use crate::workspace::{blocking, collapse, join, under};
 
 /// How many names all the globs of one command may be tried on.
@@ -33,7 +33,8 @@ impl<'a> Machine<'a> {
     }
 
     pub fn starts_outside(&self) -> bool {
-        !self.base.is_empty() && under(self.judge.root.as_str(), &collapse(&self.plan.absolute(""))).is_none()
+        !self.base.is_empty()
+            && under(self.judge.root.as_str(), &collapse(&self.plan.absolute(""))).is_none()
     }
 
     /// The disk as it will be after the effects so far.
@@ -48,7 +49,9 @@ impl<'a> Machine<'a> {
         let mut names = self.plan.names(folder)?;
         self.globbed += names.len();
         let shows_dot_files = pattern.starts_with('.') || pattern.starts_with("\\.");
-        names.retain(|name| (shows_dot_files || !name.starts_with('.')) && glob::matches(pattern, name));
+        names.retain(|name| {
+            (shows_dot_files || !name.starts_with('.')) && glob::matches(pattern, name)
+        });
         (self.globbed <= MAX_GLOBBED).then_some(names)
     }
 }
@@ -62,11 +65,20 @@ impl Host for Machine<'_> {
         self.was_asked = true;
         match landmark {
             Landmark::Start => Some(collapse(&self.plan.absolute(""))),
-            Landmark::Tmpdir => std::env::var("TMPDIR").ok().filter(|folder| folder.starts_with('/')),
-            Landmark::Home => self.judge.root.home().map(str::to_owned),
-            Landmark::Temporary => {
-                Some(self.judge.engine.workspaces.options().temporary_folders.first()?.to_str()?.to_owned())
+            Landmark::Tmpdir => {
+                std::env::var("TMPDIR").ok().filter(|folder| folder.starts_with('/'))
             }
+            Landmark::Home => self.judge.root.home().map(str::to_owned),
+            Landmark::Temporary => Some(
+                self.judge
+                    .engine
+                    .workspaces
+                    .options()
+                    .temporary_folders
+                    .first()?
+                    .to_str()?
+                    .to_owned(),
+            ),
         }
     }
 
@@ -93,14 +105,20 @@ impl Host for Machine<'_> {
                     .symlink_metadata()
                     .is_ok_and(|found| !found.is_dir() || !plan.may_be_gone(path))
         });
-        let is_writable = |path: &str| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
+        let is_writable =
+            |path: &str| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
         folder.split('/').all(|name| name.len() < 256)
-            && nearest.is_some_and(|nearest| plan.is_lasting_folder(nearest) && is_writable(nearest))
+            && nearest
+                .is_some_and(|nearest| plan.is_lasting_folder(nearest) && is_writable(nearest))
     }
 
     fn repository(&mut self, folder: &str) -> Option<String> {
         let real = self.asked().locate(folder, true)?.real;
-        Path::new(&real).ancestors().find(|folder| folder.join(".git").exists())?.to_str().map(str::to_owned)
+        Path::new(&real)
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())?
+            .to_str()
+            .map(str::to_owned)
     }
 
     fn glob(&mut self, folder: &str, pattern: &str) -> Option<Vec<String>> {
@@ -123,7 +141,8 @@ impl Host for Machine<'_> {
         paths.retain(|path| is_checked || self.plan.exists(&join(folder, path)));
         paths.sort_unstable();
         // With every match gone by then, the pattern stands for itself.
-        if !paths.is_empty() && paths.iter().all(|path| self.plan.may_be_gone(&join(folder, path))) {
+        if !paths.is_empty() && paths.iter().all(|path| self.plan.may_be_gone(&join(folder, path)))
+        {
             paths.push(glob::unescape(pattern));
         }
         Some(paths)

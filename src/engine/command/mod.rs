@@ -12,11 +12,11 @@ use foldhash::HashSet;
 use self::{cache::Known, machine::Machine, placement::Placement};
 use super::judge::Judge;
 use crate::call::Access;
-use crate::call::shell::value::{self, NUMBER};
-use crate::call::shell::{Effect, Fault, Script, TransferKind};
 use crate::config::Group;
 use crate::decision::{Decision, Objection, Reason, stricter, strictest};
 use crate::policy::Rights;
+use crate::shell::value::{self, NUMBER};
+use crate::shell::{Effect, Fault, Script, TransferKind};
 use crate::text::Quoted;
 
 /// Up to this many effects, judging one twice costs less than finding out that it is a repeat.
@@ -27,14 +27,17 @@ impl Judge<'_> {
     pub(super) fn command(&self, command: &str, base: &str) -> Decision {
         let mut machine = Machine::new(self, base);
         let (known, is_new) = match cache::get(command) {
-            Some(Known::Effects(effects)) => return Trial { judge: self, base, machine }.effects(&effects),
+            Some(Known::Effects(effects)) => {
+                return Trial { judge: self, base, machine }.effects(&effects);
+            }
             Some(Known::Script(script)) => (Ok(script), false),
             None => (Script::parse(command).map(Into::into), true),
         };
-        let (cost, script) = match known.and_then(|script| Ok((script.follow(&mut machine)?, script))) {
-            Ok(followed) => followed,
-            Err(fault) => return self.fault(fault),
-        };
+        let (cost, script) =
+            match known.and_then(|script| Ok((script.follow(&mut machine)?, script))) {
+                Ok(followed) => followed,
+                Err(fault) => return self.fault(fault),
+            };
         let (effects, was_asked) = (std::mem::take(&mut machine.effects), machine.was_asked);
         let decision = Trial { judge: self, base, machine }.effects(&effects);
         if is_new && cache::is_worth_keeping(command) {
@@ -50,7 +53,9 @@ impl Judge<'_> {
     fn fault(&self, fault: Fault) -> Decision {
         match fault {
             Fault::TooLong | Fault::TooDeep | Fault::Nul => Err(Objection::invalid_call(fault)),
-            Fault::Syntax(_) | Fault::TooMuch => self.each(|rights| rights.unreadable_command(fault)),
+            Fault::Syntax(_) | Fault::TooMuch => {
+                self.each(|rights| rights.unreadable_command(fault))
+            }
         }
     }
 
@@ -73,7 +78,8 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn effects(mut self, effects: &[Effect]) -> Decision {
         let judge = self.judge;
-        let is_hindered = |rights: &Rights| !rights.grants(Group::Command) || rights.limits(Group::Command);
+        let is_hindered =
+            |rights: &Rights| !rights.grants(Group::Command) || rights.limits(Group::Command);
         let is_read = judge.rights.iter().any(|rights| is_hindered(rights))
             && effects.iter().all(Effect::only_reads)
             && judge.reads_through_shell();
@@ -82,18 +88,24 @@ impl Trial<'_> {
                 && rights.grants(Group::Read)
                 && !(rights.limits(Group::Read) && effects.contains(&Effect::History))
         };
-        judge.each(|rights| if passes_as_read(rights) { Ok(()) } else { rights.require(Group::Command) })?;
+        judge.each(
+            |rights| if passes_as_read(rights) { Ok(()) } else { rights.require(Group::Command) },
+        )?;
 
         let writes = !effects.iter().all(Effect::leaves_files);
         if writes
             && effects.iter().any(|effect| {
-                matches!(effect, Effect::Transfer(_) | Effect::Execute(_) | Effect::Load(_) | Effect::Fill(_))
+                matches!(
+                    effect,
+                    Effect::Transfer(_) | Effect::Execute(_) | Effect::Load(_) | Effect::Fill(_)
+                )
             })
         {
             self.machine.plan.absorb(effects);
         }
         let mut seen = HashSet::default();
-        let distinct = effects.iter().filter(|effect| effects.len() <= FEW_EFFECTS || seen.insert(*effect));
+        let distinct =
+            effects.iter().filter(|effect| effects.len() <= FEW_EFFECTS || seen.insert(*effect));
         let each_effect = strictest(distinct.map(|effect| match effect {
             Effect::Run(invocation) => {
                 judge.each(|rights| rights.command(invocation, passes_as_read(rights)))
@@ -106,7 +118,9 @@ impl Trial<'_> {
         }));
         stricter(
             each_effect,
-            strictest(self.machine.plan.placements.iter().map(|placement| self.placement(placement))),
+            strictest(
+                self.machine.plan.placements.iter().map(|placement| self.placement(placement)),
+            ),
         )
     }
 
@@ -122,7 +136,8 @@ impl Trial<'_> {
             }),
             Effect::Search(search) => {
                 self.under_each_name(&value::join(&search.folder, &search.path), true, |path| {
-                    let folder = crate::workspace::join(self.base, &search.folder.replace(NUMBER, "0"));
+                    let folder =
+                        crate::workspace::join(self.base, &search.folder.replace(NUMBER, "0"));
                     self.judge.search(&folder, &self.machine.plan.absolute(path), &search.filter)
                 })
             }
@@ -150,7 +165,8 @@ impl Trial<'_> {
     }
 
     fn unclear(&self, path: &str, why: &str) -> Decision {
-        self.judge.each(|rights| rights.unclear(format_args!("{} {why}", Quoted(&value::shown(path)))))
+        self.judge
+            .each(|rights| rights.unclear(format_args!("{} {why}", Quoted(&value::shown(path)))))
     }
 
     fn is_temporary(&self, path: &str) -> bool {
@@ -161,22 +177,39 @@ impl Trial<'_> {
     }
 
     fn file(&self, access: Access, path: &str) -> Decision {
-        let decision = self
-            .under_each_name(path, access.follows_link(), |path| self.judge.file(access, self.base, path));
-        match matches!(access, Access::Write | Access::WriteTree) && self.machine.plan.may_hold_links(path) {
-            true => stricter(decision, self.unclear(path, "may be a link that the command unpacks")),
+        let decision = self.under_each_name(path, access.follows_link(), |path| {
+            self.judge.file(access, self.base, path)
+        });
+        match matches!(access, Access::Write | Access::WriteTree)
+            && self.machine.plan.may_hold_links(path)
+        {
+            true => {
+                stricter(decision, self.unclear(path, "may be a link that the command unpacks"))
+            }
             false => decision,
         }
     }
 
     /// Checks a path as the disk is now, and as it is with the links that the command makes.
-    fn under_each_name(&self, path: &str, follow_last: bool, check: impl Fn(&str) -> Decision) -> Decision {
+    fn under_each_name(
+        &self,
+        path: &str,
+        follow_last: bool,
+        check: impl Fn(&str) -> Decision,
+    ) -> Decision {
         let settled = match path.contains(NUMBER) {
             false => Cow::Borrowed(path),
             true if self.is_temporary(path) => Cow::Owned(path.replace(NUMBER, "0")),
-            true => return self.unclear(path, "is a path that is only known once the command runs"),
+            true => {
+                return self.unclear(path, "is a path that is only known once the command runs");
+            }
         };
-        let later = match self.machine.plan.makes_links.then(|| self.machine.plan.locate(path, follow_last)) {
+        let later = match self
+            .machine
+            .plan
+            .makes_links
+            .then(|| self.machine.plan.locate(path, follow_last))
+        {
             Some(None) => self.unclear(path, "leads through links that cannot be followed"),
             Some(Some(place)) if place.is_by_new_link => check(&place.real.replace(NUMBER, "0")),
             _ => Ok(()),
@@ -202,7 +235,9 @@ impl Trial<'_> {
             Some(real) if self.machine.plan.writes(&real) => {
                 self.unclear(script, "is code that the command itself writes")
             }
-            Some(_) if self.is_temporary(script) => self.unclear(script, "is code in the temporary folder"),
+            Some(_) if self.is_temporary(script) => {
+                self.unclear(script, "is code in the temporary folder")
+            }
             Some(_) => Ok(()),
         }
     }
@@ -225,12 +260,18 @@ impl Trial<'_> {
                 true => self.judge.file(Access::MakeFolder, self.base, to),
                 false => self.judge.arrival(self.base, &from.replace(NUMBER, "0"), to),
             };
-            let new = placement.new_files.iter().map(|name| self.file(Access::Write, &value::join(to, name)));
+            let new = placement
+                .new_files
+                .iter()
+                .map(|name| self.file(Access::Write, &value::join(to, name)));
             stricter(known, strictest(new))
         });
         let unknown = if placement.has_unknown_files { self.fill(to) } else { Ok(()) };
-        let by_number =
-            if from.contains(NUMBER) { self.under_each_name(from, true, |_| Ok(())) } else { Ok(()) };
+        let by_number = if from.contains(NUMBER) {
+            self.under_each_name(from, true, |_| Ok(()))
+        } else {
+            Ok(())
+        };
         strictest([source, arrival, unknown, by_number])
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::plan::{MAX_LINKS, Plan};
-use crate::call::shell::value::base_name;
-use crate::call::shell::{Landing, Transfer, TransferKind};
+use crate::shell::value::base_name;
+use crate::shell::{Landing, Transfer, TransferKind};
 use crate::workspace::join;
 
 const MAX_CARRIED_FILES: usize = 256;
@@ -22,9 +22,14 @@ pub(super) struct Placement {
 }
 
 impl Plan<'_> {
-    pub(super) fn destinations(&self, Transfer { kind, from, to, landing }: &Transfer) -> Vec<String> {
-        let inside =
-            join(to, Some(base_name(from)).filter(|name| !matches!(*name, "." | "..")).unwrap_or_default());
+    pub(super) fn destinations(
+        &self,
+        Transfer { kind, from, to, landing }: &Transfer,
+    ) -> Vec<String> {
+        let inside = join(
+            to,
+            Some(base_name(from)).filter(|name| !matches!(*name, "." | "..")).unwrap_or_default(),
+        );
         let brings_folder = *kind != TransferKind::Copy && self.may_be_folder(from);
         let is_link = || Path::new(&self.absolute(to)).is_symlink();
         match landing {
@@ -32,7 +37,9 @@ impl Plan<'_> {
             Landing::Inside => vec![inside],
             Landing::InsideIfRealFolder if is_link() => vec![to.clone()],
             Landing::InsideIfEither if brings_folder => vec![inside],
-            _ if self.is_lasting_folder(to) || (to.ends_with('/') && !brings_folder) => vec![inside],
+            _ if self.is_lasting_folder(to) || (to.ends_with('/') && !brings_folder) => {
+                vec![inside]
+            }
             _ if self.may_be_folder(to) => vec![inside, to.clone()],
             _ => vec![to.clone()],
         }
@@ -67,7 +74,8 @@ impl Plan<'_> {
                 && self.changes.get(source).is_none_or(|change| !change.is_written);
             placement.has_unknown_files = self.is_in_filled(source)
                 || self.origins(source).iter().any(|origin| self.may_be_folder(origin));
-            for (count, (name, change)) in self.changes_under(source).enumerate().take(MAX_CARRIED_FILES + 1)
+            for (count, (name, change)) in
+                self.changes_under(source).enumerate().take(MAX_CARRIED_FILES + 1)
             {
                 placement.new_files.extend(change.is_written.then(|| name.to_owned()));
                 placement.has_unknown_files |= change.is_filled
@@ -90,7 +98,9 @@ impl Plan<'_> {
                     change.links.push(transfer.from.clone())
                 }
                 TransferKind::SymbolicLink => {}
-                _ => change.origins.extend(source.filter(|source| !change.origins.contains(source))),
+                _ => {
+                    change.origins.extend(source.filter(|source| !change.origins.contains(source)))
+                }
             }
             change.is_filled |= change.origins.len() > MAX_LINKS;
             change.origins.truncate(MAX_LINKS);

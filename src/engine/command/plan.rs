@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use super::placement::Placement;
 use crate::call::Access;
-use crate::call::shell::Effect;
+use crate::shell::Effect;
 use crate::workspace::{Root, join, under};
 
 pub(super) const MAX_LINKS: usize = 40;
@@ -53,7 +53,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn absolute(&self, path: &str) -> String {
-        let from_home = under("~", self.base).zip(self.root.home()).map(|(rest, home)| join(home, rest));
+        let from_home =
+            under("~", self.base).zip(self.root.home()).map(|(rest, home)| join(home, rest));
         join(&from_home.unwrap_or_else(|| self.root.absolute(self.base)), path)
     }
 
@@ -84,21 +85,30 @@ impl<'a> Plan<'a> {
     }
 
     pub fn change(&mut self, path: &str, follow_last: bool, change: impl FnOnce(&mut Change)) {
-        if let Some(place) = self.locate(path, follow_last).filter(|place| place.real != "/dev/null") {
+        if let Some(place) =
+            self.locate(path, follow_last).filter(|place| place.real != "/dev/null")
+        {
             change(self.changes.entry(place.real).or_default());
         }
     }
 
     /// The changes at `real` and at each folder above it, with the way down from there.
     fn changes_above<'s>(&'s self, real: &'s str) -> impl Iterator<Item = (&'s Change, &'s str)> {
-        let folders =
-            Path::new(real).ancestors().filter_map(Path::to_str).take_while(|_| !self.changes.is_empty());
+        let folders = Path::new(real)
+            .ancestors()
+            .filter_map(Path::to_str)
+            .take_while(|_| !self.changes.is_empty());
         folders.filter_map(move |folder| Some((self.changes.get(folder)?, under(folder, real)?)))
     }
 
-    pub fn changes_under<'s>(&'s self, real: &'s str) -> impl Iterator<Item = (&'s str, &'s Change)> {
+    pub fn changes_under<'s>(
+        &'s self,
+        real: &'s str,
+    ) -> impl Iterator<Item = (&'s str, &'s Change)> {
         let start = format!("{}/", real.trim_end_matches('/'));
-        self.changes.range(start..).map_while(move |(path, change)| Some((under(real, path)?, change)))
+        self.changes
+            .range(start..)
+            .map_while(move |(path, change)| Some((under(real, path)?, change)))
     }
 
     /// Where the file at `real` may have been before it was moved or copied.
@@ -117,11 +127,18 @@ impl<'a> Plan<'a> {
         let (mut targets, mut places) = (Vec::new(), vec![real.to_owned()]);
         let mut index = 0;
         while let Some(place) = places.get(index).cloned() {
-            targets
-                .extend(self.changes.get(&place).into_iter().flat_map(|change| change.links.iter().cloned()));
+            targets.extend(
+                self.changes
+                    .get(&place)
+                    .into_iter()
+                    .flat_map(|change| change.links.iter().cloned()),
+            );
             targets.extend((index > 0).then(|| read_link(&place)).flatten());
-            let earlier: Vec<_> =
-                self.origins(&place).into_iter().filter(|origin| !places.contains(origin)).collect();
+            let earlier: Vec<_> = self
+                .origins(&place)
+                .into_iter()
+                .filter(|origin| !places.contains(origin))
+                .collect();
             places.extend(earlier);
             index += 1;
             (places.len() <= 2 * MAX_LINKS).then_some(())?;
@@ -171,7 +188,8 @@ impl<'a> Plan<'a> {
     pub fn may_hold_links(&self, path: &str) -> bool {
         self.fills
             && self.locate(path, true).is_some_and(|place| {
-                self.changes_above(&place.real).any(|(change, rest)| change.is_filled && !rest.is_empty())
+                self.changes_above(&place.real)
+                    .any(|(change, rest)| change.is_filled && !rest.is_empty())
             })
     }
 
@@ -199,7 +217,8 @@ impl<'a> Plan<'a> {
 
     pub fn is_file(&self, path: &str) -> bool {
         self.holds(path, Path::is_file, |real| {
-            self.changes.get(real).is_some_and(|change| change.is_written) && !Path::new(real).is_dir()
+            self.changes.get(real).is_some_and(|change| change.is_written)
+                && !Path::new(real).is_dir()
         })
     }
 
@@ -223,15 +242,19 @@ impl<'a> Plan<'a> {
     }
 
     pub fn may_be_gone(&self, path: &str) -> bool {
-        let is_removed = |place: Place| self.changes_above(&place.real).any(|(change, _)| change.is_removed);
+        let is_removed =
+            |place: Place| self.changes_above(&place.real).any(|(change, _)| change.is_removed);
         !self.changes.is_empty()
-            && [false, true].into_iter().any(|follow| self.locate(path, follow).is_none_or(is_removed))
+            && [false, true]
+                .into_iter()
+                .any(|follow| self.locate(path, follow).is_none_or(is_removed))
     }
 
     /// Whether `path` is a folder that can be entered now, and that the command leaves so.
     pub fn is_lasting_folder(&self, path: &str) -> bool {
         let is_changed = |place: Place| {
-            place.is_by_new_link || self.changes_above(&place.real).any(|(change, _)| change.is_written)
+            place.is_by_new_link
+                || self.changes_above(&place.real).any(|(change, _)| change.is_written)
         };
         rustix::fs::access(join(&self.absolute(path), "."), rustix::fs::Access::EXEC_OK).is_ok()
             && (self.changes.is_empty()
@@ -244,11 +267,13 @@ impl<'a> Plan<'a> {
         if !self.changes.is_empty() {
             let Place { real, is_by_new_link } =
                 self.locate(folder, true).filter(|place| !self.is_in_filled(&place.real))?;
-            folders.extend(self.origins(&real).into_iter().chain(is_by_new_link.then(|| real.clone())));
+            folders.extend(
+                self.origins(&real).into_iter().chain(is_by_new_link.then(|| real.clone())),
+            );
             for folder in folders.iter().skip(1).chain([&real]) {
-                let new = self
-                    .changes_under(folder)
-                    .filter(|(_, change)| change.is_written || change.is_folder || change.is_filled);
+                let new = self.changes_under(folder).filter(|(_, change)| {
+                    change.is_written || change.is_folder || change.is_filled
+                });
                 names.extend(new.filter_map(|(name, _)| name.split('/').next()).map(str::to_owned));
             }
         }

@@ -60,8 +60,11 @@ impl Globs {
             let name = path.as_bytes().get(start..end).unwrap_or_default();
             let is_folder = is_folder || end < path.len();
             'entry: for (block, (sieve, &rules)) in self.sieves.iter().zip(&possible).enumerate() {
-                let candidates = sieve.for_name(rules, name, is_folder).filter(|_| !name.is_empty());
-                for rule in candidates.filter_map(|index| self.rules.get(block * Sieve::RULES + index)) {
+                let candidates =
+                    sieve.for_name(rules, name, is_folder).filter(|_| !name.is_empty());
+                for rule in
+                    candidates.filter_map(|index| self.rules.get(block * Sieve::RULES + index))
+                {
                     let (folders, name) = path.split_at(end).0.split_at(start);
                     match rule.matches(folders, name, &mut steps_left) {
                         Ok(false) => {}

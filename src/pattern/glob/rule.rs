@@ -37,7 +37,12 @@ pub enum Letter {
 
 impl Rule {
     /// `folders` is the path above the entry called `name`.
-    pub fn matches(&self, folders: &str, name: &str, steps_left: &mut usize) -> Result<bool, TooCostly> {
+    pub fn matches(
+        &self,
+        folders: &str,
+        name: &str,
+        steps_left: &mut usize,
+    ) -> Result<bool, TooCostly> {
         if !name_matches(&self.name, name, steps_left)? {
             return Ok(false);
         }
@@ -50,7 +55,9 @@ impl Rule {
 }
 
 fn name_matches(glob: &Name, name: &str, steps_left: &mut usize) -> Result<bool, TooCostly> {
-    wildcard(glob, name.chars(), steps_left, |letter, c, _| Ok(letter.matches(c.to_ascii_lowercase())))
+    wildcard(glob, name.chars(), steps_left, |letter, c, _| {
+        Ok(letter.matches(c.to_ascii_lowercase()))
+    })
 }
 
 impl Letter {

@@ -48,8 +48,11 @@ impl Sieve {
                 Some(None) => &rule.name,
                 Some(Some(Piece::AnyNumber)) | None => &[],
             };
-            let ends =
-                [two_bytes(top.iter()), two_bytes(rule.name.iter()), two_bytes(rule.name.iter().rev())];
+            let ends = [
+                two_bytes(top.iter()),
+                two_bytes(rule.name.iter()),
+                two_bytes(rule.name.iter().rev()),
+            ];
             sieve
                 .ends
                 .iter_mut()
@@ -87,9 +90,16 @@ impl Sieve {
 
     /// The indexes of those `rules` that may match an entry of this name, lowest first.
     #[inline]
-    pub fn for_name(&self, mut rules: u64, name: &[u8], is_folder: bool) -> impl Iterator<Item = usize> {
+    pub fn for_name(
+        &self,
+        mut rules: u64,
+        name: &[u8],
+        is_folder: bool,
+    ) -> impl Iterator<Item = usize> {
         let [_, _, probes @ ..] = &self.ends;
-        for (probe, at) in probes.iter().zip([0, 1, name.len().wrapping_sub(1), name.len().wrapping_sub(2)]) {
+        for (probe, at) in
+            probes.iter().zip([0, 1, name.len().wrapping_sub(1), name.len().wrapping_sub(2)])
+        {
             rules &= probe.matched_by(name.get(at).copied().unwrap_or_default());
         }
         rules &= if is_folder { u64::MAX } else { self.for_files };
@@ -120,5 +130,7 @@ fn run_of(rule: &Rule) -> Option<[Option<u8>; RUN]> {
         Piece::AnyNumber => None,
     });
     let windows = folders.chain([&rule.name]).flat_map(|name: &Name| name.array_windows());
-    windows.map(|pieces| pieces.each_ref().map(fixed_byte)).find(|run| run.iter().all(Option::is_some))
+    windows
+        .map(|pieces| pieces.each_ref().map(fixed_byte))
+        .find(|run| run.iter().all(Option::is_some))
 }

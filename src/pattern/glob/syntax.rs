@@ -93,7 +93,9 @@ fn component(rest: &mut Chars) -> Result<(Piece<Name>, bool), GlobError> {
     };
     const DOT: Piece<Letter> = Piece::One(Letter::Exactly('.'));
     match name.as_slice() {
-        dots if dots.len() <= 2 && dots.iter().all(|piece| *piece == DOT) => Err(GlobError::ImpossibleName),
+        dots if dots.len() <= 2 && dots.iter().all(|piece| *piece == DOT) => {
+            Err(GlobError::ImpossibleName)
+        }
         [Piece::AnyNumber] if stars > 1 => Ok((Piece::AnyNumber, is_last)),
         _ => Ok((Piece::One(name), is_last)),
     }

@@ -30,26 +30,42 @@ impl Piece {
     }
 }
 
-pub fn of(machines: &[Machine], with_words: bool, budget: &mut Budget) -> Result<Vec<Piece>, Unknown> {
+pub fn of(
+    machines: &[Machine],
+    with_words: bool,
+    budget: &mut Budget,
+) -> Result<Vec<Piece>, Unknown> {
     let mut starts = BTreeSet::new();
-    machines.iter().flat_map(|machine| &machine.regexes).for_each(|regex| add_run_starts(regex, &mut starts));
+    machines
+        .iter()
+        .flat_map(|machine| &machine.regexes)
+        .for_each(|regex| add_run_starts(regex, &mut starts));
     let starts = || RUN_STARTS.into_iter().chain(starts.iter().copied());
-    let (high, low) =
-        (|unit: &u32| (0xd800..0xdc00).contains(unit), |unit: &u32| (0xdc00..0xe000).contains(unit));
+    let (high, low) = (
+        |unit: &u32| (0xd800..0xdc00).contains(unit),
+        |unit: &u32| (0xdc00..0xe000).contains(unit),
+    );
     let pairs = starts().filter(high).flat_map(|high| {
         starts().filter(low).map(move |low| 0x1_0000 + ((high - 0xd800) << 10) + (low - 0xdc00))
     });
     let others = starts().filter(|&unit| unit <= 0xffff).chain(pairs).filter_map(char::from_u32);
-    let ascii =
-        ('a'..='z').chain('1'..='9').chain("0./-_".chars()).chain('A'..='Z').chain('!'..='~').chain([' ']);
+    let ascii = ('a'..='z')
+        .chain('1'..='9')
+        .chain("0./-_".chars())
+        .chain('A'..='Z')
+        .chain('!'..='~')
+        .chain([' ']);
 
     let words = WORDS.into_iter().filter(|_| with_words);
     let mut pieces: Vec<_> = words.map(|(word, cost)| Piece::new(word.into(), cost)).collect();
     let mut kinds = HashSet::default();
-    for c in ascii.chain(others).filter(|&c| !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}')) {
+    for c in
+        ascii.chain(others).filter(|&c| !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}'))
+    {
         budget.spend(10 * machines.len())?;
         let piece = Piece::new(c.into(), cost(c));
-        let classes: Vec<u8> = machines.iter().flat_map(|machine| machine.classes(&piece)).collect();
+        let classes: Vec<u8> =
+            machines.iter().flat_map(|machine| machine.classes(&piece)).collect();
         if kinds.insert((classes, c.len_utf8(), c == '.', c == '/')) {
             pieces.push(piece);
         }
@@ -78,8 +94,12 @@ fn add_run_starts(regex: &Hir, starts: &mut BTreeSet<u32>) {
         }
     };
     match regex.kind() {
-        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0).chars().for_each(|c| add(c, c)),
-        HirKind::Class(Class::Unicode(set)) => set.iter().for_each(|range| add(range.start(), range.end())),
+        HirKind::Literal(literal) => {
+            String::from_utf8_lossy(&literal.0).chars().for_each(|c| add(c, c))
+        }
+        HirKind::Class(Class::Unicode(set)) => {
+            set.iter().for_each(|range| add(range.start(), range.end()))
+        }
         other => other.subs().iter().for_each(|part| add_run_starts(part, starts)),
     }
 }

@@ -46,7 +46,8 @@ impl Machine {
             .match_kind(MatchKind::All)
             .cache_capacity(MAX_CACHE_BYTES)
             .minimum_cache_clear_count(Some(0));
-        let dfa = dfa::Builder::new().configure(config).build_from_nfa(nfa(&regexes, false)?).ok()?;
+        let dfa =
+            dfa::Builder::new().configure(config).build_from_nfa(nfa(&regexes, false)?).ok()?;
         Some(Self { regexes, is_negated, reads_units, cache: dfa.create_cache(), dfa })
     }
 
@@ -64,7 +65,8 @@ impl Machine {
     }
 
     pub fn start(&mut self) -> Result<State, Unknown> {
-        let start = self.dfa.start_state(&mut self.cache, &start::Config::new()).or(Err(Unknown))?;
+        let start =
+            self.dfa.start_state(&mut self.cache, &start::Config::new()).or(Err(Unknown))?;
         Ok(self.state(start))
     }
 
@@ -86,7 +88,8 @@ impl Machine {
 
     fn state(&self, id: LazyStateID) -> State {
         let count = if id.is_match() { self.dfa.match_len(&self.cache, id) } else { 0 };
-        let first = (0..count).map(|index| self.dfa.match_pattern(&self.cache, id, index).as_usize()).min();
+        let first =
+            (0..count).map(|index| self.dfa.match_pattern(&self.cache, id, index).as_usize()).min();
         match first.and_then(|first| self.is_negated.get(first)) {
             Some(false) => State::Settled(true),
             _ if id.is_dead() => State::Settled(false),

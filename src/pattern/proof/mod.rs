@@ -82,7 +82,8 @@ impl<'a> Query<'a> {
         confirm: impl Fn(&str) -> bool,
     ) -> Result<Option<String>, Unknown> {
         let mut patterns = self.inside.iter().filter_map(Paths::pattern);
-        if patterns.any(|pattern| self.outside.iter().any(|other| other.pattern() == Some(pattern))) {
+        if patterns.any(|pattern| self.outside.iter().any(|other| other.pattern() == Some(pattern)))
+        {
             return Ok(None);
         }
         let is_example = |path: &str| self.holds(path) && confirm(path);
@@ -125,7 +126,9 @@ impl<'a> Query<'a> {
             Some(Formula::Term(machines.len() - 1))
         };
         let formula = match set {
-            Paths::Matching(pattern) => pattern.formula().try_map(&mut |regex| add(Machine::of_regex(regex))),
+            Paths::Matching(pattern) => {
+                pattern.formula().try_map(&mut |regex| add(Machine::of_regex(regex)))
+            }
             Paths::ExcludedBy(globs) if globs.is_empty() => Some(Formula::Any(Vec::new())),
             Paths::ExcludedBy(globs) => add(Machine::of_globs(globs, self.is_folder)),
         };

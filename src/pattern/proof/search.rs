@@ -132,7 +132,9 @@ impl Place {
         formula: &Formula<usize>,
         machines: &mut [Machine],
     ) -> Result<Option<Self>, Unknown> {
-        let Some(name) = piece.text.chars().try_fold(self.name, Name::after) else { return Ok(None) };
+        let Some(name) = piece.text.chars().try_fold(self.name, Name::after) else {
+            return Ok(None);
+        };
         let mut states = self.states.clone();
         for (state, machine) in states.iter_mut().zip(machines) {
             *state = machine.after(*state, piece)?;
@@ -145,7 +147,8 @@ impl Place {
     }
 
     fn may_end(&self, formula: &Formula<usize>, machines: &mut [Machine]) -> Result<bool, Unknown> {
-        let ends = machines.iter_mut().zip(&self.states).map(|(machine, state)| machine.accepts(*state));
+        let ends =
+            machines.iter_mut().zip(&self.states).map(|(machine, state)| machine.accepts(*state));
         let ends: Vec<bool> = ends.collect::<Result<_, _>>()?;
         Ok(formula.value(&|&term| ends.get(term).copied()) != Some(false))
     }

@@ -88,7 +88,8 @@ impl Search<'_> {
                 Step::Backreference(register) => {
                     let range = self.load(register).zip(self.load(register + 1));
                     // A group that has not matched stands for the empty string.
-                    let captured = range.and_then(|(from, to)| self.text.get(from..to)).unwrap_or_default();
+                    let captured =
+                        range.and_then(|(from, to)| self.text.get(from..to)).unwrap_or_default();
                     self.spend(captured.len() / 16)?;
                     let from = if backwards { at.wrapping_sub(captured.len()) } else { at };
                     at = if backwards { from } else { at + captured.len() };
@@ -113,7 +114,13 @@ impl Search<'_> {
         None
     }
 
-    fn look(&mut self, body: usize, end: usize, at: usize, behind: bool) -> Result<bool, TooCostly> {
+    fn look(
+        &mut self,
+        body: usize,
+        end: usize,
+        at: usize,
+        behind: bool,
+    ) -> Result<bool, TooCostly> {
         let base = self.trail.len();
         if !self.run(body, at, behind)? {
             return Ok(false);
@@ -139,8 +146,9 @@ impl Search<'_> {
     }
 
     fn holds(&self, assertion: Assertion, at: usize) -> bool {
-        let is_word =
-            |index| self.text.get(index).is_some_and(|&c: &char| c.is_ascii_alphanumeric() || c == '_');
+        let is_word = |index| {
+            self.text.get(index).is_some_and(|&c: &char| c.is_ascii_alphanumeric() || c == '_')
+        };
         match assertion {
             Assertion::Start => at == 0,
             Assertion::End => at == self.text.len(),

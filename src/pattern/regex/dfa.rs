@@ -50,15 +50,19 @@ impl Automata {
 #[inline]
 fn has_rare_unit(path: &str) -> bool {
     // Whole blocks with no early exit, so that the compiler uses vector instructions.
-    let is_printable = |block: &[u8]| block.iter().fold(true, |all, &byte| all & (byte as i8 >= 0x20));
+    let is_printable =
+        |block: &[u8]| block.iter().fold(true, |all, &byte| all & (byte as i8 >= 0x20));
     let bytes = path.as_bytes();
     let is_ordinary = match bytes.last_chunk::<16>() {
-        Some(last) => {
-            bytes.as_chunks::<16>().0.iter().fold(is_printable(last), |all, b| all & is_printable(b))
-        }
+        Some(last) => bytes
+            .as_chunks::<16>()
+            .0
+            .iter()
+            .fold(is_printable(last), |all, b| all & is_printable(b)),
         None => is_printable(bytes),
     };
-    !is_ordinary && path.contains(|c| matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}' | '\u{10000}'..))
+    !is_ordinary
+        && path.contains(|c| matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}' | '\u{10000}'..))
 }
 
 /// A plain regex as `HEAD.*TAIL$`, so that the middle of a path is never read.

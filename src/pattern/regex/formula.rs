@@ -48,7 +48,8 @@ impl<T> Formula<T> {
     }
 
     pub fn try_map<U>(&self, map: &mut impl FnMut(&T) -> Option<Formula<U>>) -> Option<Formula<U>> {
-        let mut each = |parts: &[Self]| parts.iter().map(|part| part.try_map(map)).collect::<Option<_>>();
+        let mut each =
+            |parts: &[Self]| parts.iter().map(|part| part.try_map(map)).collect::<Option<_>>();
         Some(match self {
             Self::Term(term) => map(term)?,
             Self::Not(inner) => Formula::Not(Box::new(inner.try_map(map)?)),
@@ -99,15 +100,23 @@ fn rewrite(nodes: &[&Node], at: usize, room: &mut usize) -> Option<Formula<Hir>>
     let Node::Look { body, behind, negated } = node else { return branch(nodes, at, room) };
 
     let (loose, condition) = match behind {
-        false => (first_loose(before.iter().copied(), Assertion::Start)?, [before, &[body]].concat()),
-        true => (first_loose(after.iter().rev().copied(), Assertion::End)?, [&[&**body], after].concat()),
+        false => {
+            (first_loose(before.iter().copied(), Assertion::Start)?, [before, &[body]].concat())
+        }
+        true => (
+            first_loose(after.iter().rev().copied(), Assertion::End)?,
+            [&[&**body], after].concat(),
+        ),
     };
     if let Some(distance) = loose {
         return branch(nodes, if *behind { nodes.len() - 1 - distance } else { distance }, room);
     }
     let rest = restate(&[before, after].concat(), room);
     let condition = restate(&condition, room);
-    Some(Formula::All(vec![rest, if *negated { Formula::Not(Box::new(condition)) } else { condition }]))
+    Some(Formula::All(vec![
+        rest,
+        if *negated { Formula::Not(Box::new(condition)) } else { condition },
+    ]))
 }
 
 /// One formula for each way through the choice or optional part at `nodes[at]`.
@@ -125,7 +134,10 @@ fn branch(nodes: &[&Node], at: usize, room: &mut usize) -> Option<Formula<Hir>> 
 }
 
 /// If `nodes` begin with `anchor`: the index of the first that may end at more than one place, if any.
-fn first_loose<'a>(nodes: impl Iterator<Item = &'a Node>, anchor: Assertion) -> Option<Option<usize>> {
+fn first_loose<'a>(
+    nodes: impl Iterator<Item = &'a Node>,
+    anchor: Assertion,
+) -> Option<Option<usize>> {
     let mut nodes = nodes.enumerate().peekable();
     match nodes.next()? {
         (_, Node::Assert(first)) if *first == anchor => {}
@@ -208,7 +220,9 @@ pub fn one_of(set: &Set) -> Hir {
     }
     // Paths are valid UTF-8, so there is no need to compile its many rules.
     let bytes = |ranges: &mut dyn Iterator<Item = (u8, u8)>| {
-        Hir::class(Class::Bytes(ClassBytes::new(ranges.map(|(low, high)| ClassBytesRange::new(low, high)))))
+        Hir::class(Class::Bytes(ClassBytes::new(
+            ranges.map(|(low, high)| ClassBytesRange::new(low, high)),
+        )))
     };
     let ascii = set.iter().filter(|range| range.start().is_ascii());
     let ascii = ascii.map(|range| (range.start() as u8, range.end().min('\x7f') as u8));

@@ -61,7 +61,9 @@ impl Program {
             }
             Node::Assert(assertion) => self.steps.push(Step::Assert(*assertion)),
             Node::Backreference(group) => self.steps.push(Step::Backreference(2 * group)),
-            Node::Sequence(nodes) if backwards => nodes.iter().rev().try_for_each(|n| self.add(n, true))?,
+            Node::Sequence(nodes) if backwards => {
+                nodes.iter().rev().try_for_each(|n| self.add(n, true))?
+            }
             Node::Sequence(nodes) => nodes.iter().try_for_each(|node| self.add(node, false))?,
             Node::Choice(branches) => self.add_choice(branches, backwards)?,
             Node::Repeat { body, min, max, greedy } => {
@@ -76,7 +78,10 @@ impl Program {
                 let look = self.reserve();
                 self.add(body, *behind)?;
                 self.steps.push(Step::Done);
-                self.fill(look, Step::Look { behind: *behind, negated: *negated, next: self.steps.len() });
+                self.fill(
+                    look,
+                    Step::Look { behind: *behind, negated: *negated, next: self.steps.len() },
+                );
             }
         }
         Ok(())
@@ -108,7 +113,9 @@ impl Program {
         let add_round = |program: &mut Self| {
             // Each round forgets what the last one captured.
             program.count(groups.len())?;
-            program.steps.extend(groups.iter().flat_map(|g| [Step::Clear(2 * g), Step::Clear(2 * g + 1)]));
+            program
+                .steps
+                .extend(groups.iter().flat_map(|g| [Step::Clear(2 * g), Step::Clear(2 * g + 1)]));
             program.add(body, backwards)
         };
         (0..min).try_for_each(|_| add_round(self))?;
@@ -128,7 +135,10 @@ impl Program {
         }
         let exit = self.steps.len();
         for fork in forks {
-            self.fill(fork, if greedy { Step::Fork(fork + 1, exit) } else { Step::Fork(exit, fork + 1) });
+            self.fill(
+                fork,
+                if greedy { Step::Fork(fork + 1, exit) } else { Step::Fork(exit, fork + 1) },
+            );
         }
         Ok(())
     }

@@ -80,11 +80,14 @@ pub fn parse(source: &str) -> Result<Node, PatternError> {
     }
     check_groups(source)?;
     let arena = Allocator::default();
-    let pattern = LiteralParser::new(&arena, source, None, Options::default()).parse().map_err(|error| {
-        let cause = error.message.trim_start_matches("Invalid regular expression: ");
-        let mut letters = cause.trim_end_matches('.').chars();
-        PatternError::Syntax(letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect())
-    })?;
+    let pattern =
+        LiteralParser::new(&arena, source, None, Options::default()).parse().map_err(|error| {
+            let cause = error.message.trim_start_matches("Invalid regular expression: ");
+            let mut letters = cause.trim_end_matches('.').chars();
+            PatternError::Syntax(
+                letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect(),
+            )
+        })?;
 
     let mut groups = Groups::default();
     groups.visit_pattern(&pattern);
@@ -150,10 +153,9 @@ impl Groups<'_> {
     }
 
     fn choice(&self, choice: &ast::Disjunction) -> Node {
-        let branches = choice
-            .body
-            .iter()
-            .map(|branch| one_or(Node::Sequence, branch.body.iter().map(|term| self.term(term)).collect()));
+        let branches = choice.body.iter().map(|branch| {
+            one_or(Node::Sequence, branch.body.iter().map(|term| self.term(term)).collect())
+        });
         one_or(Node::Choice, branches.collect())
     }
 
@@ -193,7 +195,10 @@ impl Groups<'_> {
             }
             Term::IndexedReference(reference) => Node::Backreference(reference.index as usize - 1),
             Term::NamedReference(reference) => Node::Backreference(
-                self.all.iter().take_while(|group| group.1 != Some(reference.name.as_str())).count(),
+                self.all
+                    .iter()
+                    .take_while(|group| group.1 != Some(reference.name.as_str()))
+                    .count(),
             ),
         }
     }

@@ -63,5 +63,7 @@ pub fn complement(mut set: Set) -> Set {
 
 pub fn contains(set: &Set, unit: char) -> bool {
     let ranges = set.ranges();
-    ranges.get(ranges.partition_point(|range| range.end() < unit)).is_some_and(|range| range.start() <= unit)
+    ranges
+        .get(ranges.partition_point(|range| range.end() < unit))
+        .is_some_and(|range| range.start() <= unit)
 }

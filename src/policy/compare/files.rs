@@ -20,12 +20,15 @@ enum Limit<'a> {
 }
 
 pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> Comparison {
-    let own = if narrow.has(group) { limits(wide, narrow, group, budget)? } else { vec![Limit::NoGroup] };
+    let own =
+        if narrow.has(group) { limits(wide, narrow, group, budget)? } else { vec![Limit::NoGroup] };
     // A folder is not held to `fileRegex`, and listing one shows names. Making an empty one gives nothing.
-    let uses: &[Access] = if group == Group::Read { &[Access::Read, Access::List] } else { &[Access::Write] };
+    let uses: &[Access] =
+        if group == Group::Read { &[Access::Read, Access::List] } else { &[Access::Write] };
     // Limits on reading also keep a file from being renamed, and a side without `read` has none.
     let renames_freely = group == Group::Edit && !wide.has(Group::Read);
-    let on_reading = if renames_freely { limits(wide, narrow, Group::Read, budget)? } else { Vec::new() };
+    let on_reading =
+        if renames_freely { limits(wide, narrow, Group::Read, budget)? } else { Vec::new() };
     let searches = uses.iter().flat_map(|&access| own.iter().map(move |limit| (access, limit)));
     let searches = searches.chain(on_reading.iter().map(|limit| (Access::MoveAway, limit)));
     let inside = searches.map(|(access, limit)| breach(wide, narrow, access, limit, budget));
@@ -41,9 +44,11 @@ impl Policy {
     pub(crate) fn refused_path(&self, row: &Rights, group: Group) -> Option<String> {
         let (grant, mut budget) = (row.mode.grant(group)?, Budget::default());
         let lists = row.file_lists(group).into_iter().flat_map(|lists| [&lists.deny, &lists.ask]);
-        let unmatched = grant.file_regex.iter().map(|regex| (vec![], vec![Paths::Matching(&regex.value)]));
+        let unmatched =
+            grant.file_regex.iter().map(|regex| (vec![], vec![Paths::Matching(&regex.value)]));
         let listed = lists.filter(|globs| !globs.is_empty());
-        let mut ways = unmatched.chain(listed.map(|globs| (vec![Paths::ExcludedBy(globs)], vec![])));
+        let mut ways =
+            unmatched.chain(listed.map(|globs| (vec![Paths::ExcludedBy(globs)], vec![])));
         ways.find_map(|(inside, outside)| {
             Query { inside, outside, is_folder: false }.example(&mut budget, |_| true).ok()?
         })
@@ -60,7 +65,9 @@ fn limits<'a>(
     let mut limits = Vec::new();
     for grant in narrow.grants(group) {
         limits.extend(grant.file_regex.iter().map(|regex| Limit::Regex(&regex.value)));
-        for verdict in [Verdict::Deny, Verdict::Ask].into_iter().filter(|&v| !list(grant, v).is_empty()) {
+        for verdict in
+            [Verdict::Deny, Verdict::Ask].into_iter().filter(|&v| !list(grant, v).is_empty())
+        {
             let own = list(grant, verdict);
             let as_strict = wide.grants(group).flat_map(|wide| [&*wide.deny, list(wide, verdict)]);
             let as_strict: Vec<_> = as_strict.collect();
@@ -69,7 +76,8 @@ fn limits<'a>(
                 continue;
             }
             // Where a `!` takes entries back, none can be considered by itself.
-            let is_simple = |list: &[Located<String>]| !entries(list).any(|entry| entry.starts_with('!'));
+            let is_simple =
+                |list: &[Located<String>]| !entries(list).any(|entry| entry.starts_with('!'));
             let shared = as_strict.into_iter().filter(|list| is_simple(list) && is_simple(own));
             let shared: HashSet<&str> = shared.flat_map(entries).collect();
             let rest = Globs::new(entries(own).filter(|entry| !shared.contains(entry)));
@@ -80,7 +88,13 @@ fn limits<'a>(
 }
 
 /// A path that breaks `limit`, and that `wide` treats more leniently than that.
-fn breach(wide: &Side, narrow: &Side, access: Access, limit: &Limit, budget: &mut Budget) -> Comparison {
+fn breach(
+    wide: &Side,
+    narrow: &Side,
+    access: Access,
+    limit: &Limit,
+    budget: &mut Budget,
+) -> Comparison {
     let (group, is_folder) = (access.group(), access == Access::List);
     let mut query = Query { is_folder, ..Query::default() };
     match limit {
@@ -89,13 +103,14 @@ fn breach(wide: &Side, narrow: &Side, access: Access, limit: &Limit, budget: &mu
         Limit::Regex(regex) => query.outside.push(Paths::Matching(regex)),
         Limit::List(_, globs) => query.inside.push(Paths::ExcludedBy(globs)),
     }
-    let regexes = wide.grants(group).filter_map(|grant| grant.file_regex.as_ref()).filter(|_| !is_folder);
+    let regexes =
+        wide.grants(group).filter_map(|grant| grant.file_regex.as_ref()).filter(|_| !is_folder);
     query.inside.extend(regexes.map(|regex| Paths::Matching(&regex.value)));
     for lists in wide.rows.iter().filter_map(|row| row.file_lists(group)) {
         query.outside.push(Paths::ExcludedBy(&lists.deny));
-        query
-            .outside
-            .extend(matches!(limit, Limit::List(Verdict::Ask, _)).then_some(Paths::ExcludedBy(&lists.ask)));
+        query.outside.extend(
+            matches!(limit, Limit::List(Verdict::Ask, _)).then_some(Paths::ExcludedBy(&lists.ask)),
+        );
     }
 
     let gap = |path: &str| -> Option<Gap> {

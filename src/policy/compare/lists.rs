@@ -7,11 +7,11 @@ use foldhash::HashSet;
 use serde_json::json;
 
 use super::{Comparison, Example, Gap, Side, probes};
-use crate::call::shell::{self, Effect};
 use crate::config::{Group, Located};
 use crate::decision::{Decision, Objection, strictest};
 use crate::pattern::Budget;
 use crate::policy::{Address, Rights};
+use crate::shell::{self, Effect};
 
 /// The steps that a probe costs, and that it costs more for each entry that it is held to.
 const PROBE_COST: usize = 200;
@@ -24,7 +24,8 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
     let fillers = probes::fillers(all_entries(wide, group).chain(all_entries(narrow, group)));
     let suspects = unlisted(&admitted, narrow, group).into_iter().map(|entry| (entry, None));
     let objections = objections(wide, narrow, group);
-    let meetings = objections.iter().flat_map(|&no| admitted.iter().map(move |&yes| (yes, Some(no))));
+    let meetings =
+        objections.iter().flat_map(|&no| admitted.iter().map(move |&yes| (yes, Some(no))));
     for (yes, no) in suspects.chain(meetings) {
         for probe in fillers.iter().flat_map(|filler| probes::of(group, yes, no, filler)) {
             budget.spend(PROBE_COST + ENTRY_COST * size)?;
@@ -48,7 +49,11 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
 fn admitted<'a>(side: &Side<'a>, group: Group) -> Vec<&'a str> {
     let closed = side.grants(group).filter_map(|grant| Some([grant.allow.as_ref()?, &grant.ask]));
     let lists: Vec<_> = closed.flatten().collect();
-    if lists.is_empty() { vec!["*"] } else { lists.into_iter().flat_map(|list| entries(list)).collect() }
+    if lists.is_empty() {
+        vec!["*"]
+    } else {
+        lists.into_iter().flat_map(|list| entries(list)).collect()
+    }
 }
 
 /// Those of `admitted` that an `allow` list of `narrow` may leave out.
@@ -57,7 +62,8 @@ fn unlisted<'a>(admitted: &[&'a str], narrow: &Side, group: Group) -> Vec<&'a st
         .grants(group)
         .filter_map(|grant| Some(entries(grant.allow.as_ref()?).chain(entries(&grant.ask))));
     let listed: Vec<HashSet<&str>> = closed.map(Iterator::collect).collect();
-    let is_unlisted = |entry: &&str| !narrow.has(group) || listed.iter().any(|list| !list.contains(entry));
+    let is_unlisted =
+        |entry: &&str| !narrow.has(group) || listed.iter().any(|list| !list.contains(entry));
     admitted.iter().copied().filter(is_unlisted).collect()
 }
 
@@ -76,10 +82,14 @@ fn unclear(wide: &Side, narrow: &Side, admitted: &[&str]) -> Option<Gap> {
     let setting = |side: &Side| side.verdict(|row| row.unclear(""));
     let commands = if setting(wide) < setting(narrow) { admitted } else { &[] };
     commands.iter().find_map(|&entry| {
-        let command =
-            if entry == "*" { "python -c 'print(1)'".into() } else { format!("{entry} > \"$file\"") };
-        let judge =
-            |side: &Side| side.verdict(|row| decide(row, Group::Command, &command)).max(setting(side));
+        let command = if entry == "*" {
+            "python -c 'print(1)'".into()
+        } else {
+            format!("{entry} > \"$file\"")
+        };
+        let judge = |side: &Side| {
+            side.verdict(|row| decide(row, Group::Command, &command)).max(setting(side))
+        };
         wide.gap(narrow, judge, || example(Group::Command, &command))
     })
 }
@@ -92,21 +102,21 @@ fn decide(row: &Rights, group: Group, probe: &str) -> Decision {
             let (server, tool) = probe.split_once('/').unwrap_or((probe, ""));
             row.mcp(server, Some(tool).filter(|tool| !tool.is_empty()))
         }
-        _ => {
-            strictest(shell::analyse(probe).map_err(Objection::invalid_call)?.iter().map(
-                |effect| match effect {
-                    Effect::Run(invocation) => row.command(invocation, false),
-                    _ => Ok(()),
-                },
-            ))
-        }
+        _ => strictest(shell::analyse(probe).map_err(Objection::invalid_call)?.iter().map(
+            |effect| match effect {
+                Effect::Run(invocation) => row.command(invocation, false),
+                _ => Ok(()),
+            },
+        )),
     }
 }
 
 fn example(group: Group, probe: &str) -> Example {
     match (group, probe.split_once('/').unwrap_or((probe, ""))) {
         (Group::Browser, _) => Example::with("browser_action", json!({"url": probe})),
-        (Group::Mcp, (server, "")) => Example::with("access_mcp_resource", json!({"server_name": server})),
+        (Group::Mcp, (server, "")) => {
+            Example::with("access_mcp_resource", json!({"server_name": server}))
+        }
         (Group::Mcp, (server, tool)) => {
             Example::with("use_mcp_tool", json!({"server_name": server, "tool_name": tool}))
         }

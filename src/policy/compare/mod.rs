@@ -56,7 +56,8 @@ impl Example {
 
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut details = self.path.iter().cloned().chain(self.arguments.iter().map(Value::to_string));
+        let mut details =
+            self.path.iter().cloned().chain(self.arguments.iter().map(Value::to_string));
         f.write_str(self.tool)?;
         details.try_for_each(|detail| write!(f, " {}", Plain(&detail)))
     }
@@ -65,7 +66,8 @@ impl fmt::Display for Example {
 impl Policy {
     /// What a call in this mode is held to: the mode and its ceiling.
     pub(crate) fn side(&self, slug: &str) -> Side<'_> {
-        let rows = self.mode(slug).filter(|own| own.mode.error.is_none()).zip(self.ceiling(slug).ok());
+        let rows =
+            self.mode(slug).filter(|own| own.mode.error.is_none()).zip(self.ceiling(slug).ok());
         let rows = rows.into_iter().flat_map(|(own, ceiling)| [own].into_iter().chain(ceiling));
         Side { policy: self, rows: rows.collect() }
     }
@@ -82,18 +84,24 @@ impl<'a> Side<'a> {
         match group {
             _ if !self.has(group) => Ok(None),
             Group::Read | Group::Edit => files::beyond(self, other, group, budget),
-            Group::Browser | Group::Command | Group::Mcp => lists::beyond(self, other, group, budget),
+            Group::Browser | Group::Command | Group::Mcp => {
+                lists::beyond(self, other, group, budget)
+            }
             Group::Modes => modes::beyond(self, other, budget),
         }
     }
 
     pub fn is_written_as(&self, other: &Side) -> bool {
         let mut pairs = self.rows.iter().zip(&other.rows);
-        self.rows.len() == other.rows.len() && pairs.all(|(one, other)| one.mode.has_same_rights(&other.mode))
+        self.rows.len() == other.rows.len()
+            && pairs.all(|(one, other)| one.mode.has_same_rights(&other.mode))
     }
 
     fn verdict(&self, judge: impl Fn(&Rights) -> Decision) -> Verdict {
-        let each = self.rows.iter().map(|row| judge(row).map_or_else(|no| no.verdict, |()| Verdict::Allow));
+        let each = self
+            .rows
+            .iter()
+            .map(|row| judge(row).map_or_else(|no| no.verdict, |()| Verdict::Allow));
         each.max().unwrap_or(Verdict::Deny)
     }
 

@@ -15,16 +15,20 @@ const CALLS: [(HandOff, &str, &str); 2] =
     [(HandOff::Delegate, "new_task", "mode"), (HandOff::Switch, "switch_mode", "mode_slug")];
 
 pub fn beyond(wide: &Side, narrow: &Side, budget: &mut Budget) -> Comparison {
-    let named: Vec<_> = all_entries(wide, Group::Modes).chain(all_entries(narrow, Group::Modes)).collect();
+    let named: Vec<_> =
+        all_entries(wide, Group::Modes).chain(all_entries(narrow, Group::Modes)).collect();
     let any_may_differ = named.iter().any(|entry| entry.contains('*'))
-        || CALLS.iter().any(|&(kind, ..)| as_written(wide, kind, "") != as_written(narrow, kind, ""));
+        || CALLS
+            .iter()
+            .any(|&(kind, ..)| as_written(wide, kind, "") != as_written(narrow, kind, ""));
     let others = if any_may_differ { wide.policy.modes() } else { &[] };
     for target in named.iter().copied().chain(others.iter().map(|other| other.mode.slug.as_str())) {
         for (kind, tool, key) in CALLS {
             budget.spend(50 + named.len() / 8)?;
             let judge = |side: &Side| side.verdict(|row| side.policy.hand_off(row, kind, target));
             if as_written(wide, kind, target) != as_written(narrow, kind, target)
-                && let Some(gap) = wide.gap(narrow, judge, || Example::with(tool, json!({key: target})))
+                && let Some(gap) =
+                    wide.gap(narrow, judge, || Example::with(tool, json!({key: target})))
             {
                 return Ok(Some(gap));
             }

@@ -18,7 +18,8 @@ pub fn of(group: Group, yes: &str, no: Option<&str>, filler: &str) -> Vec<String
     match group {
         Group::Command => commands(yes, no, filler),
         Group::Mcp => {
-            let ((server, tool), (no_server, no_tool)) = (mcp_parts(yes), mcp_parts(no.unwrap_or("*")));
+            let ((server, tool), (no_server, no_tool)) =
+                (mcp_parts(yes), mcp_parts(no.unwrap_or("*")));
             let server = overlap(server, no_server, filler);
             // The second is the server's resources.
             vec![format!("{server}/{}", overlap(tool, no_tool, filler)), format!("{server}/")]
@@ -37,7 +38,8 @@ fn commands(yes: &str, no: Option<&str>, filler: &str) -> Vec<String> {
         (_, Some(no)) => {
             // `yes` may already hold the first few words of `no`, so each ending is tried.
             let starts = no.match_indices(' ').map(|(at, _)| at).chain([no.len()]).rev();
-            let endings = starts.filter_map(|at| no.get(at..)).map(|ending| format!("{yes}{ending}"));
+            let endings =
+                starts.filter_map(|at| no.get(at..)).map(|ending| format!("{yes}{ending}"));
             endings.chain(LAUNCHES.map(|launch| format!("{yes} {launch}{no}"))).collect()
         }
     }
@@ -54,10 +56,16 @@ fn overlap(first: &str, second: &str, filler: &str) -> String {
     };
     // The letters of `first` are kept, because an `allow` entry minds their case and `deny` does not.
     let start = other.0.get(one.0.len()..).unwrap_or_default();
-    let end =
-        other.2.len().checked_sub(one.2.len()).and_then(|extra| other.2.get(..extra)).unwrap_or_default();
-    let middle =
-        [one.1, other.1].into_iter().flat_map(|middle| middle.split('*')).filter(|part| !part.is_empty());
+    let end = other
+        .2
+        .len()
+        .checked_sub(one.2.len())
+        .and_then(|extra| other.2.get(..extra))
+        .unwrap_or_default();
+    let middle = [one.1, other.1]
+        .into_iter()
+        .flat_map(|middle| middle.split('*'))
+        .filter(|part| !part.is_empty());
     let middle: String = middle.flat_map(|part| [part, filler]).collect();
     [one.0, start, filler, &middle, end, one.2].concat()
 }

@@ -47,20 +47,27 @@ impl Policy {
             return Ok(());
         }
         let (limit, mut budget) = (self.row(from), Budget::default());
-        let found = self.first_reached(to, &mut budget, |side, budget| side.wider_than(&limit, budget));
+        let found =
+            self.first_reached(to, &mut budget, |side, budget| side.wider_than(&limit, budget));
         let target = Quoted(&to.mode.slug);
         let why = match found {
             Ok(None) => return Ok(()),
             Ok(Some((chain, gap))) => match chain.as_slice() {
                 [_, .., last] => {
-                    format!("it can pass work on to {}, which can do more: {}", Quoted(last), gap.call)
+                    format!(
+                        "it can pass work on to {}, which can do more: {}",
+                        Quoted(last),
+                        gap.call
+                    )
                 }
                 _ => format!("that mode can do more: {}", gap.call),
             },
             Err(Unknown) => "it could not be proved that that mode can do no more".into(),
         };
-        let message =
-            format!("{} needs a person's approval to hand off to {target}, because {why}", from.subject());
+        let message = format!(
+            "{} needs a person's approval to hand off to {target}, because {why}",
+            from.subject()
+        );
         Err(Objection::ask(Reason::WiderMode, message).by(from.rule(&from.mode.at)))
     }
 }

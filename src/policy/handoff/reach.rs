@@ -29,8 +29,9 @@ impl Policy {
             match examine(&side, budget) {
                 Ok(None) => {}
                 Ok(Some(gap)) => {
-                    let back =
-                        std::iter::successors(reached.get(place), |(_, before)| reached.get((*before)?));
+                    let back = std::iter::successors(reached.get(place), |(_, before)| {
+                        reached.get((*before)?)
+                    });
                     let mut chain: Vec<_> = back.map(|(mode, _)| mode.mode.slug.as_str()).collect();
                     chain.reverse();
                     return Ok(Some((chain, gap)));
@@ -53,8 +54,13 @@ impl Policy {
 
     /// At least the modes that `row` names as open.
     fn opened_by<'a>(&'a self, row: &'a Rights) -> impl Iterator<Item = &'a Rights> {
-        let named = row.mode.grant(Group::Modes).and_then(|grant| grant.allow.as_deref()).unwrap_or_default();
-        let is_any = row.mode.is_orchestrator || named.iter().any(|entry| entry.value.contains('*'));
+        let named = row
+            .mode
+            .grant(Group::Modes)
+            .and_then(|grant| grant.allow.as_deref())
+            .unwrap_or_default();
+        let is_any =
+            row.mode.is_orchestrator || named.iter().any(|entry| entry.value.contains('*'));
         let all = if is_any { self.modes() } else { &[] };
         named.iter().filter_map(|entry| self.mode(&entry.value)).chain(all)
     }
@@ -69,7 +75,10 @@ impl Policy {
             budget.spend(20 + entries / 8)?;
             let passes = match row.hand_off_as_written(HandOff::Delegate, &to.mode.slug) {
                 Some(decision) => decision.is_ok(),
-                None => !matches!(self.side(&to.mode.slug).wider_than(&self.row(row), budget), Ok(Some(_))),
+                None => !matches!(
+                    self.side(&to.mode.slug).wider_than(&self.row(row), budget),
+                    Ok(Some(_))
+                ),
             };
             if !passes {
                 return Ok(false);

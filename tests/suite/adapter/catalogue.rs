@@ -20,7 +20,8 @@ fn no_offered_tool_is_unknown() {
         for tool in tools {
             // Codex joins a namespace to a name in its own way when it calls a hook.
             let tool = &tool.replace('.', if tool.starts_with("mcp__") { "__" } else { "" });
-            if engine.authorize(&Call { runtime, ..Call::new("code", tool, "") }).reason() != Reason::Allowed
+            if engine.authorize(&Call { runtime, ..Call::new("code", tool, "") }).reason()
+                != Reason::Allowed
             {
                 unknown.push(format!("{runtime} {tool}"));
             }
@@ -57,8 +58,9 @@ fn answer(scratch: &Scratch, runtime: &str, mode: &str, step: &Step) -> String {
             .decision;
         answer = decision.map_or_else(|objection| objection.message, |()| "pass".into());
     } else {
-        call =
-            scratch.fill(&json!({"cwd": "{workspace}", "tool_name": tool, "tool_input": input}).to_string());
+        call = scratch.fill(
+            &json!({"cwd": "{workspace}", "tool_name": tool, "tool_input": input}).to_string(),
+        );
         answer = outcome(&scratch.run_with_input(&["hook", runtime, "--mode", mode], &call));
     }
     format!("{runtime} {mode} {call}: {answer}")
@@ -66,7 +68,8 @@ fn answer(scratch: &Scratch, runtime: &str, mode: &str, step: &Step) -> String {
 
 #[test]
 fn a_working_day_draws_no_objection() {
-    let days: BTreeMap<String, Day> = toml::from_str(include_str!("data/working-day.toml")).unwrap();
+    let days: BTreeMap<String, Day> =
+        toml::from_str(include_str!("data/working-day.toml")).unwrap();
     let scratch = Scratch::new();
     for (name, content) in
         [(".gitignore", "target\n"), (".git/HEAD", ""), ("target/a.o", ""), ("src/a.txt", "")]
@@ -76,7 +79,9 @@ fn a_working_day_draws_no_objection() {
     let mut answers = Vec::new();
     for (runtime, Day { planning, building }) in &days {
         answers.extend(planning.iter().map(|step| answer(&scratch, runtime, "architect", step)));
-        answers.extend(planning.iter().chain(building).map(|step| answer(&scratch, runtime, "code", step)));
+        answers.extend(
+            planning.iter().chain(building).map(|step| answer(&scratch, runtime, "code", step)),
+        );
     }
     answers.retain(|answer| !answer.ends_with(": pass"));
     assert!(answers.is_empty(), "{}", answers.join("\n"));
@@ -90,7 +95,8 @@ fn captured_payloads_pass_in_code_and_their_writes_stop_in_a_mode_that_only_read
         let captured: Value = serde_json::from_str(&scratch.fill(line)).unwrap();
         let (name, payload) = (captured["name"].as_str().unwrap(), captured["payload"].to_string());
         let (runtime, _) = name.split_once('/').unwrap();
-        let run = |mode| outcome(&scratch.run_with_input(&["hook", runtime, "--mode", mode], &payload));
+        let run =
+            |mode| outcome(&scratch.run_with_input(&["hook", runtime, "--mode", mode], &payload));
         // This agent's type is the mode `docs`.
         let expected = if name.ends_with("main-agent") { "block" } else { "pass" };
         assert!(run("code").starts_with(expected), "{name}: {}", run("code"));

@@ -9,7 +9,14 @@ use super::{RUNTIMES, assert_blocks, outcome, project, writing};
 use crate::support::Ran;
 
 #[derive(Debug, Deserialize)]
-struct Case(String, String, Value, String, #[serde(default)] String, #[serde(default)] Map<String, Value>);
+struct Case(
+    String,
+    String,
+    Value,
+    String,
+    #[serde(default)] String,
+    #[serde(default)] Map<String, Value>,
+);
 
 #[test]
 fn cases_get_the_same_answer_in_process_and_from_a_sidecar() {
@@ -22,7 +29,8 @@ fn cases_get_the_same_answer_in_process_and_from_a_sidecar() {
     scratch.link(".claude/worktrees/link", "../../src");
     let sidecar = scratch.serve(&[]);
 
-    let cases: BTreeMap<String, Vec<Case>> = toml::from_str(include_str!("data/hooks.toml")).unwrap();
+    let cases: BTreeMap<String, Vec<Case>> =
+        toml::from_str(include_str!("data/hooks.toml")).unwrap();
     let mut wrong = Vec::new();
     for (runtime, cases) in &cases {
         for case @ Case(mode, tool, input, start, text, fields) in cases {
@@ -30,8 +38,9 @@ fn cases_get_the_same_answer_in_process_and_from_a_sidecar() {
             payload.as_object_mut().unwrap().extend(fields.clone());
             for gate in [&[][..], &["--server", &sidecar.address]] {
                 let arguments = [&["hook", runtime, "--mode", mode], gate].concat();
-                let outcome =
-                    outcome(&scratch.run_with_input(&arguments, scratch.fill(&payload.to_string())));
+                let outcome = outcome(
+                    &scratch.run_with_input(&arguments, scratch.fill(&payload.to_string())),
+                );
                 if !outcome.starts_with(start) || !outcome.contains(text) {
                     wrong.push(format!("{runtime} {case:?}: {outcome}"));
                 }
@@ -79,8 +88,12 @@ fn every_failure_blocks() {
 fn input_that_never_ends_blocks() {
     let scratch = project();
     let mut command = scratch.command(&["hook", "gemini", "--mode", "code", "--deadline", "50ms"]);
-    let mut hook =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut hook = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _held_open = hook.stdin.take();
     assert_blocks(&hook.wait_with_output().unwrap().into(), "--deadline");
 }
@@ -88,7 +101,8 @@ fn input_that_never_ends_blocks() {
 #[test]
 fn a_question_that_cannot_be_printed_blocks() {
     let scratch = project();
-    let payload = fs::File::open(scratch.write("payload", writing("claude-code", "CLAUDE.md"))).unwrap();
+    let payload =
+        fs::File::open(scratch.write("payload", writing("claude-code", "CLAUDE.md"))).unwrap();
     let mut command = scratch.command(&["hook", "claude-code", "--mode", "code"]);
     let (_, closed) = std::io::pipe().unwrap();
     assert_blocks(&command.stdin(payload).stdout(closed).output().unwrap().into(), "pipe");
@@ -111,7 +125,10 @@ fn the_plan_folder_may_be_linked_or_moved() {
     for path in ["{home}/.claude/plans/a.md", "{home}/moved/plans/a.md"] {
         let mut command = scratch.command(&["hook", "claude-code", "--mode", "docs"]);
         command.env("CLAUDE_CONFIG_DIR", scratch.path("~/moved"));
-        assert_eq!(outcome(&Ran::of(&mut command, writing("claude-code", &scratch.fill(path)))), "pass");
+        assert_eq!(
+            outcome(&Ran::of(&mut command, writing("claude-code", &scratch.fill(path)))),
+            "pass"
+        );
     }
 }
 
@@ -122,7 +139,9 @@ fn use_sets_the_mode_of_one_workspace_where_no_agent_may_change_it() {
     let run = |arguments: &[&str], input: &str| {
         Ran::of(scratch.command(arguments).env("XDG_STATE_HOME", &state), input)
     };
-    let write = |flags: &[&str], path| run(&[&["hook", "gemini"], flags].concat(), &writing("gemini", path));
+    let write = |flags: &[&str], path| {
+        run(&[&["hook", "gemini"], flags].concat(), &writing("gemini", path))
+    };
 
     assert_eq!(run(&["use", "docs"], "").code, 0);
     assert_blocks(&write(&[], "src/a.txt"), "^docs/");
@@ -134,6 +153,7 @@ fn use_sets_the_mode_of_one_workspace_where_no_agent_may_change_it() {
     assert_eq!(run(&["use", "code"], "").code, 0);
     assert_eq!(outcome(&write(&[], "src/a.txt")), "pass");
 
-    let file = fs::read_dir(state.join("modegate/current-mode")).unwrap().next().unwrap().unwrap().path();
+    let file =
+        fs::read_dir(state.join("modegate/current-mode")).unwrap().next().unwrap().unwrap().path();
     assert_blocks(&write(&[], file.to_str().unwrap()), "approval");
 }

@@ -51,12 +51,16 @@ fn whatever_passes_in_a_mode_that_only_reads_is_json_and_no_edit() {
     let engine = scratch.engine();
     let judge = |call: Call<'_>| {
         let decision = engine.authorize(&Call { mode: "reader", ..call }).decision;
-        assert!(!decision.as_ref().is_err_and(|it| it.message.contains("failed while judging")), "{call:?}");
+        assert!(
+            !decision.as_ref().is_err_and(|it| it.message.contains("failed while judging")),
+            "{call:?}"
+        );
         decision
     };
     let captured = include_str!("data/payloads.jsonl").lines().map(|line| {
         let captured: Value = serde_json::from_str(&scratch.fill(line)).unwrap();
-        let is_its_own = |runtime: &Runtime| captured["name"].as_str().unwrap().starts_with(runtime.name());
+        let is_its_own =
+            |runtime: &Runtime| captured["name"].as_str().unwrap().starts_with(runtime.name());
         (Runtime::ALL.into_iter().find(is_its_own).unwrap(), captured["payload"].to_string())
     });
     let captured: Vec<_> = captured.collect();
@@ -67,14 +71,18 @@ fn whatever_passes_in_a_mode_that_only_reads_is_json_and_no_edit() {
         let input = damage(&mut rng, payload);
         let text = String::from_utf8_lossy(&input);
         match reply(*runtime, &input, &judge) {
-            Reply::Block(reason) => assert!(!reason.is_empty() && !reason.contains('\u{1b}'), "{text}"),
+            Reply::Block(reason) => {
+                assert!(!reason.is_empty() && !reason.contains('\u{1b}'), "{text}")
+            }
             Reply::Print(json) => {
                 assert!(*runtime == Runtime::ClaudeCode && !json.contains(":\"allow\""), "{text}")
             }
             Reply::Silence => {
                 // `Value` cannot hold half a surrogate pair, which JavaScript does send.
-                let payload: Value = serde_json::from_str(&text.replace("\\ud", "\\u0")).expect(&text);
-                let edits = ["Write", "Edit", "NotebookEdit", "apply_patch", "write_file", "replace"];
+                let payload: Value =
+                    serde_json::from_str(&text.replace("\\ud", "\\u0")).expect(&text);
+                let edits =
+                    ["Write", "Edit", "NotebookEdit", "apply_patch", "write_file", "replace"];
                 assert!(!edits.contains(&payload["tool_name"].as_str().unwrap()), "{text}");
                 passed += 1;
             }

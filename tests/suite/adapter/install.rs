@@ -32,10 +32,21 @@ fn the_installed_command_works_from_anywhere_and_fails_closed() {
         let folder = "it's \"$HOME\" `x` \\ é";
         let modes = scratch.write(&format!("{folder}/.roomodes"), MODES);
         scratch.write("ceiling.yaml", MODES.replace("slug: reader", "slug: default"));
-        let flags =
-            ["--mode", "docs", "--workspace", folder, "--ceiling", "ceiling.yaml", "--audit-log", "log"];
+        let flags = [
+            "--mode",
+            "docs",
+            "--workspace",
+            folder,
+            "--ceiling",
+            "ceiling.yaml",
+            "--audit-log",
+            "log",
+        ];
         let said = succeeds(scratch.run(&[&["hook", "install", runtime], &flags[..]].concat()));
-        assert!(said.contains("^docs/") && (runtime == "claude-code" || said.contains("trust")), "{said}");
+        assert!(
+            said.contains("^docs/") && (runtime == "claude-code" || said.contains("trust")),
+            "{said}"
+        );
 
         let handler = handler(&scratch.read(&format!("{folder}/{file}")));
         assert_eq!(handler["onFailure"] == "block", runtime != "gemini");
@@ -45,9 +56,15 @@ fn the_installed_command_works_from_anywhere_and_fails_closed() {
         assert_eq!(outcome(&write(command, "docs/a.md")), "pass");
         assert_blocks(&write(command, "src/last.md"), "^docs/");
         assert!(scratch.read("log").contains("src/last.md"));
-        assert_blocks(&write(&format!("export MODEGATE_SHADOW=1; {command}"), "src/a.md"), "^docs/");
+        assert_blocks(
+            &write(&format!("export MODEGATE_SHADOW=1; {command}"), "src/a.md"),
+            "^docs/",
+        );
 
-        assert_blocks(&write(&command.replacen(" hook ", "-gone hook ", 1), "docs/a.md"), "could not run");
+        assert_blocks(
+            &write(&command.replacen(" hook ", "-gone hook ", 1), "docs/a.md"),
+            "could not run",
+        );
         fs::remove_file(modes).unwrap();
         assert_blocks(&write(command, "docs/a.md"), ".roomodes is missing");
     }
@@ -61,7 +78,10 @@ fn a_restricted_built_in_does_not_come_back_whole_when_its_file_is_emptied() {
     succeeds(scratch.run(&["hook", "install", "codex", "--mode", "code"]));
     scratch.write(file, "");
     let command = handler(&scratch.read(FILES[1]))["command"].clone();
-    assert_blocks(&run_installed(&scratch, command.as_str().unwrap(), &writing("codex", "src/a")), "empty");
+    assert_blocks(
+        &run_installed(&scratch, command.as_str().unwrap(), &writing("codex", "src/a")),
+        "empty",
+    );
 }
 
 #[test]
@@ -70,7 +90,9 @@ fn every_other_byte_is_kept() {
     let others = format!(
         "\"n\": 1.0e2,\r\n\t\"hooks\": {{\r\n\t\t\"PreToolUse\": [\r\n\t\t\t{theirs}\r\n\t\t]\r\n\t}}"
     );
-    for (runtime, file, comment) in [("claude-code", FILES[0], ""), ("gemini", FILES[2], "// Mine.\r\n\t")] {
+    for (runtime, file, comment) in
+        [("claude-code", FILES[0], ""), ("gemini", FILES[2], "// Mine.\r\n\t")]
+    {
         let scratch = project();
         let before = format!("{{\r\n\t{comment}{others}\r\n}}\r\n");
         scratch.write("~/dotfiles/settings.json", &before);
@@ -112,8 +134,9 @@ fn nothing_changes_when_the_hook_would_not_work() {
 fn it_says_what_is_still_in_the_way() {
     let scratch = project();
     scratch.write(FILES[0], "\u{feff}{\"disableAllHooks\": true}");
-    let install =
-        |flags: &[&str]| succeeds(scratch.run(&[&["hook", "install", "claude-code"], flags].concat()));
+    let install = |flags: &[&str]| {
+        succeeds(scratch.run(&[&["hook", "install", "claude-code"], flags].concat()))
+    };
     assert!(install(&["--mode", "code"]).contains("disableAllHooks"));
     assert!(install(&[]).contains("modegate use"));
     assert!(install(&["--mode", "code", "--shadow"]).contains("denies nothing"));

@@ -12,7 +12,8 @@ use super::{assert_blocks, project};
 use crate::support::{Ran, Scratch};
 
 fn proxy(scratch: &Scratch, mode: &str, name: &str, script: &str, input: impl AsRef<[u8]>) -> Ran {
-    scratch.run_with_input(&["mcp", "--mode", mode, "--name", name, "--", "sh", "-c", script], input)
+    scratch
+        .run_with_input(&["mcp", "--mode", mode, "--name", name, "--", "sh", "-c", script], input)
 }
 
 /// What the server received, and the proxy's own answers.
@@ -20,11 +21,15 @@ fn exchange(name: &str, input: impl AsRef<[u8]>) -> (String, Vec<Value>) {
     let scratch = project();
     let ran = proxy(&scratch, "picky", name, "cat > received", input);
     assert_eq!(ran.code, 0, "{ran:?}");
-    (scratch.read("received").replace(&scratch.fill("{workspace}"), "{workspace}"), ran.json_lines())
+    (
+        scratch.read("received").replace(&scratch.fill("{workspace}"), "{workspace}"),
+        ran.json_lines(),
+    )
 }
 
 fn call(id: u32, tool: &str) -> String {
-    json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool}}).to_string()
+    json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool}})
+        .to_string()
 }
 
 #[test]
@@ -93,7 +98,8 @@ fn a_carriage_return_cannot_start_a_second_message() {
 #[test]
 fn the_filesystem_server_gets_the_very_path_that_was_judged() {
     let write = |path| json!({"id": 1, "method": "tools/call", "params": {"name": "write_file", "arguments": {"path": path}}});
-    let (received, answers) = exchange("filesystem", format!("{}\n{}", write("docs/a"), write("src/a")));
+    let (received, answers) =
+        exchange("filesystem", format!("{}\n{}", write("docs/a"), write("src/a")));
     assert_eq!((received, answers.len()), (format!("{}\n", write("{workspace}/docs/a")), 1));
 }
 
@@ -101,11 +107,14 @@ fn the_filesystem_server_gets_the_very_path_that_was_judged() {
 fn each_page_of_tools_loses_those_that_the_mode_can_never_use() {
     let scratch = project();
     let page = |names: &[&str]| {
-        let tools: Vec<_> = names.iter().map(|name| json!({"name": name, "inputSchema": {}})).collect();
+        let tools: Vec<_> =
+            names.iter().map(|name| json!({"name": name, "inputSchema": {}})).collect();
         json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": tools, "nextCursor": "2"}})
     };
-    let (all, other) =
-        (page(&["read_file", "write_file", "move_file", "drop"]), json!({"result": {"x": "tools"}}));
+    let (all, other) = (
+        page(&["read_file", "write_file", "move_file", "drop"]),
+        json!({"result": {"x": "tools"}}),
+    );
     scratch.write("sent", format!("{all}\n{other}\n[{all}]"));
     let list = |mode| proxy(&scratch, mode, "filesystem", "cat sent", "").json_lines();
 
@@ -122,14 +131,18 @@ fn it_ends_as_the_server_does() {
     let ran = proxy(&scratch, "code", "a", "cat; echo last; echo log >&2; exit 7", "");
     assert_eq!((ran.code, &*ran.stdout, &*ran.stderr), (7, "last\n", "log\n"));
     assert_eq!(proxy(&scratch, "code", "a", "exec sleep 60", "").code, 128 + 15);
-    assert_blocks(&scratch.run(&["mcp", "--mode", "code", "--name", "a", "--", "./missing"]), "./missing");
+    assert_blocks(
+        &scratch.run(&["mcp", "--mode", "code", "--name", "a", "--", "./missing"]),
+        "./missing",
+    );
 }
 
 #[test]
 fn a_signal_reaches_the_server() {
     let scratch = project();
     let server = "trap 'exit 9' TERM; echo ready; while sleep 0.02; do :; done";
-    let mut command = scratch.command(&["mcp", "--mode", "code", "--name", "a", "--", "sh", "-c", server]);
+    let mut command =
+        scratch.command(&["mcp", "--mode", "code", "--name", "a", "--", "sh", "-c", server]);
     let mut proxy = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let _held_open = proxy.stdin.take();
     BufReader::new(proxy.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
@@ -139,8 +152,7 @@ fn a_signal_reaches_the_server() {
 
 #[test]
 fn the_filesystem_server_is_known_by_its_command_under_any_name() {
-    let write =
-        r#"{"id":1,"method":"tools/call","params":{"name":"write_file","arguments":{"path":"src/a"}}}"#;
+    let write = r#"{"id":1,"method":"tools/call","params":{"name":"write_file","arguments":{"path":"src/a"}}}"#;
     for (name, script) in [("fs", "cat # mcp-server-filesystem"), ("Filesystem", "cat")] {
         let ran = proxy(&project(), "docs", name, script, write);
         assert!(ran.stdout.contains("may not edit"), "{ran:?}");

@@ -49,7 +49,9 @@ fn writing(runtime: &str, path: &str) -> String {
 fn outcome(ran: &Ran) -> String {
     match (ran.code, ran.stdout.as_str(), ran.stderr.as_str()) {
         (0, "", "") => "pass".into(),
-        (2, "", reason) if !reason.trim().is_empty() && serde_json::from_str::<Value>(reason).is_err() => {
+        (2, "", reason)
+            if !reason.trim().is_empty() && serde_json::from_str::<Value>(reason).is_err() =>
+        {
             format!("block: {reason}")
         }
         (0, _, "") => {
@@ -68,5 +70,8 @@ fn outcome(ran: &Ran) -> String {
 
 #[track_caller]
 fn assert_blocks(ran: &Ran, cause: &str) {
-    assert!(outcome(ran).starts_with("block: ") && ran.stderr.contains(cause), "expected {cause:?}: {ran:?}");
+    assert!(
+        outcome(ran).starts_with("block: ") && ran.stderr.contains(cause),
+        "expected {cause:?}: {ran:?}"
+    );
 }

@@ -16,7 +16,11 @@ fn docs(groups: &str) -> String {
 
 #[test]
 fn shows_both_directions_and_fails_on_wider() {
-    let ran = diff(&docs(r"[edit, {fileRegex: '^docs/'}], mcp"), &docs(r"[edit, {fileRegex: 'docs/'}]"), &[]);
+    let ran = diff(
+        &docs(r"[edit, {fileRegex: '^docs/'}], mcp"),
+        &docs(r"[edit, {fileRegex: 'docs/'}]"),
+        &[],
+    );
     assert_eq!(ran.code, 1);
     assert_eq!(
         ran.stdout,
@@ -45,7 +49,10 @@ fn passes_what_is_narrower_or_only_spelled_differently() {
 fn counts_a_built_in_that_reappears() {
     let ran = diff(&modes(&[("code", "read")]), "", &["--json"]);
     let mode = &ran.json()["modes"][0];
-    assert_eq!((ran.code, &mode["slug"], &mode["new_source"]), (1, &json!("code"), &json!("builtin")));
+    assert_eq!(
+        (ran.code, &mode["slug"], &mode["new_source"]),
+        (1, &json!("code"), &json!("builtin"))
+    );
     let example = json!({"tool": "write_to_file", "path": "src/main.rs"});
     assert_eq!(
         mode["changes"][0],
@@ -67,7 +74,11 @@ fn counts_hand_offs_that_open() {
 
 #[test]
 fn fails_on_unknown() {
-    let ran = diff(&docs("[edit, {fileRegex: 'a.{30}$'}]"), &docs("[edit, {fileRegex: 'a.{29}.$'}]"), &[]);
+    let ran = diff(
+        &docs("[edit, {fileRegex: 'a.{30}$'}]"),
+        &docs("[edit, {fileRegex: 'a.{29}.$'}]"),
+        &[],
+    );
     assert!(ran.code == 1 && ran.stdout.contains("unknown   edit"), "{ran:?}");
 }
 

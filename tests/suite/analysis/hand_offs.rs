@@ -28,7 +28,10 @@ fn a_narrower_mode_is_open_and_the_way_back_is_not() {
         ("[read, {deny: [.env]}]", "[read, {deny: ['.env*']}]"),
         ("[read, {deny: ['.env*', '!.env.example']}]", "[read, {deny: ['.env*']}]"),
         ("[command, {allow: [git]}]", "[command, {allow: [git status]}]"),
-        ("[command, {allow: [git], deny: [git push -f]}]", "[command, {allow: [git], deny: [git push]}]"),
+        (
+            "[command, {allow: [git], deny: [git push -f]}]",
+            "[command, {allow: [git], deny: [git push]}]",
+        ),
         ("[command, {deny: [rm]}]", "[command, {allow: [cargo test]}]"),
         ("[command, {allow: [npx]}]", "[command, {allow: [npx], deny: [rimraf]}]"),
         ("[command, {unclear: allow}]", "command"),
@@ -50,8 +53,11 @@ fn a_narrower_mode_is_open_and_the_way_back_is_not() {
 #[test]
 fn a_mode_without_read_could_rename_what_the_caller_may_not_read() {
     let limited = ("limited", "edit, [read, {deny: [.env]}]");
-    let scratch =
-        Scratch::with_modes(&modes(&[limited, ("any", "edit"), ("md", "[edit, {fileRegex: '^a.md$'}]")]));
+    let scratch = Scratch::with_modes(&modes(&[
+        limited,
+        ("any", "edit"),
+        ("md", "[edit, {fileRegex: '^a.md$'}]"),
+    ]));
     let engine = scratch.engine();
     assert!(switch(&engine, "limited", "any").message().contains("Move to: .env"));
     assert_eq!(switch(&engine, "limited", "md").verdict(), Verdict::Allow);
@@ -105,9 +111,11 @@ fn unproved_is_wider() {
 
 #[test]
 fn a_chain_through_thousands_of_modes_is_followed() {
-    let links: Vec<_> =
-        (0..3000).map(|n| (format!("m{n}"), format!("read, [modes, {{allow: [m{}]}}]", n + 1))).collect();
-    let mut chain: Vec<_> = links.iter().map(|(slug, groups)| (slug.as_str(), groups.as_str())).collect();
+    let links: Vec<_> = (0..3000)
+        .map(|n| (format!("m{n}"), format!("read, [modes, {{allow: [m{}]}}]", n + 1)))
+        .collect();
+    let mut chain: Vec<_> =
+        links.iter().map(|(slug, groups)| (slug.as_str(), groups.as_str())).collect();
     chain.extend([("m3000", "mcp"), ("look", "read")]);
     let scratch = Scratch::with_modes(&modes(&chain));
     let engine = scratch.engine();

@@ -81,8 +81,10 @@ fn finds_ways_round_a_restriction() {
 
 #[test]
 fn warnings_fail_only_when_strict_and_can_be_left_out() {
-    let scratch =
-        Scratch::with_modes(&modes(&[("docs", "[read, {deny: [.env]}]"), ("more", "[mcp, {allow: [db]}]")]));
+    let scratch = Scratch::with_modes(&modes(&[
+        ("docs", "[read, {deny: [.env]}]"),
+        ("more", "[mcp, {allow: [db]}]"),
+    ]));
     scratch.write(".roo/rules-doc/a.md", "");
     scratch.write(".roo/rules-code/a.md", "");
     scratch.write(".rooignore", "# keys\n./secrets\n*.{pem,key}\n");
@@ -92,7 +94,9 @@ fn warnings_fail_only_when_strict_and_can_be_left_out() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|found| format!("{} {}:{}", found["check"], found["file"], found["line"]).replace('"', ""))
+        .map(|found| {
+            format!("{} {}:{}", found["check"], found["file"], found["line"]).replace('"', "")
+        })
         .collect();
     assert_eq!(
         found,

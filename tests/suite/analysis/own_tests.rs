@@ -17,12 +17,14 @@ fn passes_when_every_verdict_is_as_expected() {
 
 #[test]
 fn names_each_failure_and_takes_no_slip_for_a_denial() {
-    let ran = run("- {name: no code, mode: architect, tool: write_to_file, path: a.rs, expect: allow}
+    let ran =
+        run("- {name: no code, mode: architect, tool: write_to_file, path: a.rs, expect: allow}
 - {mode: architect, tool: write_to_file, path: a.rs, expect: deny hidden_file}
 - {mode: archtect, tool: write_to_file, path: a.rs, expect: deny}");
     assert_eq!(ran.code, 1);
     assert!(
-        ran.stdout.starts_with("FAILED tests.yaml, test 1: \"no code\": architect write_to_file a.rs\n"),
+        ran.stdout
+            .starts_with("FAILED tests.yaml, test 1: \"no code\": architect write_to_file a.rs\n"),
         "{ran:?}"
     );
     assert!(ran.stdout.ends_with("0 passed, 3 failed.\n"), "{ran:?}");
@@ -38,6 +40,9 @@ fn a_faulty_file_names_the_cause() {
         ("- {mode: ask", "line 1"),
     ] {
         let ran = run(tests);
-        assert!(ran.code == 2 && ran.stderr.contains("tests.yaml") && ran.stderr.contains(cause), "{ran:?}");
+        assert!(
+            ran.code == 2 && ran.stderr.contains("tests.yaml") && ran.stderr.contains(cause),
+            "{ran:?}"
+        );
     }
 }

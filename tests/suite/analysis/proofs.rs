@@ -56,7 +56,10 @@ fn every_pair_of_real_patterns_without_loose_lookaround_is_decided() {
             }
             Ok(None) => {
                 let mut extra = in_first.iter().filter(|index| !in_second.contains(index));
-                assert!(extra.all(|&index| cases.paths[index].contains('\u{2028}')), "{first:?} {second:?}");
+                assert!(
+                    extra.all(|&index| cases.paths[index].contains('\u{2028}')),
+                    "{first:?} {second:?}"
+                );
             }
             Err(Unknown) => {
                 assert!(first.backtracks() || second.backtracks(), "{first:?} {second:?}");
@@ -84,7 +87,11 @@ fn all_texts(pieces: &[&str], glue: &str, most: usize) -> Vec<String> {
         .collect()
 }
 
-fn lists(rng: &mut Rng, keys: &[&str], mut entry: impl FnMut(&mut Rng) -> String) -> serde_json::Value {
+fn lists(
+    rng: &mut Rng,
+    keys: &[&str],
+    mut entry: impl FnMut(&mut Rng) -> String,
+) -> serde_json::Value {
     let mut options = json!({});
     for key in keys {
         if rng.bool() {
@@ -96,18 +103,25 @@ fn lists(rng: &mut Rng, keys: &[&str], mut entry: impl FnMut(&mut Rng) -> String
 
 /// Draws pairs of modes. Each example must get the stated verdicts from the real judge, and where there is
 /// none, no call of `calls` may be treated more leniently.
-fn check_against_the_judge(seed: u64, calls: &[(&str, String)], mut groups: impl FnMut(&mut Rng) -> String) {
+fn check_against_the_judge(
+    seed: u64,
+    calls: &[(&str, String)],
+    mut groups: impl FnMut(&mut Rng) -> String,
+) {
     const PAIRS: usize = 150;
     let mut rng = Rng::with_seed(seed);
     let mut drawn = Vec::new();
     while drawn.len() < 2 * PAIRS {
         drawn.extend(
-            Some(groups(&mut rng)).filter(|groups| policy(&modes(&[("m", groups)])).diagnostics().is_empty()),
+            Some(groups(&mut rng))
+                .filter(|groups| policy(&modes(&[("m", groups)])).diagnostics().is_empty()),
         );
     }
     let slugs: Vec<_> = (0..PAIRS).map(|n| format!("m{n}")).collect();
     let files = [&drawn[..PAIRS], &drawn[PAIRS..]].map(|half| {
-        modes(&slugs.iter().zip(half).map(|(slug, groups)| (&**slug, &**groups)).collect::<Vec<_>>())
+        modes(
+            &slugs.iter().zip(half).map(|(slug, groups)| (&**slug, &**groups)).collect::<Vec<_>>(),
+        )
     });
     let found = diff(&policy(&files[0]), &policy(&files[1]));
     let scratches = files.map(|file| Scratch::with_modes(&file));
@@ -121,11 +135,14 @@ fn check_against_the_judge(seed: u64, calls: &[(&str, String)], mut groups: impl
                 engine.authorize(&Call { arguments, ..Call::new(slug, tool, "") }).verdict()
             })
         };
-        let changes = found.modes.iter().filter(|mode| mode.slug == *slug).flat_map(|mode| &mode.changes);
+        let changes =
+            found.modes.iter().filter(|mode| mode.slug == *slug).flat_map(|mode| &mode.changes);
         for change in changes.clone() {
             let Some(example) = &change.example else { continue };
-            let path = example.path.as_ref().map(|path| json!({"path": path.replace("/tmp/", "/usr/")}));
-            let judged = verdicts(example.tool, &example.arguments.clone().or(path).unwrap().to_string());
+            let path =
+                example.path.as_ref().map(|path| json!({"path": path.replace("/tmp/", "/usr/")}));
+            let judged =
+                verdicts(example.tool, &example.arguments.clone().or(path).unwrap().to_string());
             assert_eq!(judged.map(Some), [change.old, change.new], "{pair}: {example}");
             examples += 1;
         }
@@ -146,13 +163,16 @@ fn check_against_the_judge(seed: u64, calls: &[(&str, String)], mut groups: impl
 fn proofs_about_files_agree_with_the_judge() {
     let paths = all_texts(&["a", "b", "A", "/", "é"], "", 4);
     let paths = paths.iter().filter(|path| !path.split('/').any(str::is_empty));
-    let calls: Vec<_> = paths.map(|path| ("read_file", json!({"path": path}).to_string())).collect();
+    let calls: Vec<_> =
+        paths.map(|path| ("read_file", json!({"path": path}).to_string())).collect();
     check_against_the_judge(3, &calls, |rng| {
-        let mut options =
-            lists(rng, &["ask", "deny"], |rng| random::glob(rng, &["a", "a", "b", "É", "*", "?", "[!a]"]));
+        let mut options = lists(rng, &["ask", "deny"], |rng| {
+            random::glob(rng, &["a", "a", "b", "É", "*", "?", "[!a]"])
+        });
         if rng.u8(..4) > 0 {
             options["fileRegex"] =
-                random::regex(rng, &["a", "a", "b", "/", "é", ".", ".*", "[^/]", r"\w", r"\b"], 2).into();
+                random::regex(rng, &["a", "a", "b", "/", "é", ".", ".*", "[^/]", r"\w", r"\b"], 2)
+                    .into();
         }
         json!(["read", options]).to_string()
     });
@@ -161,11 +181,17 @@ fn proofs_about_files_agree_with_the_judge() {
 #[test]
 fn proofs_about_commands_agree_with_the_judge() {
     let commands = all_texts(&["x", "y", "-f"], " ", 4);
-    let calls: Vec<_> =
-        commands.iter().map(|command| ("execute_command", json!({"command": command}).to_string())).collect();
+    let calls: Vec<_> = commands
+        .iter()
+        .map(|command| ("execute_command", json!({"command": command}).to_string()))
+        .collect();
     check_against_the_judge(4, &calls, |rng| {
         let entry = |rng: &mut Rng| {
-            format!("{}{}", random::pick(rng, &["x", "y"]), random::text(rng, &["", " x", " y", " -f"], 2))
+            format!(
+                "{}{}",
+                random::pick(rng, &["x", "y"]),
+                random::text(rng, &["", " x", " y", " -f"], 2)
+            )
         };
         let mut options = lists(rng, &["allow", "ask", "deny"], entry);
         if rng.u8(..4) == 0 {
@@ -180,12 +206,15 @@ fn proofs_about_mcp_tools_agree_with_the_judge() {
     let names = all_texts(&["a", "b"], "", 3);
     let pairs = names.iter().flat_map(|server| names.iter().map(move |tool| (server, tool)));
     let calls: Vec<_> = pairs
-        .map(|(server, tool)| ("use_mcp_tool", json!({"server_name": server, "tool_name": tool}).to_string()))
+        .map(|(server, tool)| {
+            ("use_mcp_tool", json!({"server_name": server, "tool_name": tool}).to_string())
+        })
         .collect();
     check_against_the_judge(5, &calls, |rng| {
         let name = |rng: &mut Rng| random::text(rng, &["a", "b", "*"], 2);
-        let entry =
-            |rng: &mut Rng| if rng.bool() { name(rng) } else { format!("{}/{}", name(rng), name(rng)) };
+        let entry = |rng: &mut Rng| {
+            if rng.bool() { name(rng) } else { format!("{}/{}", name(rng), name(rng)) }
+        };
         json!(["mcp", lists(rng, &["allow", "ask", "deny"], entry)]).to_string()
     });
 }
@@ -198,8 +227,9 @@ fn proofs_about_hosts_agree_with_the_judge() {
         .map(|host| ("browser_action", json!({"url": format!("https://{host}")}).to_string()))
         .collect();
     check_against_the_judge(6, &calls, |rng| {
-        let entry =
-            |rng: &mut Rng| random::pick(rng, &["*", "*.a", "*.b", "*.b.a", "a", "b.a", "a.b.a"]).into();
+        let entry = |rng: &mut Rng| {
+            random::pick(rng, &["*", "*.a", "*.b", "*.b.a", "a", "b.a", "a.b.a"]).into()
+        };
         json!(["browser", lists(rng, &["allow", "ask", "deny"], entry)]).to_string()
     });
 }

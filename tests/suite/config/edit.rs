@@ -36,15 +36,18 @@ const LAYOUTS: [&str; 10] = [
 fn any_text_can_be_added_to_any_layout_and_removed_without_a_trace() {
     let mut rng = Rng::with_seed(3);
     let pieces = [
-        "a", " ", "\n", "\n\n", "\r", "\t", ": ", " #", "- ", "'", "\"", "\\", "yes", "1", "---", "語",
-        "\u{85}", "\u{1b}", "|",
+        "a", " ", "\n", "\n\n", "\r", "\t", ": ", " #", "- ", "'", "\"", "\\", "yes", "1", "---",
+        "語", "\u{85}", "\u{1b}", "|",
     ];
     for layout in LAYOUTS {
         for _ in 0..60 {
             let role: String = (0..rng.usize(..6)).map(|_| rng.choice(pieces).unwrap()).collect();
             let added = edit::put(&modes_file(layout), &[entry(&role)])
                 .unwrap_or_else(|e| panic!("{layout} {role:?}: {e}"));
-            assert_eq!(load(&*added).unwrap().get("new").unwrap().role_definition.trim(), role.trim());
+            assert_eq!(
+                load(&*added).unwrap().get("new").unwrap().role_definition.trim(),
+                role.trim()
+            );
             if layout.starts_with('{') {
                 serde_json::from_slice::<serde_json::Value>(&added).unwrap();
             }
@@ -56,13 +59,16 @@ fn any_text_can_be_added_to_any_layout_and_removed_without_a_trace() {
 
 #[test]
 fn every_mode_of_every_layout_can_be_changed_and_removed() {
-    for layout in LAYOUTS.into_iter().chain(["", "# none", "customModes:\n", "customModes: ~ # none\n"]) {
+    for layout in
+        LAYOUTS.into_iter().chain(["", "# none", "customModes:\n", "customModes: ~ # none\n"])
+    {
         let file = modes_file(edit::put(&modes_file(layout), &[entry("r")]).unwrap());
         for old in edit::entries(&file).unwrap() {
             let (slug, mut new) = (edit::slug_of(&old), entry("Two\nlines"));
             new.insert("slug".into(), slug.as_str().into());
             let changed =
-                load(edit::put(&file, &[new]).unwrap_or_else(|e| panic!("{layout} {slug}: {e}"))).unwrap();
+                load(edit::put(&file, &[new]).unwrap_or_else(|e| panic!("{layout} {slug}: {e}")))
+                    .unwrap();
             assert_eq!(changed.get(&slug).unwrap().role_definition, "Two\nlines");
             assert!(load(edit::remove(&file, &slug).unwrap()).unwrap().get(&slug).is_none());
         }
@@ -74,15 +80,19 @@ fn a_changed_mode_keeps_its_own_comments_and_a_removed_one_leaves_its_neighbours
     let file = modes_file(LAYOUTS[1]);
     let mut first = edit::entries(&file).unwrap().remove(0);
     first.insert("name".into(), "B".into());
-    assert_eq!(edit::put(&file, &[first]).unwrap(), LAYOUTS[1].replace("name: A", "name: B").as_bytes());
+    assert_eq!(
+        edit::put(&file, &[first]).unwrap(),
+        LAYOUTS[1].replace("name: A", "name: B").as_bytes()
+    );
     let without = LAYOUTS[1].replace("  - slug: a # why\n    name: A\n    odd: 1\n", "");
     assert_eq!(edit::remove(&file, "a").unwrap(), without.as_bytes());
 }
 
 #[test]
 fn a_change_that_would_reach_another_mode_is_refused() {
-    let file =
-        modes_file("customModes:\n- slug: new\n  groups: &shared [read]\n- slug: b\n  groups: *shared\n");
+    let file = modes_file(
+        "customModes:\n- slug: new\n  groups: &shared [read]\n- slug: b\n  groups: *shared\n",
+    );
     assert!(matches!(edit::remove(&file, "new"), Err(EditError::Entangled)));
     assert!(matches!(edit::put(&file, &[entry("r")]), Err(EditError::Entangled)));
 }

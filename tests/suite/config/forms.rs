@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::{load, outcome};
 
-const PROSE: [&str; 6] = ["Plain", "It's a, b: c", "say \"hi\", then go", "# [x] {y}", "📝 語", "two\nlines"];
+const PROSE: [&str; 6] =
+    ["Plain", "It's a, b: c", "say \"hi\", then go", "# [x] {y}", "📝 語", "two\nlines"];
 const PATTERNS: [&str; 4] = [r"\.md$", r"^(?!my-src/)[a-z]{1,8}/", "^docs/a b", "it's"];
 
 fn random_policy(rng: &mut Rng) -> Value {
@@ -43,7 +44,8 @@ fn block(value: &Value, indent: usize, rng: &mut Rng) -> String {
 
 /// As a word processor would: each kind of change is made throughout, here and there, or not at all.
 fn paste(text: &str, rng: &mut Rng) -> String {
-    let [quotes, spaces, dashes, invisibles] = [(); 4].map(|()| rng.choice([0.0, 0.1, 1.0]).unwrap());
+    let [quotes, spaces, dashes, invisibles] =
+        [(); 4].map(|()| rng.choice([0.0, 0.1, 1.0]).unwrap());
     let mut pasted = String::new();
     for line in text.split_inclusive('\n') {
         let (curls, mut previous) = (rng.f32() < quotes, ' ');
@@ -77,9 +79,18 @@ fn every_form_of_a_policy_gives_the_same_rights() {
         for text in forms(&policy, &mut rng) {
             let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
             let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            for bytes in [paste(&text, &mut rng).into_bytes(), text.into_bytes(), windows.into_bytes(), utf16]
-            {
-                assert_eq!(outcome(&load(&*bytes)), expected, "{}", String::from_utf8_lossy(&bytes));
+            for bytes in [
+                paste(&text, &mut rng).into_bytes(),
+                text.into_bytes(),
+                windows.into_bytes(),
+                utf16,
+            ] {
+                assert_eq!(
+                    outcome(&load(&*bytes)),
+                    expected,
+                    "{}",
+                    String::from_utf8_lossy(&bytes)
+                );
             }
         }
     }
@@ -108,9 +119,13 @@ fn a_damaged_file_loads_or_is_refused_with_a_fault_that_can_be_shown() {
             }
             let diagnostics = match load(String::from_iter(chars)) {
                 Ok(modes) => modes.diagnostics,
-                Err(refused) => refused.diagnostics.first().cloned().map(|first| vec![first]).unwrap(),
+                Err(refused) => {
+                    refused.diagnostics.first().cloned().map(|first| vec![first]).unwrap()
+                }
             };
-            assert!(diagnostics.iter().all(|diagnostic| diagnostic.to_string().contains(".roomodes:")));
+            assert!(
+                diagnostics.iter().all(|diagnostic| diagnostic.to_string().contains(".roomodes:"))
+            );
         }
     }
 }

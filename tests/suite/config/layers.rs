@@ -5,7 +5,11 @@ use modegate::config::{self, Layer, Source, SourceFile};
 use super::{file, outcome, rights};
 
 fn code(layer: Layer, name: &str, groups: &str) -> SourceFile {
-    file(layer, name, format!("customModes: [{{slug: code, name: C, roleDefinition: r, groups: {groups}}}]"))
+    file(
+        layer,
+        name,
+        format!("customModes: [{{slug: code, name: C, roleDefinition: r, groups: {groups}}}]"),
+    )
 }
 
 fn agent(text: &str) -> SourceFile {
@@ -23,17 +27,22 @@ fn the_built_in_modes_need_no_file() {
 
 #[test]
 fn the_highest_layer_replaces_a_mode_whole_and_says_what_it_overrides() {
-    let files = [code(Layer::Global, "global", "[edit]"), agent("---\ngroups: [read]\n---\nRole.\n")];
+    let files =
+        [code(Layer::Global, "global", "[edit]"), agent("---\ngroups: [read]\n---\nRole.\n")];
     let modes = config::load(&files).unwrap();
     let mode = modes.get("code").unwrap();
     assert_eq!((rights(mode).as_str(), mode.source), ("read", Source::Project));
-    assert_eq!(mode.overrides.iter().map(|at| &*at.file).collect::<Vec<_>>(), ["global", "built-in"]);
+    assert_eq!(
+        mode.overrides.iter().map(|at| &*at.file).collect::<Vec<_>>(),
+        ["global", "built-in"]
+    );
 }
 
 #[test]
 fn a_misspelled_override_does_not_pass_unnoticed() {
     for (slug, is_disabled) in [("code.", true), ("💻 Code", true), ("Code", false)] {
-        let text = format!("customModes: [{{slug: {slug}, name: C, roleDefinition: r, groups: [read]}}]");
+        let text =
+            format!("customModes: [{{slug: {slug}, name: C, roleDefinition: r, groups: [read]}}]");
         let modes = config::load(&[file(Layer::Project, ".roomodes", text)]).unwrap();
         assert_eq!(modes.get("code").unwrap().error.is_some(), is_disabled, "{slug}");
         assert!(modes.diagnostics.last().unwrap().message.contains("does not override"), "{slug}");
@@ -44,11 +53,18 @@ fn a_misspelled_override_does_not_pass_unnoticed() {
 fn brands_must_agree_on_rights_but_not_on_order() {
     let load = |groups| {
         let roo = code(Layer::Project, ".roomodes", "[read, [command, {deny: [a, b]}]]");
-        config::load(&[roo, code(Layer::Project, ".vjspmodes", groups)]).unwrap().modes.remove(0).error
+        config::load(&[roo, code(Layer::Project, ".vjspmodes", groups)])
+            .unwrap()
+            .modes
+            .remove(0)
+            .error
     };
     assert_eq!(load("[[command, {deniedCommands: [b, a], description: d}], read]"), None);
     let error = load("[read, [command, {deny: [a]}]]").unwrap();
-    assert!([".roomodes", ".vjspmodes", "--brand"].iter().all(|part| error.contains(part)), "{error}");
+    assert!(
+        [".roomodes", ".vjspmodes", "--brand"].iter().all(|part| error.contains(part)),
+        "{error}"
+    );
 }
 
 #[test]

@@ -20,7 +20,10 @@ fn load(bytes: impl Into<Vec<u8>>) -> Result<Modes, Refused> {
 /// A mode's rights on one line, such as `read edit(/\.md$/ deny a,b)`.
 fn rights(mode: &Mode) -> String {
     let list = |name: &str, entries: &[Located<String>]| {
-        format!("{name} {}", entries.iter().map(|entry| entry.value.as_str()).collect::<Vec<_>>().join(","))
+        format!(
+            "{name} {}",
+            entries.iter().map(|entry| entry.value.as_str()).collect::<Vec<_>>().join(",")
+        )
     };
     let grant = |grant: &Grant| {
         let limits = [
@@ -43,7 +46,11 @@ fn rights(mode: &Mode) -> String {
 
 fn outcome(loaded: &Result<Modes, Refused>) -> String {
     let Ok(Modes { modes, .. }) = loaded else { return "refused".into() };
-    modes.iter().map(|mode| format!("{}: {}", mode.slug, rights(mode))).collect::<Vec<_>>().join("; ")
+    modes
+        .iter()
+        .map(|mode| format!("{}: {}", mode.slug, rights(mode)))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 #[derive(Deserialize)]
@@ -69,12 +76,17 @@ fn each_file_is_read_as_meant_or_its_fault_is_named() {
         let diagnostics =
             loaded.as_ref().map_or_else(|refused| &refused.diagnostics, |modes| &modes.diagnostics);
         let said: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.summary()).collect();
-        let is_explained =
-            case.says.map_or(said.is_empty(), |cause| said.iter().any(|line| line.contains(&cause)));
-        let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        let is_explained = case
+            .says
+            .map_or(said.is_empty(), |cause| said.iter().any(|line| line.contains(&cause)));
+        let has_errors =
+            diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         let is_faulty = case.is.contains("disabled") || case.is == "refused";
         let got = outcome(&loaded);
-        if got.strip_prefix("m: ").unwrap_or(&got) != case.is || !is_explained || has_errors != is_faulty {
+        if got.strip_prefix("m: ").unwrap_or(&got) != case.is
+            || !is_explained
+            || has_errors != is_faulty
+        {
             failures.push(format!("{text}\nshould be {}, is {got}: {said:?}", case.is));
         }
     }

@@ -46,7 +46,8 @@ fn an_allow_allocates_nothing() {
     scratch.write(".rooignore", "*.key\n/build/\n");
     scratch.write("docs/a.md", "x");
     let engine = scratch.engine();
-    let arguments = serde_json::json!({"path": "docs/a.md", "content": "line\n".repeat(5_000)}).to_string();
+    let arguments =
+        serde_json::json!({"path": "docs/a.md", "content": "line\n".repeat(5_000)}).to_string();
     for call in [
         Call::new("code", "write_to_file", "docs/a.md"),
         Call::new("code", "write_to_file", &scratch.fill("{workspace}/docs/new.md")),
@@ -54,5 +55,7 @@ fn an_allow_allocates_nothing() {
     ] {
         assert_eq!(bytes_allocated(&engine, &call, Verdict::Allow), 0, "{}", call.path);
     }
-    assert!(bytes_allocated(&engine, &Call::new("code", "write_to_file", "a.rs"), Verdict::Deny) > 0);
+    assert!(
+        bytes_allocated(&engine, &Call::new("code", "write_to_file", "a.rs"), Verdict::Deny) > 0
+    );
 }

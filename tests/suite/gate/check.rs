@@ -33,11 +33,15 @@ fn a_callers_text_cannot_steer_the_terminal() {
 
 #[test]
 fn every_line_is_answered_whatever_it_holds() {
-    let call =
-        |fields: &str| format!(r#"{{"mode": "architect", "tool": "write_to_file", {fields}}}"#).into_bytes();
+    let call = |fields: &str| {
+        format!(r#"{{"mode": "architect", "tool": "write_to_file", {fields}}}"#).into_bytes()
+    };
     let path = |bytes: usize| call(&format!(r#""path": "{}b.md""#, "a/".repeat(bytes / 2 - 2)));
     let lines = [
-        (["\u{feff}".as_bytes(), &call(r#""path": "a.md", "cwd": null"#), b"\r"].concat(), "allowed"),
+        (
+            ["\u{feff}".as_bytes(), &call(r#""path": "a.md", "cwd": null"#), b"\r"].concat(),
+            "allowed",
+        ),
         (Vec::new(), "invalid_call"),
         (b"\xff\xfe".into(), "invalid_call"),
         (br#"["code", "skill"]"#.into(), "invalid_call"),
@@ -55,26 +59,43 @@ fn every_line_is_answered_whatever_it_holds() {
         (path(4096), "allowed"),
         (path(4098), "invalid_call"),
         (
-            call(&format!(r#""arguments": {{"path": "a.md", "content": "{}"}}"#, "x".repeat(16 << 20))),
+            call(&format!(
+                r#""arguments": {{"path": "a.md", "content": "{}"}}"#,
+                "x".repeat(16 << 20)
+            )),
             "invalid_call",
         ),
         (call(r#""path": "a.md""#), "allowed"),
     ];
     let (input, expected): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
-    let answers = Scratch::new().run_with_input(&["check", "--jsonl"], input.join(&b'\n')).json_lines();
-    assert_eq!(answers.iter().map(|answer| answer["reason"].as_str().unwrap()).collect::<Vec<_>>(), expected);
+    let answers =
+        Scratch::new().run_with_input(&["check", "--jsonl"], input.join(&b'\n')).json_lines();
+    assert_eq!(
+        answers.iter().map(|answer| answer["reason"].as_str().unwrap()).collect::<Vec<_>>(),
+        expected
+    );
 }
 
 #[test]
 fn each_answer_comes_before_the_next_line_is_sent() {
     let scratch = Scratch::new();
-    let mut child =
-        scratch.command(&["check", "--jsonl"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = scratch
+        .command(&["check", "--jsonl"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (mode, verdict) in [("code", "allow"), ("ask", "deny")] {
-        writeln!(child.stdin.as_ref().unwrap(), "{}", json!({"mode": mode, "tool": "edit", "path": "a"}))
-            .unwrap();
-        assert!(answers.next().unwrap().unwrap().starts_with(&format!(r#"{{"verdict":"{verdict}""#)));
+        writeln!(
+            child.stdin.as_ref().unwrap(),
+            "{}",
+            json!({"mode": mode, "tool": "edit", "path": "a"})
+        )
+        .unwrap();
+        assert!(
+            answers.next().unwrap().unwrap().starts_with(&format!(r#"{{"verdict":"{verdict}""#))
+        );
     }
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
@@ -88,7 +109,8 @@ fn help_has_examples_and_completions_know_the_flags() {
 
 #[test]
 fn the_readme_shows_the_example_file_and_its_real_denial() {
-    let (readme, modes) = (include_str!("../../../README.md"), include_str!("../../../examples/.roomodes"));
+    let (readme, modes) =
+        (include_str!("../../../README.md"), include_str!("../../../examples/.roomodes"));
     let call = ["check", "--mode", "docs", "--tool", "write_to_file", "docs/../src/main.rs"];
     let ran = Scratch::with_modes(modes).run(&call);
     assert!(ran.code == 1 && readme.contains(modes) && readme.contains(&ran.stdout), "{ran:?}");
@@ -96,7 +118,8 @@ fn the_readme_shows_the_example_file_and_its_real_denial() {
 
 #[test]
 fn a_mistyped_global_folder_or_a_subfolder_does_not_bring_back_the_built_in_modes() {
-    let scratch = Scratch::with_modes("customModes: [{slug: code, name: C, roleDefinition: r, groups: []}]");
+    let scratch =
+        Scratch::with_modes("customModes: [{slug: code, name: C, roleDefinition: r, groups: []}]");
     scratch.write(".git/HEAD", "");
     scratch.write("src/a", "");
     let call = ["check", "--mode", "code", "--tool", "edit", "a"];
@@ -105,7 +128,8 @@ fn a_mistyped_global_folder_or_a_subfolder_does_not_bring_back_the_built_in_mode
         (&["--workspace", ".", "--global-dir", "typo"], 2, "--global-dir typo"),
         (&["--workspace", "."], 0, ""),
     ] {
-        let ran = scratch.command(&call).args(flags).current_dir(scratch.path("src")).output().unwrap();
+        let ran =
+            scratch.command(&call).args(flags).current_dir(scratch.path("src")).output().unwrap();
         assert!(
             ran.status.code() == Some(code) && String::from_utf8_lossy(&ran.stderr).contains(said),
             "{ran:?}"

@@ -95,7 +95,8 @@ fn an_allowed_edit_changes_only_what_the_mode_may_change() {
             let tool = if rng.u8(..10) == 0 { "delete_file" } else { "write_to_file" };
             let is_file = tool == "write_to_file" || rng.bool();
             let path = random_path(&mut rng, true, is_file);
-            let call = Call { workspace: workspace.to_str().unwrap(), ..Call::new("code", tool, &path) };
+            let call =
+                Call { workspace: workspace.to_str().unwrap(), ..Call::new("code", tool, &path) };
             if engine.authorize(&call).verdict() != Verdict::Allow {
                 continue;
             }
@@ -107,8 +108,10 @@ fn an_allowed_edit_changes_only_what_the_mode_may_change() {
             );
             let mut after = BTreeMap::new();
             contents(&scratch.root, &mut after);
-            for changed in
-                before.keys().chain(after.keys()).filter(|file| before.get(*file) != after.get(*file))
+            for changed in before
+                .keys()
+                .chain(after.keys())
+                .filter(|file| before.get(*file) != after.get(*file))
             {
                 let name = changed.strip_prefix(&workspace).unwrap_or(changed).to_str().unwrap();
                 let is_open = !name.contains("vault/") && !name.contains("AGENTS");
@@ -117,10 +120,14 @@ fn an_allowed_edit_changes_only_what_the_mode_may_change() {
                     "seed {seed}: {tool} {path} changed {name}"
                 );
                 changes += 1;
-                through_links += usize::from(tool == "write_to_file" && *changed != collapsed(&spelled));
+                through_links +=
+                    usize::from(tool == "write_to_file" && *changed != collapsed(&spelled));
             }
             before = after;
         }
     }
-    assert!(changes > 300 && through_links > 20, "too few to show anything: {changes}, {through_links}");
+    assert!(
+        changes > 300 && through_links > 20,
+        "too few to show anything: {changes}, {through_links}"
+    );
 }

@@ -21,7 +21,11 @@ fn creations_edits_and_deletions_apply_in_every_layer() {
     let first = write(&engine, "a.md").revision;
     let files = [
         ("~/.config/modegate/custom_modes.yaml", code_limited_to("py$"), Reason::FileRestriction),
-        (".nexgile/agents/code.md", "---\ngroups: [read]\n---\nRole.\n".into(), Reason::GroupNotGranted),
+        (
+            ".nexgile/agents/code.md",
+            "---\ngroups: [read]\n---\nRole.\n".into(),
+            Reason::GroupNotGranted,
+        ),
         (".roomodes", code_limited_to("md$"), Reason::Allowed),
         (".roomodes", code_limited_to("rs$"), Reason::FileRestriction),
         (".vjspignore", "*.md".into(), Reason::HiddenFile),

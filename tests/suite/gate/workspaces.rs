@@ -49,9 +49,11 @@ fn only_existing_folders_under_a_served_one_may_be_named() {
 #[test]
 fn equal_policies_share_one_table_and_a_broken_one_stands_alone() {
     let scratch = Scratch::new();
-    for (name, text) in
-        [("a", code_limited_to("md$")), ("b", code_limited_to("md$")), ("c", "customModes: [".into())]
-    {
+    for (name, text) in [
+        ("a", code_limited_to("md$")),
+        ("b", code_limited_to("md$")),
+        ("c", "customModes: [".into()),
+    ] {
         scratch.write(&format!("{name}/.roomodes"), text);
     }
     let engine = scratch.engine();

@@ -11,7 +11,8 @@ const JSON: &str = r#"{"x": 1, "customModes": [{"slug": "j", "name": "no", "role
 fn an_added_mode_is_enforced_and_its_removal_restores_the_file() {
     let scratch = Scratch::with_modes(DOCS);
     succeeds(&scratch, r"add code --role 'a: b # c' --groups read,edit --file-regex '\.py$'");
-    let check = |path| scratch.run(&["check", "--mode", "code", "--tool", "write_to_file", path]).code;
+    let check =
+        |path| scratch.run(&["check", "--mode", "code", "--tool", "write_to_file", path]).code;
     assert_eq!([check("a.py"), check("a.rs")], [0, 1]);
     assert_eq!(succeeds(&scratch, "prompt code"), "a: b # c\n");
     assert!(succeeds(&scratch, "remove code").contains("builtin mode code now has: read, edit,"));
@@ -29,7 +30,10 @@ fn set_changes_only_what_it_is_told_and_never_drops_a_limit_unasked() {
     succeeds(&scratch, "set docs --deny modes:code");
     succeeds(&scratch, "set docs --groups edit,command --deny command:rm");
     succeeds(&scratch, "set docs --deny 'command:git push'");
-    assert_eq!(rights(&scratch, "docs"), r"edit (\.md$), command (deny: rm, git push), modes (deny: code)");
+    assert_eq!(
+        rights(&scratch, "docs"),
+        r"edit (\.md$), command (deny: rm, git push), modes (deny: code)"
+    );
     succeeds(&scratch, "set docs --unlimit edit --deny command: --allow modes:");
     assert_eq!(rights(&scratch, "docs"), "edit, command, modes (allow: nothing; deny: code)");
 }
@@ -41,7 +45,10 @@ fn set_copies_a_built_in_and_edits_an_agent_file_in_place() {
     assert!(rights(&scratch, "architect") == r"edit (\.md$)" && scratch.path(GLOBAL_FILE).exists());
     let agent = scratch.write(".nexgile/agents/a.md", "---\n# Why\ngroups: [read]\n---\nRole.\n");
     succeeds(&scratch, "set a --name A --role New.");
-    assert_eq!(fs::read_to_string(&agent).unwrap(), "---\n# Why\ngroups: [read]\nname: A\n---\nNew.\n");
+    assert_eq!(
+        fs::read_to_string(&agent).unwrap(),
+        "---\n# Why\ngroups: [read]\nname: A\n---\nNew.\n"
+    );
     succeeds(&scratch, "remove a");
     assert!(!agent.exists());
 }
@@ -79,7 +86,8 @@ fn a_write_goes_to_the_brand_in_use_through_links_and_keeps_permissions() {
     scratch.link(".syphamodes", "config/modes.yaml");
     succeeds(&scratch, "add a --role r");
     assert!(
-        scratch.read("config/modes.yaml").contains("slug: a\n") && scratch.path(".syphamodes").is_symlink()
+        scratch.read("config/modes.yaml").contains("slug: a\n")
+            && scratch.path(".syphamodes").is_symlink()
     );
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
@@ -87,8 +95,12 @@ fn a_write_goes_to_the_brand_in_use_through_links_and_keeps_permissions() {
 #[test]
 fn writers_side_by_side_lose_nothing() {
     let scratch = Scratch::new();
-    let add =
-        |n| scratch.command(&["modes", "add", &format!("m{n}"), "--role", "r"]).stdout(Stdio::null()).spawn();
+    let add = |n| {
+        scratch
+            .command(&["modes", "add", &format!("m{n}"), "--role", "r"])
+            .stdout(Stdio::null())
+            .spawn()
+    };
     let writers: Vec<_> = (0..16).map(|n| add(n).unwrap()).collect();
     assert!(writers.into_iter().all(|mut writer| writer.wait().unwrap().success()));
     assert_eq!(modes(&scratch, "list --json").json().as_array().unwrap().len(), 16 + 5);
@@ -100,9 +112,10 @@ fn migrate_keeps_the_originals_and_the_meaning() {
     scratch.write(".roomodes.json.bak", "older");
     scratch.write("~/.config/modegate/custom_modes.json", JSON);
     succeeds(&scratch, "migrate");
-    for (yaml, original) in
-        [(".roomodes", ".roomodes.json.bak.bak"), (GLOBAL_FILE, "~/.config/modegate/custom_modes.json")]
-    {
+    for (yaml, original) in [
+        (".roomodes", ".roomodes.json.bak.bak"),
+        (GLOBAL_FILE, "~/.config/modegate/custom_modes.json"),
+    ] {
         assert!(scratch.read(yaml).starts_with("x: 1\ncustomModes:\n"), "{}", scratch.read(yaml));
         assert_eq!(scratch.read(original), JSON);
     }

@@ -49,7 +49,9 @@ fn is_refused(scratch: &Scratch, line: &str, cause: &str) -> Ran {
 /// Every file and folder.
 fn contents(scratch: &Scratch) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     let walk = ignore::WalkBuilder::new(&scratch.root).standard_filters(false).build();
-    walk.map(|entry| entry.unwrap().into_path()).map(|path| (path.clone(), fs::read(path).ok())).collect()
+    walk.map(|entry| entry.unwrap().into_path())
+        .map(|path| (path.clone(), fs::read(path).ok()))
+        .collect()
 }
 
 fn rights(scratch: &Scratch, slug: &str) -> String {

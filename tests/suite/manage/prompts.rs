@@ -10,9 +10,13 @@ fn parts(scratch: &Scratch) -> String {
 #[test]
 fn rules_follow_the_role_and_instructions_in_alphabetical_order() {
     let scratch = Scratch::with_modes(DOCS);
-    for (name, text) in
-        [("c.md", "c\r\n"), ("B/1.txt", "\u{feff}b"), ("a.md", "a\n"), (".DS_Store", "x"), ("d.png", "\0")]
-    {
+    for (name, text) in [
+        ("c.md", "c\r\n"),
+        ("B/1.txt", "\u{feff}b"),
+        ("a.md", "a\n"),
+        (".DS_Store", "x"),
+        ("d.png", "\0"),
+    ] {
         scratch.write(&format!(".roo/rules-docs/{name}"), text);
     }
     scratch.write(".roorules-docs", "single");
@@ -76,5 +80,9 @@ fn links_bring_in_nothing_from_outside_and_nothing_hidden() {
 
 #[test]
 fn a_disabled_mode_has_no_prompt() {
-    is_refused(&Scratch::with_modes(&DOCS.replace("[read,", "[edit,")), "prompt docs", "listed twice");
+    is_refused(
+        &Scratch::with_modes(&DOCS.replace("[read,", "[edit,")),
+        "prompt docs",
+        "listed twice",
+    );
 }

@@ -22,7 +22,10 @@ async fn a_runtime_gets_modes_prompts_and_models_from_the_sidecar() {
         (docs.source(), &*docs.when_to_use, &*docs.groups[1].file_regex),
         (ModeSource::Project, "For the manual.", r"\.md$")
     );
-    assert!(docs.tools.contains(&"apply_diff".into()) && !docs.tools.contains(&"execute_command".into()));
+    assert!(
+        docs.tools.contains(&"apply_diff".into())
+            && !docs.tools.contains(&"execute_command".into())
+    );
     assert!(broken.tools.is_empty() && broken.error.contains("is missing"));
     let answer = scratch.run(&["check", "--mode", "docs", "--tool", "condense", "--json"]).json();
     assert_eq!(answer["revision"], list.revision);
@@ -37,9 +40,13 @@ async fn a_runtime_gets_modes_prompts_and_models_from_the_sidecar() {
     let prompt = |mode: &str| GetPromptRequest { mode: mode.into(), ..Default::default() };
     let got = client.get_prompt(prompt("docs")).await.unwrap().into_inner();
     assert_eq!((&*got.prompt, &got.revision), ("Role.\n\nInstructions.\n\nRule.", &list.revision));
-    assert_eq!(client.get_prompt(prompt("broken")).await.unwrap_err().code(), Code::FailedPrecondition);
+    assert_eq!(
+        client.get_prompt(prompt("broken")).await.unwrap_err().code(),
+        Code::FailedPrecondition
+    );
 
-    let set = SetStickyModelRequest { mode: "docs".into(), model: "small".into(), ..Default::default() };
+    let set =
+        SetStickyModelRequest { mode: "docs".into(), model: "small".into(), ..Default::default() };
     client.set_sticky_model(set).await.unwrap();
     assert_eq!(succeeds(&scratch, "model docs"), "small\n");
     succeeds(&scratch, "model docs large");

@@ -12,7 +12,10 @@ fn list_gives_each_modes_source_and_rights_and_the_cause_of_a_fault() {
     let table = succeeds(&scratch, "list");
     let rows: Vec<_> =
         table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows[1..3], [r"docs Docs project read, edit (\.md$)", r"ask \u{1b}[2J global disabled"]);
+    assert_eq!(
+        rows[1..3],
+        [r"docs Docs project read, edit (\.md$)", r"ask \u{1b}[2J global disabled"]
+    );
 
     let ran = modes(&scratch, "list --json");
     let list = ran.json();
@@ -54,8 +57,9 @@ fn show_names_the_overridden_layers_and_only_the_tools_under_the_ceiling() {
 fn each_mode_keeps_its_own_model_even_beside_other_writers() {
     let scratch = Scratch::new();
     let slugs = ["code", "debug", "ask", "architect"];
-    let writers =
-        slugs.map(|slug| scratch.command(&["modes", "model", slug, &format!("for/{slug}")]).spawn().unwrap());
+    let writers = slugs.map(|slug| {
+        scratch.command(&["modes", "model", slug, &format!("for/{slug}")]).spawn().unwrap()
+    });
     assert!(writers.into_iter().all(|mut writer| writer.wait().unwrap().success()));
     for slug in slugs {
         assert_eq!(succeeds(&scratch, &format!("model {slug}")), format!("for/{slug}\n"));
@@ -70,10 +74,18 @@ fn each_mode_keeps_its_own_model_even_beside_other_writers() {
 #[test]
 fn the_schema_gives_each_group_its_own_options() {
     let schema = Scratch::new().run(&["schema"]).json();
-    let forms = &schema["properties"]["customModes"]["items"]["properties"]["groups"]["items"]["anyOf"];
+    let forms =
+        &schema["properties"]["customModes"]["items"]["properties"]["groups"]["items"]["anyOf"];
     let takes = |group: &str, option: &str| {
-        let pair = forms.as_array().unwrap().iter().find(|form| form["items"][0]["const"] == group).unwrap();
+        let pair = forms
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|form| form["items"][0]["const"] == group)
+            .unwrap();
         pair["items"][1]["properties"].get(option).is_some()
     };
-    assert!(takes("edit", "fileRegex") && takes("command", "unclear") && !takes("mcp", "fileRegex"));
+    assert!(
+        takes("edit", "fileRegex") && takes("command", "unclear") && !takes("mcp", "fileRegex")
+    );
 }

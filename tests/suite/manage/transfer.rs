@@ -8,9 +8,9 @@ use super::{DOCS, contents, is_refused, rights, succeeds};
 use crate::support::Scratch;
 
 fn export(role: &str, paths: &[&str]) -> String {
-    let files: Value = paths.iter().map(|path| json!({"relativePath": path, "content": role})).collect();
-    let mode =
-        json!({"slug": "docs", "name": "D", "roleDefinition": role, "groups": ["edit"], "rulesFiles": files});
+    let files: Value =
+        paths.iter().map(|path| json!({"relativePath": path, "content": role})).collect();
+    let mode = json!({"slug": "docs", "name": "D", "roleDefinition": role, "groups": ["edit"], "rulesFiles": files});
     json!({"customModes": [mode]}).to_string()
 }
 
@@ -28,7 +28,10 @@ fn an_export_imports_as_the_same_mode_at_either_level_and_under_a_new_slug() {
         succeeds(&target, &format!("import ../e.yaml {flag}"));
         assert_eq!(succeeds(&target, "prompt manual"), succeeds(&source, "prompt docs"));
         assert_eq!(rights(&target, "manual"), rights(&source, "docs"));
-        assert_eq!(target.read(&format!("{base}.roo/rules-manual/rules-extra/a.md")), "  indented\r\n\n");
+        assert_eq!(
+            target.read(&format!("{base}.roo/rules-manual/rules-extra/a.md")),
+            "  indented\r\n\n"
+        );
     }
 }
 
@@ -37,7 +40,10 @@ fn an_older_export_loses_its_prefix() {
     let scratch = Scratch::new();
     scratch.write("../e.yaml", export("r", &["rules-old/a.md", r"rules-old\sub\b.md"]));
     succeeds(&scratch, "import ../e.yaml");
-    assert_eq!([scratch.read(".roo/rules-docs/a.md"), scratch.read(".roo/rules-docs/sub/b.md")], ["r", "r"]);
+    assert_eq!(
+        [scratch.read(".roo/rules-docs/a.md"), scratch.read(".roo/rules-docs/sub/b.md")],
+        ["r", "r"]
+    );
     assert!(!scratch.read(".roomodes").contains("rulesFiles"));
 }
 
@@ -93,7 +99,11 @@ fn a_killed_import_leaves_all_old_or_all_new_and_the_next_one_tidies_up() {
     let scratch = Scratch::new();
     let start = |role: &str| {
         scratch.write("../e.yaml", export(role, &["a.md", "b/c.md", "d.md"]));
-        scratch.command(&["modes", "import", "../e.yaml", "--force"]).stdout(Stdio::null()).spawn().unwrap()
+        scratch
+            .command(&["modes", "import", "../e.yaml", "--force"])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
     };
     start("first").wait().unwrap();
     let (mut rng, mut current) = (fastrand::Rng::with_seed(4), "first".to_owned());

@@ -7,7 +7,9 @@ use modegate::pattern::{GlobError, Globs};
 use super::random;
 
 fn excludes(lines: &str, path: &str) -> bool {
-    Globs::new(lines.split('\n')).matching(path.trim_end_matches('/'), path.ends_with('/')).is_some()
+    Globs::new(lines.split('\n'))
+        .matching(path.trim_end_matches('/'), path.ends_with('/'))
+        .is_some()
 }
 
 #[test]
@@ -77,14 +79,18 @@ fn reports_lines_that_silently_miss() {
 fn agrees_with_git_on_random_rules() {
     let pieces = r"a a a b b B c * * * ? [ab] [!a] [a-c] []a] [b-] [[:alpha:]] [a/] \a \* [ .";
     let pieces: Vec<&str> = pieces.split(' ').collect();
-    let files = ["a/a/b", "a/a/c/ab", "a/b", "a/ba/a", "ab", "b/A", "b/b/a", "b/c.a", "c", "aa/b", "b/*"];
+    let files =
+        ["a/a/b", "a/a/c/ab", "a/b", "a/ba/a", "ab", "b/A", "b/b/a", "b/c.a", "c", "aa/b", "b/*"];
     let root = tempfile::tempdir().unwrap();
     let mut rng = Rng::with_seed(2);
     let mut rule_sets = Vec::new();
     for n in 0..400 {
-        let mut lines: Vec<String> = (0..rng.usize(1..5)).map(|_| random::glob(&mut rng, &pieces)).collect();
+        let mut lines: Vec<String> =
+            (0..rng.usize(1..5)).map(|_| random::glob(&mut rng, &pieces)).collect();
         // Old versions of git read `a**/b` as `a` and then `**/b`, against their own manual.
-        lines.retain(|line| !line.match_indices("**").any(|(at, _)| line[..at].ends_with(|c| c != '/')));
+        lines.retain(|line| {
+            !line.match_indices("**").any(|(at, _)| line[..at].ends_with(|c| c != '/'))
+        });
         for file in files.map(|file| root.path().join(format!("{n}/{file}"))) {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "").unwrap();
@@ -94,11 +100,15 @@ fn agrees_with_git_on_random_rules() {
     }
     let git = |arguments: &str| {
         let mut git = Command::new("git");
-        git.env_clear().env("PATH", env!("PATH")).current_dir(root.path()).args(arguments.split(' '));
+        git.env_clear()
+            .env("PATH", env!("PATH"))
+            .current_dir(root.path())
+            .args(arguments.split(' '));
         String::from_utf8(git.output().unwrap().stdout).unwrap()
     };
     git("init");
-    let kept = git("-c core.ignoreCase=true ls-files -z --others --exclude-per-directory=.gitignore");
+    let kept =
+        git("-c core.ignoreCase=true ls-files -z --others --exclude-per-directory=.gitignore");
     let kept: HashSet<&str> = kept.split('\0').collect();
     assert!((1000..4000).contains(&kept.len()), "{}", kept.len());
     for (n, lines) in rule_sets.iter().enumerate() {

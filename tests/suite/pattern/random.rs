@@ -24,7 +24,8 @@ pub fn regex(rng: &mut Rng, atoms: &[&str], depth: usize) -> String {
 }
 
 fn term(rng: &mut Rng, atoms: &[&str], depth: usize) -> String {
-    let repeat = pick(rng, &["", "", "", "", "", "", "", "*", "+", "?", "*?", "{2}", "{0,2}", "{1,}?"]);
+    let repeat =
+        pick(rng, &["", "", "", "", "", "", "", "*", "+", "?", "*?", "{2}", "{0,2}", "{1,}?"]);
     if depth == 0 || rng.u8(..3) > 0 {
         let atom = pick(rng, atoms);
         let repeats = !matches!(atom, r"\b" | r"\B" | ".*");
@@ -33,7 +34,11 @@ fn term(rng: &mut Rng, atoms: &[&str], depth: usize) -> String {
     // The oracle can loop for ever on a repeated group inside another.
     let repeat = if depth > 1 && repeat != "?" { "" } else { repeat };
     let open = pick(rng, &["(", "(", "(", "(?:", "(?=", "(?!", "(?!", "(?<=", "(?<!"]);
-    format!("{open}{}){}", regex(rng, atoms, depth - 1), if open.starts_with("(?<") { "" } else { repeat })
+    format!(
+        "{open}{}){}",
+        regex(rng, atoms, depth - 1),
+        if open.starts_with("(?<") { "" } else { repeat }
+    )
 }
 
 /// A gitignore line, nearly always a valid one.

@@ -29,8 +29,9 @@ fn matches(pattern: &str, path: &str) -> Result<bool, TooCostly> {
 fn agrees_with_node() {
     let Cases { paths, patterns } = cases();
     for case in patterns {
-        let found = Pattern::new(&case.pattern)
-            .map(|pattern| (0..paths.len()).filter(|&i| pattern.matches(&paths[i]).unwrap()).collect());
+        let found = Pattern::new(&case.pattern).map(|pattern| {
+            (0..paths.len()).filter(|&i| pattern.matches(&paths[i]).unwrap()).collect()
+        });
         assert_eq!(found.ok(), case.matches, "{}", case.pattern);
     }
 }
@@ -45,7 +46,8 @@ fn agrees_with_regress_on_random_patterns() {
     let mut seen = [[0; 2]; 2];
     for _ in 0..3000 {
         let source = random::regex(&mut rng, &atoms, 2);
-        let (pattern, oracle) = (Pattern::new(&source).unwrap(), regress::Regex::new(&source).unwrap());
+        let (pattern, oracle) =
+            (Pattern::new(&source).unwrap(), regress::Regex::new(&source).unwrap());
         for _ in 0..25 {
             let path = random::text(&mut rng, &letters, 6);
             let expected = oracle.find(&path).is_some();

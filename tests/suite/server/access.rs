@@ -16,9 +16,11 @@ fn a_listener_beyond_loopback_needs_both_tls_and_a_token() {
     let scratch = Scratch::new();
     certify(&scratch, "server");
     scratch.write("token", "secret");
-    for flags in
-        [&[][..], &["--token-file", "token"], &["--tls-cert", "server.pem", "--tls-key", "server.key"]]
-    {
+    for flags in [
+        &[][..],
+        &["--token-file", "token"],
+        &["--tls-cert", "server.pem", "--tls-key", "server.key"],
+    ] {
         let ran = scratch.run(&[&["serve", "--listen", "0.0.0.0:0"], flags].concat());
         assert!(ran.code == 2 && ran.stderr.contains("is not loopback"), "{ran:?}");
     }
@@ -33,10 +35,12 @@ fn only_the_right_token_and_a_trusted_certificate_get_an_answer() {
     certify(&scratch, "stranger");
     scratch.write("token", "\u{feff}secret\r\n");
     let tls = ["--tls-cert", "server.pem", "--tls-key", "server.key"];
-    let sidecar = scratch.serve(&[&["--listen", "127.0.0.1:0", "--token-file", "token"], &tls[..]].concat());
+    let sidecar =
+        scratch.serve(&[&["--listen", "127.0.0.1:0", "--token-file", "token"], &tls[..]].concat());
     let address = logged_address(&sidecar, "listening");
     let check = |token: &str, flags: &[&str]| {
-        let mut command = scratch.command(&[&["check", "--mode", "code", "--tool", "skill"], flags].concat());
+        let mut command =
+            scratch.command(&[&["check", "--mode", "code", "--tool", "skill"], flags].concat());
         crate::support::Ran::of(command.env("MODEGATE_TOKEN", token), "")
     };
     assert_eq!(check("secret", &["--server", &address, "--tls-ca", "server.pem"]).code, 0);

@@ -25,8 +25,10 @@ async fn a_record_is_on_disk_before_its_answer_and_follows_a_rotation() {
     let scratch = Scratch::with_modes(&code_limited_to("md$"));
     let sidecar = scratch.serve(&["--audit-log", "audit"]);
     let mut stub = stub(&sidecar).await;
-    let answer =
-        stub.authorize(AuthorizeRequest { trace_id: "a\nb".into(), ..write("code", "a.rs") }).await.unwrap();
+    let answer = stub
+        .authorize(AuthorizeRequest { trace_id: "a\nb".into(), ..write("code", "a.rs") })
+        .await
+        .unwrap();
     let mut record = records(&scratch, "audit").remove(0);
     assert!(humantime::parse_rfc3339(record["time"].take().as_str().unwrap()).is_ok());
     let expected = json!({
@@ -40,7 +42,10 @@ async fn a_record_is_on_disk_before_its_answer_and_follows_a_rotation() {
     fs::rename(scratch.path("audit"), scratch.path("old")).unwrap();
     sidecar.signal(Signal::HUP);
     eventually(|| sidecar.log().contains("reopened"));
-    assert_eq!(stub.authorize(write("debug", "audit")).await.unwrap().into_inner().verdict(), Verdict::Deny);
+    assert_eq!(
+        stub.authorize(write("debug", "audit")).await.unwrap().into_inner().verdict(),
+        Verdict::Deny
+    );
     assert_eq!((records(&scratch, "old").len(), records(&scratch, "audit").len()), (1, 1));
     fs::remove_file(scratch.path("audit")).unwrap();
     eventually(|| scratch.path("audit").exists());
@@ -66,7 +71,8 @@ fn content_is_never_recorded() {
 #[test]
 fn several_writers_leave_whole_lines() {
     let scratch = Scratch::new();
-    let input = lines(&vec![json!({"mode": "code", "tool": "skill", "trace_id": "x".repeat(5_000)}); 200]);
+    let input =
+        lines(&vec![json!({"mode": "code", "tool": "skill", "trace_id": "x".repeat(5_000)}); 200]);
     thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
@@ -85,17 +91,29 @@ async fn a_full_disk_denies_calls_and_fails_health_until_there_is_room() {
     let sidecar = scratch.serve(&["--audit-log", "audit", "--http", "127.0.0.1:0", "--shadow"]);
     let mut stub = stub(&sidecar).await;
     let answer = stub.authorize(write("code", "a")).await.unwrap().into_inner();
-    assert!(answer.verdict() == Verdict::Deny && answer.message.contains("No space left"), "{answer:?}");
+    assert!(
+        answer.verdict() == Verdict::Deny && answer.message.contains("No space left"),
+        "{answer:?}"
+    );
     let readiness = http_get(&sidecar, "/readyz");
-    assert!(readiness.starts_with("HTTP/1.1 503") && readiness.contains("No space left"), "{readiness}");
-    let mut health =
-        HealthClient::new(channel(&sidecar).await).watch(HealthCheckRequest::default()).await.unwrap();
-    while health.get_mut().message().await.unwrap().unwrap().status() != ServingStatus::NotServing {}
+    assert!(
+        readiness.starts_with("HTTP/1.1 503") && readiness.contains("No space left"),
+        "{readiness}"
+    );
+    let mut health = HealthClient::new(channel(&sidecar).await)
+        .watch(HealthCheckRequest::default())
+        .await
+        .unwrap();
+    while health.get_mut().message().await.unwrap().unwrap().status() != ServingStatus::NotServing {
+    }
 
     fs::remove_file(scratch.path("audit")).unwrap();
     sidecar.signal(Signal::HUP);
     eventually(|| http_get(&sidecar, "/readyz").starts_with("HTTP/1.1 200"));
-    assert_eq!(stub.authorize(write("code", "a")).await.unwrap().into_inner().verdict(), Verdict::Allow);
+    assert_eq!(
+        stub.authorize(write("code", "a")).await.unwrap().into_inner().verdict(),
+        Verdict::Allow
+    );
 }
 
 #[tokio::test]
@@ -104,7 +122,8 @@ async fn a_shadow_log_replays_after_a_kill_and_a_restart() {
     for _ in 0..2 {
         let sidecar = scratch.serve(&["--audit-log", "{tmp}/audit", "--shadow"]);
         for path in ["a.md", "a.rs", "{workspace}/b.rs"] {
-            let answer = stub(&sidecar).await.authorize(write("code", &scratch.fill(path))).await.unwrap();
+            let answer =
+                stub(&sidecar).await.authorize(write("code", &scratch.fill(path))).await.unwrap();
             assert_eq!(answer.into_inner().verdict(), Verdict::Allow);
         }
         drop(sidecar);
@@ -122,5 +141,7 @@ async fn a_shadow_log_replays_after_a_kill_and_a_restart() {
     );
     assert_eq!(changed.json()["changes"][0]["now"], "allow");
     assert_eq!(elsewhere.run(&["replay", ".roomodes"]).code, 2);
-    assert!(elsewhere.run_with_input(&["replay", "-"], r#"{"version":2}"#).stderr.contains("newer"));
+    assert!(
+        elsewhere.run_with_input(&["replay", "-"], r#"{"version":2}"#).stderr.contains("newer")
+    );
 }

@@ -14,7 +14,8 @@ fn a_dead_servers_socket_is_reclaimed_and_a_live_ones_is_not() {
     let scratch = Scratch::new();
     let first = scratch.serve(&[]);
     let address = first.address.clone();
-    let check = || scratch.run(&["check", "--mode", "code", "--tool", "skill", "--server", &address]).code;
+    let check =
+        || scratch.run(&["check", "--mode", "code", "--tool", "skill", "--server", &address]).code;
     let second = scratch.run(&["serve", "--listen", &address]);
     assert!(second.code == 2 && second.stderr.contains("already listening"), "{second:?}");
     assert_eq!(check(), 0);
@@ -40,7 +41,8 @@ async fn sigterm_finishes_calls_in_flight_and_ends_idle_streams() {
     let mut stub = stub(&sidecar).await;
     let mut idle = stub.authorize_stream(tokio_stream::pending()).await.unwrap().into_inner();
     let requests = vec![write("code", "a/../b"); 10_000];
-    let batch = tokio::spawn(async move { stub.authorize_batch(AuthorizeBatchRequest { requests }).await });
+    let batch =
+        tokio::spawn(async move { stub.authorize_batch(AuthorizeBatchRequest { requests }).await });
     eventually(|| !scratch.read("../tmp/audit").is_empty());
     sidecar.signal(Signal::TERM);
     let answers = batch.await.unwrap().unwrap().into_inner().responses;
@@ -58,7 +60,8 @@ async fn sigterm_leaves_a_slow_reader_its_answer() {
     let scratch = Scratch::new();
     let mut sidecar = scratch.serve(&["--audit-log", "{tmp}/audit"]);
     let (mut stub, requests) = (stub(&sidecar).await, vec![write("code", "a/../b"); CALLS]);
-    let batch = tokio::spawn(async move { stub.authorize_batch(AuthorizeBatchRequest { requests }).await });
+    let batch =
+        tokio::spawn(async move { stub.authorize_batch(AuthorizeBatchRequest { requests }).await });
     while scratch.read("../tmp/audit").is_empty() && !batch.is_finished() {
         tokio::task::yield_now().await;
     }
@@ -72,7 +75,8 @@ async fn sigterm_leaves_a_slow_reader_its_answer() {
 
 #[test]
 fn the_log_can_be_json() {
-    let scratch = Scratch::with_modes("customModes: [{slug: a, name: A, roleDefinition: r, groups: [todo]}]");
+    let scratch =
+        Scratch::with_modes("customModes: [{slug: a, name: A, roleDefinition: r, groups: [todo]}]");
     let mut sidecar = scratch.serve(&["--log-format", "json"]);
     sidecar.terminate();
     let lines: Vec<serde_json::Value> =

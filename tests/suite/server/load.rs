@@ -43,7 +43,9 @@ fn save(scratch: &Scratch, number: usize) {
             };
             fs::create_dir(scratch.path(&format!("..{number}"))).unwrap();
             fs::write(scratch.path(&format!("..{number}/modes")), text).unwrap();
-            swap(&format!("..{number}"), "..data").and_then(|()| swap("..data/modes", ".roomodes")).unwrap();
+            swap(&format!("..{number}"), "..data")
+                .and_then(|()| swap("..data/modes", ".roomodes"))
+                .unwrap();
             fs::remove_dir_all(scratch.path(&format!("..{}", number.wrapping_sub(4)))).ok();
         }
     }
@@ -65,7 +67,10 @@ async fn a_thousand_saves_never_fail_a_call_or_widen_the_policy() {
     let (mut revisions, mut was_stale) = (std::collections::HashSet::new(), false);
     while !saver.is_finished() {
         let answer = stub.authorize(write("code", "src/main.rs")).await.unwrap().into_inner();
-        assert!(answer.verdict() == Verdict::Deny && answer.file_restriction.is_some(), "{answer:?}");
+        assert!(
+            answer.verdict() == Verdict::Deny && answer.file_restriction.is_some(),
+            "{answer:?}"
+        );
         was_stale |= answer.stale;
         revisions.insert(answer.revision);
     }
@@ -88,9 +93,10 @@ fn mixed(number: usize) -> (AuthorizeRequest, Verdict) {
             tool("code", "apply_patch", format!(r#"{{"patch": "*** Add File: {number}.md\n+x"}}"#)),
             Verdict::Allow,
         ),
-        4 => {
-            (tool("debug", "execute_command", format!(r#"{{"command": "cat {number}.key"}}"#)), Verdict::Deny)
-        }
+        4 => (
+            tool("debug", "execute_command", format!(r#"{{"command": "cat {number}.key"}}"#)),
+            Verdict::Deny,
+        ),
         5 => (write("twice", &format!("{number}/{number}")), Verdict::Allow),
         6 => (write(&format!("m{number}"), "a"), Verdict::Deny),
         7..12 => (write("code", &format!("docs/{number}.md")), Verdict::Allow),
@@ -115,7 +121,8 @@ async fn round(sidecar: &Sidecar, first: usize) {
             .into_inner()
             .responses,
     );
-    let mut stream = stub.authorize_stream(tokio_stream::iter(stream.to_vec())).await.unwrap().into_inner();
+    let mut stream =
+        stub.authorize_stream(tokio_stream::iter(stream.to_vec())).await.unwrap().into_inner();
     while let Some(answer) = stream.message().await.unwrap() {
         answers.push(answer);
     }
@@ -128,8 +135,17 @@ async fn round(sidecar: &Sidecar, first: usize) {
 /// Its runtime is dropped in the middle of a stream, which cuts the socket without a goodbye.
 fn vanish(sidecar: &Sidecar) {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let calls = tokio_stream::iter((0..200).map(|number| mixed(number).0)).chain(tokio_stream::pending());
-        stub(sidecar).await.authorize_stream(calls).await.unwrap().into_inner().message().await.unwrap();
+        let calls = tokio_stream::iter((0..200).map(|number| mixed(number).0))
+            .chain(tokio_stream::pending());
+        stub(sidecar)
+            .await
+            .authorize_stream(calls)
+            .await
+            .unwrap()
+            .into_inner()
+            .message()
+            .await
+            .unwrap();
     });
 }
 
@@ -146,7 +162,8 @@ fn soak() {
     command.stdout(Stdio::piped());
     let mut sidecar = Sidecar::start(command, &scratch.root);
     let log = BufReader::new(sidecar.process.stdout.take().unwrap());
-    let lines = thread::spawn(|| log.lines().filter(|line| line.as_ref().unwrap().ends_with('}')).count());
+    let lines =
+        thread::spawn(|| log.lines().filter(|line| line.as_ref().unwrap().ends_with('}')).count());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let mut memory = Vec::new();
     for number in 0..calls / ROUND {
@@ -159,8 +176,10 @@ fn soak() {
     }
     let total = |name: &str| {
         let metrics = http_get(&sidecar, "/metrics");
-        let counts =
-            metrics.lines().filter(|line| line.starts_with(name)).filter_map(|line| line.rsplit(' ').next());
+        let counts = metrics
+            .lines()
+            .filter(|line| line.starts_with(name))
+            .filter_map(|line| line.rsplit(' ').next());
         counts.map(|count| count.parse::<usize>().unwrap()).sum::<usize>()
     };
     let mut decisions = 0;

@@ -37,8 +37,9 @@ fn write(mode: &str, path: &str) -> AuthorizeRequest {
 fn logged_address(sidecar: &Sidecar, event: &str) -> String {
     let find = || {
         let log = sidecar.log();
-        let addresses =
-            log.lines().filter_map(|line| line.split_once(&format!("{event} address="))?.1.split(' ').next());
+        let addresses = log
+            .lines()
+            .filter_map(|line| line.split_once(&format!("{event} address="))?.1.split(' ').next());
         addresses.map(str::to_owned).find(|address| !address.starts_with("unix:"))
     };
     eventually(|| find().is_some());

@@ -20,9 +20,11 @@ use crate::support::{Scratch, code_limited_to, eventually};
 
 #[tokio::test]
 async fn a_denial_over_tcp_is_a_successful_rpc_with_a_structured_error() {
-    let scratch = Scratch::with_modes(&(code_limited_to(r"\.md$") + "          description: Markdown\n"));
+    let scratch =
+        Scratch::with_modes(&(code_limited_to(r"\.md$") + "          description: Markdown\n"));
     let sidecar = scratch.serve(&["--listen", "127.0.0.1:0"]);
-    let mut stub = Stub::connect(format!("http://{}", logged_address(&sidecar, "listening"))).await.unwrap();
+    let mut stub =
+        Stub::connect(format!("http://{}", logged_address(&sidecar, "listening"))).await.unwrap();
     let answer = stub.authorize(write("code", "docs/../a.rs")).await.unwrap().into_inner();
     assert_eq!(
         (answer.verdict(), answer.reason(), answer.revision.len()),
@@ -47,7 +49,8 @@ async fn batches_and_streams_answer_in_order() {
         .await
         .unwrap()
         .into_inner();
-    let stream = stub.authorize_stream(tokio_stream::iter(requests.clone())).await.unwrap().into_inner();
+    let stream =
+        stub.authorize_stream(tokio_stream::iter(requests.clone())).await.unwrap().into_inner();
     assert_eq!(stream.map(Result::unwrap).collect::<Vec<_>>().await, batch.responses);
     let answered = batch.responses.into_iter().map(|answer| answer.file_restriction.unwrap().path);
     assert!(answered.eq(requests.into_iter().map(|request| request.path)));
@@ -90,7 +93,11 @@ async fn metrics_name_only_known_modes_and_count_stale_workspaces() {
     }
     scratch.write(".roomodes", "customModes: [");
     eventually(|| http_get(&sidecar, "/metrics").contains("modegate_stale_workspaces 1"));
-    assert!(["/livez", "/readyz"].iter().all(|probe| http_get(&sidecar, probe).starts_with("HTTP/1.1 200")));
+    assert!(
+        ["/livez", "/readyz"]
+            .iter()
+            .all(|probe| http_get(&sidecar, probe).starts_with("HTTP/1.1 200"))
+    );
 }
 
 #[tokio::test]
@@ -108,11 +115,15 @@ async fn a_unary_message_may_come_in_pieces_but_must_be_one_whole_message() {
         (&compressed, Code::Unimplemented),
         (&[0, 0, 0, 0, 1, 0xff], Code::InvalidArgument),
     ] {
-        let pieces: Vec<_> =
-            body.chunks(3).map(|piece| Ok::<_, Status>(Frame::data(Bytes::copy_from_slice(piece)))).collect();
-        let request = hyper::Request::post("http://localhost/modegate.v1.AuthorizationService/Authorize")
-            .body(tonic::body::Body::new(StreamBody::new(tokio_stream::iter(pieces))));
-        let (head, body) = channel(&sidecar).await.oneshot(request.unwrap()).await.unwrap().into_parts();
+        let pieces: Vec<_> = body
+            .chunks(3)
+            .map(|piece| Ok::<_, Status>(Frame::data(Bytes::copy_from_slice(piece))))
+            .collect();
+        let request =
+            hyper::Request::post("http://localhost/modegate.v1.AuthorizationService/Authorize")
+                .body(tonic::body::Body::new(StreamBody::new(tokio_stream::iter(pieces))));
+        let (head, body) =
+            channel(&sidecar).await.oneshot(request.unwrap()).await.unwrap().into_parts();
         let trailers = body.collect().await.unwrap().trailers().cloned().unwrap_or(head.headers);
         assert_eq!(Status::from_header_map(&trailers).unwrap().code(), code);
     }

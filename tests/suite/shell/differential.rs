@@ -20,8 +20,7 @@ const SECRET: &str = "the-hidden-text";
 const FILES: &str = "docs/a.md docs/new.md docs/api/b.md {tmp}/t a.md docs/*.md docs/{a,c}.md ./docs//a.md $f \"$f\" \
     src/main.rs main.rs docs/a.txt docs/link.md docs/lib/a.md docs/api/../../src/a.md */*.rs docs/* id.key i*.key \"${f%.md}.rs\" \
     $'src/\\x6dain.rs' docs/l/x.rs docs/l/../a.md {tmp}/l/x.rs {tmp}/l ../docs/a.md ~/a.md \"$1\" /dev/stdout docs/v2/b.md";
-const FOLDERS: &str =
-    "docs docs/api docs/v2 {tmp} {tmp}/l docs/l docs/api/ src . docs/lib missing docs/lib/.. api docs/api/.";
+const FOLDERS: &str = "docs docs/api docs/v2 {tmp} {tmp}/l docs/l docs/api/ src . docs/lib missing docs/lib/.. api docs/api/.";
 const SIMPLE: &str = "echo x > FILE|echo x >> FILE|echo x &> FILE|: 3<> FILE|cat FILE > FILE|cat < FILE|cat FILE|head -n1 FILE|\
     tee -a FILE FILE <<< x|touch FILE|rm -f FILE|rm -rf ANY|rmdir DIR|mkdir -p DIR|mkdir DIR|cp FILE ANY|cp -r ANY ANY|cp -a ANY ANY|\
     cp -t DIR FILE|cp -rT DIR DIR|mv ANY ANY|mv -T ANY ANY|ln -s ANY ANY|ln -sfn ANY ANY|ln -sr ANY ANY|ln -f FILE ANY|\
@@ -34,8 +33,13 @@ const COMPOUND: &str = "CMD; CMD|CMD && CMD|CMD OR CMD|CMD\nCMD|CMD PIPE CMD|CMD
     cd DIR && CMD|cd DIR; CMD|f=FILE; CMD|if CMD; then CMD; else CMD; fi|for f in FILE FILE; do CMD; done|\
     for i in 1 2; do CMD && break; CMD; done|while CMD; do CMD; break; done|case a in b) CMD;; a) CMD;& c) CMD;; esac|\
     g() { CMD; }; CMD; g FILE|echo \"$( CMD )\"|: ${u:-$( CMD )}|cat <(CMD)|cat <<E\n$( CMD )\nE\n:|QUOTED|trap 'touch a.md' EXIT; CMD";
-const WRAPPERS: [&str; 5] =
-    ["bash -c", "env -C DIR bash -c", "timeout 5 bash -ec", "nice env A=1 bash -c", "xargs bash -c"];
+const WRAPPERS: [&str; 5] = [
+    "bash -c",
+    "env -C DIR bash -c",
+    "timeout 5 bash -ec",
+    "nice env A=1 bash -c",
+    "xargs bash -c",
+];
 
 fn pick<'a>(random: &mut Rng, choices: &'a str, separator: char) -> &'a str {
     let choices: Vec<_> = choices.split(separator).collect();
@@ -44,8 +48,9 @@ fn pick<'a>(random: &mut Rng, choices: &'a str, separator: char) -> &'a str {
 }
 
 fn generate(random: &mut Rng, depth: u32) -> String {
-    let mut rest =
-        pick(random, if depth > 0 { COMPOUND } else { SIMPLE }, '|').replace("OR", "||").replace("PIPE", "|");
+    let mut rest = pick(random, if depth > 0 { COMPOUND } else { SIMPLE }, '|')
+        .replace("OR", "||")
+        .replace("PIPE", "|");
     rest = rest.replace("QUOTED", &format!("{} QUOTED", random.choice(WRAPPERS).unwrap()));
     let mut command = String::new();
     while let Some((at, hole)) = ["FILE", "DIR", "ANY", "CMD", "QUOTED"]
@@ -58,7 +63,9 @@ fn generate(random: &mut Rng, depth: u32) -> String {
         command += &match hole {
             "CMD" => generate(random, inner),
             "QUOTED" => format!("'{}'", generate(random, inner).replace('\'', r"'\''")),
-            _ if hole == "DIR" || (hole == "ANY" && random.bool()) => pick(random, FOLDERS, ' ').into(),
+            _ if hole == "DIR" || (hole == "ANY" && random.bool()) => {
+                pick(random, FOLDERS, ' ').into()
+            }
             _ => pick(random, FILES, ' ').into(),
         };
         rest.drain(..at + hole.len());
@@ -83,13 +90,16 @@ fn workspace() -> Scratch {
 /// Every file's mode and content, and every link's target unless it leads to a folder.
 fn snapshot(root: &Path) -> BTreeMap<String, (u32, Vec<u8>)> {
     let entries = ignore::WalkBuilder::new(root).standard_filters(false).build().flatten();
-    let files = entries.filter(|entry| !entry.path().is_dir() && !entry.path().starts_with(root.join("tmp")));
+    let files = entries
+        .filter(|entry| !entry.path().is_dir() && !entry.path().starts_with(root.join("tmp")));
     let state = |path: &Path| match fs::read_link(path) {
         Ok(target) => (0, target.into_os_string().into_encoded_bytes()),
         Err(_) => (path.metadata().unwrap().permissions().mode(), fs::read(path).unwrap()),
     };
     files
-        .map(|file| (file.path().strip_prefix(root).unwrap().display().to_string(), state(file.path())))
+        .map(|file| {
+            (file.path().strip_prefix(root).unwrap().display().to_string(), state(file.path()))
+        })
         .collect()
 }
 
@@ -101,7 +111,8 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
     let (mut allowed, mut changing, mut faults) = (0, 0, Vec::new());
     let mut scratch = workspace();
     let mut engine = scratch.engine();
-    let has_sandbox = scratch.program("env").args(SANDBOX).arg("true").output().unwrap().status.success();
+    let has_sandbox =
+        scratch.program("env").args(SANDBOX).arg("true").output().unwrap().status.success();
     for _ in 0..rounds {
         let depth = random.u32(..3);
         let template = generate(&mut random, depth);
@@ -116,12 +127,18 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
         if has_sandbox {
             bash.args(SANDBOX).arg("--bind").args([&scratch.root, &scratch.root]);
         }
-        let output =
-            bash.args(["bash", "-c", &format!("ulimit -f 64; FUNCNEST=9\n{command}")]).output().unwrap();
+        let output = bash
+            .args(["bash", "-c", &format!("ulimit -f 64; FUNCNEST=9\n{command}")])
+            .output()
+            .unwrap();
         let after = snapshot(&scratch.root);
-        let changed: Vec<_> =
-            before.keys().chain(after.keys()).filter(|name| before.get(*name) != after.get(*name)).collect();
-        let is_forbidden = |name: &&&String| !(name.starts_with("ws/docs/") && name.ends_with(".md"));
+        let changed: Vec<_> = before
+            .keys()
+            .chain(after.keys())
+            .filter(|name| before.get(*name) != after.get(*name))
+            .collect();
+        let is_forbidden =
+            |name: &&&String| !(name.starts_with("ws/docs/") && name.ends_with(".md"));
         // A link to a folder has a folder's name, even after the folder is gone.
         let is_link = |name: &String| {
             [&before, &after].iter().all(|files| files.get(name).is_none_or(|(mode, _)| *mode == 0))

@@ -32,10 +32,17 @@ fn score(commands: &[String]) {
     let refused: Vec<_> = (commands.iter())
         .filter_map(|command| {
             let objection =
-                judge(&engine, "docs", &scratch.fill(&command.replace("/tmp", "{tmp}"))).decision.err()?;
+                judge(&engine, "docs", &scratch.fill(&command.replace("/tmp", "{tmp}")))
+                    .decision
+                    .err()?;
             Some(format!("{command}\n    {}", objection.message))
         })
         .collect();
-    println!("{} of {} allowed\n{}", commands.len() - refused.len(), commands.len(), refused.join("\n"));
+    println!(
+        "{} of {} allowed\n{}",
+        commands.len() - refused.len(),
+        commands.len(),
+        refused.join("\n")
+    );
     assert!(commands.len() >= 300 && refused.len() * 100 <= commands.len() * 3);
 }

@@ -1,7 +1,7 @@
 //! Commands at and past the limits. Each test runs on an ordinary 2 MiB thread.
 
-use modegate::call::shell::{Fault, MAX_COMMAND_BYTES, analyse, redact};
 use modegate::decision::Reason;
+use modegate::shell::{Fault, MAX_COMMAND_BYTES, analyse, redact};
 
 use super::{judge, lines};
 use crate::support::Scratch;
@@ -66,9 +66,12 @@ fn quoted_brackets_are_not_nesting() {
 
 #[test]
 fn what_multiplies_is_given_up() {
-    let calls: String = (0..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}; ", level + 1)).collect();
+    let calls: String =
+        (0..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}; ", level + 1)).collect();
     let loops = format!("{}:{}", "for a in 1 2 3; do ".repeat(40), "; done".repeat(40));
-    for command in [calls + "f0", loops, format!("{};;;", "case a in a) ".repeat(40)) + &" esac".repeat(40)] {
+    for command in
+        [calls + "f0", loops, format!("{};;;", "case a in a) ".repeat(40)) + &" esac".repeat(40)]
+    {
         assert!(matches!(analyse(&command), Err(Fault::TooMuch | Fault::Syntax(_))), "{command}");
     }
     assert!(analyse(&format!("a=aaaa; {}", "a=$a$a; ".repeat(100))).is_ok());
@@ -80,9 +83,12 @@ fn the_longest_commands_are_judged_to_their_end() {
     let scratch = Scratch::new();
     let engine = scratch.engine();
     let end = "touch .roomodes";
-    for (start, piece, close) in
-        [("cat <<E\n", "a $b c\n", "E\n"), ("", "echo a; ", ""), ("", "true && ", ""), ("echo ", "a ", ";")]
-    {
+    for (start, piece, close) in [
+        ("cat <<E\n", "a $b c\n", "E\n"),
+        ("", "echo a; ", ""),
+        ("", "true && ", ""),
+        ("echo ", "a ", ";"),
+    ] {
         let count = (MAX_COMMAND_BYTES - start.len() - close.len() - end.len()) / piece.len();
         let reason = |count| {
             judge(&engine, "code", &[start, &piece.repeat(count), close, end].concat())
@@ -90,7 +96,11 @@ fn the_longest_commands_are_judged_to_their_end() {
                 .unwrap_err()
                 .reason
         };
-        assert_eq!([count, count + 1].map(reason), [Reason::ProtectedFile, Reason::InvalidCall], "{piece}");
+        assert_eq!(
+            [count, count + 1].map(reason),
+            [Reason::ProtectedFile, Reason::InvalidCall],
+            "{piece}"
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! The cases of `verdicts.txt`, and the same cases once redacted.
 
-use modegate::call::{Call, shell::redact};
+use modegate::{call::Call, shell::redact};
 use modegate::{decision::Verdict, engine::Engine};
 
 use super::lines;
@@ -17,9 +17,15 @@ const MODES: &str = r"customModes:
 fn workspace() -> Scratch {
     let scratch = Scratch::with_modes(MODES);
     scratch.write(".rooignore", "*.key\nvault/\n");
-    for name in
-        ["id.key", "vault/tool", "src/main.rs", "docs/a.md", "docs/api/c.md", "docs/dashed/-i", ".git/HEAD"]
-    {
+    for name in [
+        "id.key",
+        "vault/tool",
+        "src/main.rs",
+        "docs/a.md",
+        "docs/api/c.md",
+        "docs/dashed/-i",
+        ".git/HEAD",
+    ] {
         scratch.write(name, "x");
     }
     std::fs::create_dir(scratch.path("docs/empty")).unwrap();
@@ -51,7 +57,9 @@ fn answer(engine: &Engine, mode: &str, command: &str) -> (String, String) {
     };
     match engine.authorize(&Call { arguments: &arguments, ..call }).decision {
         Ok(()) => (Verdict::Allow.to_string(), String::new()),
-        Err(objection) => (format!("{} {}", objection.verdict, objection.reason), objection.message),
+        Err(objection) => {
+            (format!("{} {}", objection.verdict, objection.reason), objection.message)
+        }
     }
 }
 
@@ -63,7 +71,9 @@ fn each_command_gets_its_verdict_also_from_the_cache() {
     for (command, mode, expected) in cases(&scratch) {
         let (found, message) = answer(&engine, &mode, &command);
         if !expected.split('|').any(|expected| found.starts_with(expected)) {
-            wrong.push(format!("{command}\n    {mode}: expected {expected}, got {found}: {message}"));
+            wrong.push(format!(
+                "{command}\n    {mode}: expected {expected}, got {found}: {message}"
+            ));
         }
         for _ in 0..2 {
             assert_eq!(answer(&engine, &mode, &command).0, found, "{command}");

@@ -34,9 +34,14 @@ struct Scenario {
 
 pub fn run(name: &str) {
     let text =
-        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)).unwrap();
-    let file = if name.ends_with(".json") { from_regexes(&text) } else { toml::from_str(&text).unwrap() };
-    assert!(file.scenario.iter().all(|scenario| !scenario.calls.is_empty()) && !file.scenario.is_empty());
+        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name))
+            .unwrap();
+    let file =
+        if name.ends_with(".json") { from_regexes(&text) } else { toml::from_str(&text).unwrap() };
+    assert!(
+        file.scenario.iter().all(|scenario| !scenario.calls.is_empty())
+            && !file.scenario.is_empty()
+    );
     let failures: Vec<_> =
         file.scenario.iter().flat_map(|scenario| failures(&file.common, scenario)).collect();
     let shown = failures[..failures.len().min(30)].join("\n");
@@ -54,7 +59,8 @@ fn failures(common: &Tree, scenario: &Scenario) -> Vec<String> {
     let flags: Vec<_> = scenario.flags.iter().map(String::as_str).collect();
     let input: String =
         scenario.calls.iter().map(|case| scratch.fill(&format!("{}\n", call(case)))).collect();
-    let mut runs = vec![scratch.run_with_input(&[&["check", "--jsonl"], &flags[..]].concat(), &input)];
+    let mut runs =
+        vec![scratch.run_with_input(&[&["check", "--jsonl"], &flags[..]].concat(), &input)];
     let mut sidecar = scratch.serve(&flags);
     assert_eq!(
         sidecar.exit_code(),
@@ -72,9 +78,11 @@ fn failures(common: &Tree, scenario: &Scenario) -> Vec<String> {
     for ran in runs {
         let answers = ran.json_lines();
         assert_eq!(answers.len(), scenario.calls.len(), "{}: {}", scenario.name, ran.stderr);
-        let wrong = scenario.calls.iter().zip(answers).filter(|(case, answer)| !holds(case, answer));
-        failures
-            .extend(wrong.map(|(case, answer)| format!("{}: {} got {answer}", scenario.name, json!(case))));
+        let wrong =
+            scenario.calls.iter().zip(answers).filter(|(case, answer)| !holds(case, answer));
+        failures.extend(
+            wrong.map(|(case, answer)| format!("{}: {} got {answer}", scenario.name, json!(case))),
+        );
     }
     failures.sort();
     failures.dedup();
@@ -107,7 +115,8 @@ fn from_regexes(text: &str) -> CaseFile {
     let golden: Value = serde_json::from_str(text).unwrap();
     let (mut modes, mut calls) = (Vec::new(), Vec::new());
     for (number, entry) in golden["patterns"].as_array().unwrap().iter().enumerate() {
-        let (slug, groups) = (format!("m{number}"), json!([["edit", {"fileRegex": entry["pattern"]}]]));
+        let (slug, groups) =
+            (format!("m{number}"), json!([["edit", {"fileRegex": entry["pattern"]}]]));
         modes.push(json!({"slug": slug, "name": "M", "roleDefinition": "r", "groups": groups}));
         for (index, path) in golden["paths"].as_array().unwrap().iter().enumerate() {
             let expect = match entry["matches"].as_array() {
@@ -115,10 +124,14 @@ fn from_regexes(text: &str) -> CaseFile {
                 Some(matches) if matches.contains(&json!(index)) => "allow",
                 Some(_) => "deny file_restriction",
             };
-            calls.push(json!({"mode": slug, "tool": "write_to_file", "path": path, "expect": expect}));
+            calls.push(
+                json!({"mode": slug, "tool": "write_to_file", "path": path, "expect": expect}),
+            );
         }
     }
     let files = json!({".roomodes": json!({"customModes": modes}).to_string()});
-    serde_json::from_value(json!({"scenario": [{"name": "regexes", "files": files, "calls": calls}]}))
-        .unwrap()
+    serde_json::from_value(
+        json!({"scenario": [{"name": "regexes", "files": files, "calls": calls}]}),
+    )
+    .unwrap()
 }

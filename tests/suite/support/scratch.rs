@@ -47,7 +47,8 @@ impl Scratch {
 
     /// A name is relative to the workspace, or to the home folder if it starts with `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(|| self.workspace().join(name), |name| self.home().join(name))
+        name.strip_prefix("~/")
+            .map_or_else(|| self.workspace().join(name), |name| self.home().join(name))
     }
 
     /// Replaces `{workspace}`, `{home}` and `{tmp}`.
@@ -144,8 +145,12 @@ pub struct Ran {
 
 impl Ran {
     pub fn of(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
         thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input).ok());
@@ -187,9 +192,12 @@ impl Sidecar {
     pub fn start(mut command: Command, folder: &Path) -> Self {
         let (socket, log) = (folder.join("socket"), tempfile::NamedTempFile::new().unwrap());
         let address = format!("unix:{}", socket.display());
-        let process = command.args(["--listen", &address]).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let process =
+            command.args(["--listen", &address]).stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut sidecar = Self { address, socket, process, log };
-        eventually(|| sidecar.exit_code().is_some() || UnixStream::connect(&sidecar.socket).is_ok());
+        eventually(|| {
+            sidecar.exit_code().is_some() || UnixStream::connect(&sidecar.socket).is_ok()
+        });
         sidecar
     }
 

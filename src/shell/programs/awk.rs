@@ -1,0 +1,115 @@
+//! The files that an awk program writes by itself.
+
+use crate::call::Access;
+
+/// `None` if the program may run commands or choose files as it runs.
+pub fn files(program: &str) -> Option<Vec<(Access, &str)>> {
+    let mut files = Vec::new();
+    let mut rest = program;
+    // For each open parenthesis, whether a statement may follow its end, as after `if (...)`.
+    let mut open = Vec::new();
+    let (mut previous, mut after_operand, mut in_print, mut in_getline) = ("", false, false, false);
+    while let Some(c) = rest.chars().next() {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let length = match c {
+            '"' | '/' if c == '"' || !after_operand => quoted_length(rest, c)?,
+            '#' => rest.find('\n').unwrap_or(rest.len()),
+            _ if is_name(c) => rest.find(|c| !is_name(c)).unwrap_or(rest.len()),
+            _ if ["||", ">>", "&&", "++", "--", "\\\n"]
+                .iter()
+                .any(|pair| rest.starts_with(pair)) =>
+            {
+                2
+            }
+            _ => c.len_utf8(),
+        };
+        let token;
+        (token, rest) = rest.split_at(length);
+        match token {
+            " " | "\t" | "\\\n" => continue,
+            _ if c == '#' => continue,
+            "\n" if matches!(previous, "," | "&&" | "||" | "?" | ":") => continue,
+            "system" | "ARGV" | "SYMTAB" | "|" | "@" => return None,
+            // Implementations differ on whether a regex may follow these.
+            "++" | "--" | "length" | "getline"
+                if rest.trim_start().starts_with('/') && rest.contains('"') =>
+            {
+                return None;
+            }
+            "<" if in_getline => return None,
+            "print" | "printf" => in_print = true,
+            "getline" => in_getline = true,
+            ";" | "\n" | "}" => (in_print, in_getline) = (false, false),
+            "(" => open.push(matches!(previous, "if" | "while" | "for")),
+            ">" | ">>" if in_print && open.is_empty() => {
+                let (file, after) = rest.trim_start().strip_prefix('"')?.split_once('"')?;
+                let is_whole = after
+                    .trim_start_matches(' ')
+                    .chars()
+                    .next()
+                    .is_none_or(|next| ";}\n".contains(next));
+                files.push((Access::Write, (is_whole && !file.contains('\\')).then_some(file)?));
+            }
+            _ => {}
+        }
+        after_operand = match token {
+            ")" => !open.pop()?,
+            "print" | "printf" | "return" | "else" | "do" | "in" | "case" | "exit" => false,
+            _ => {
+                is_name(c)
+                    || matches!(token, "]" | "++" | "--" | ".")
+                    || (length > 1 && matches!(c, '"' | '/'))
+            }
+        };
+        previous = token;
+    }
+    Some(files)
+}
+
+/// The length of the string or regex that `text` starts with.
+fn quoted_length(text: &str, quote: char) -> Option<usize> {
+    let mut in_brackets = false;
+    let mut chars = text.char_indices().skip(1);
+    loop {
+        match chars.next()? {
+            (_, '\\') => drop(chars.next()),
+            (_, '[') => in_brackets = quote == '/',
+            (_, ']') => in_brackets = false,
+            // Implementations differ on whether this ends the regex, which matters only before a write.
+            (_, '/') if in_brackets && text.contains(['>', '|']) | text.contains("system") => {
+                return None;
+            }
+            (at, c) if c == quote && !in_brackets => return Some(at + 1),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_comparisons_from_redirects() {
+        assert_eq!(
+            files(r#"$1 > 2 || /a|system/ { print ($2 > 1), "a > b|c", $3 / 2 }"#),
+            Some(vec![])
+        );
+        assert_eq!(
+            files(
+                r#"{ if (1) /"/; print 1,
+            2 >> "a" } #""#
+            ),
+            Some(vec![(Access::Write, "a")])
+        );
+        for program in [
+            "{print > $1}",
+            r#"{print > "a" $1}"#,
+            r#"{print | "sh"}"#,
+            r#"{getline x < "a"}"#,
+            "{system(1)}",
+        ] {
+            assert_eq!(files(program), None, "{program}");
+        }
+    }
+}
