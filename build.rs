@@ -7,23 +7,27 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use prost::Message;
-
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    #[cfg(feature = "cli")]
     compile_protos(&out)?;
     compile_catalogue(&out)
 }
 
 /// With protox, so that no `protoc` is needed.
+#[cfg(feature = "cli")]
 fn compile_protos(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let files = fs::read_dir("proto/modegate/v1")?.map(|entry| entry.map(|entry| entry.path()));
     let mut files = files.collect::<Result<Vec<_>, _>>()?;
     files.sort();
     let descriptors = protox::compile(files, ["proto"])?;
-    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().codec_path("crate::wire::Codec").compile_fds(descriptors)?;
+    fs::write(out.join("descriptors.bin"), prost::Message::encode_to_vec(&descriptors))?;
+    tonic_prost_build::configure()
+        // The core has this type already, and a call borrows a list of them.
+        .extern_path(".modegate.v1.Reading", "crate::call::Reading")
+        .codec_path("crate::wire::Codec")
+        .compile_fds(descriptors)?;
     Ok(())
 }
 

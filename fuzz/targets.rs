@@ -5,11 +5,11 @@ use std::{fs, sync::LazyLock};
 use modegate::{
     adapter::{Runtime, hook},
     call::{Call, patch},
-    shell,
     config::{self, Layer, SourceFile},
-    decision::{Decision, Objection, Verdict},
+    decision::{Decision, Finding, Verdict},
     engine::Engine,
     pattern::{Globs, Pattern},
+    shell,
     workspace::Options,
 };
 use serde_json::{Value, json};
@@ -52,14 +52,14 @@ fn decide(call: Call<'_>) -> Decision {
     });
     let decision = GATE.0.authorize(&Call { mode: "docs", workspace: "", ..call }).decision;
     // The engine turns a panic into a denial, which would hide it here.
-    let panicked = Objection::internal_fault();
-    assert!(!decision.as_ref().is_err_and(|objection| objection.message == panicked.message));
+    let panicked = Finding::internal_fault();
+    assert!(!decision.findings().contains(&panicked));
     decision
 }
 
 fn decide_with(tool: &str, arguments: &Value) -> Verdict {
     let decision = decide(Call { arguments: &arguments.to_string(), ..Call::new("", tool, "") });
-    decision.map_or_else(|objection| objection.verdict, |()| Verdict::Allow)
+    decision.verdict()
 }
 
 fn modes(input: &[u8]) {

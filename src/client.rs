@@ -10,7 +10,7 @@ use tonic::{
 };
 
 use crate::call::Call;
-use crate::decision::{Answer, Objection, Reason};
+use crate::decision::{Answer, Finding, Reason};
 use crate::engine::Engine;
 use crate::text::Plain;
 use crate::wire::{
@@ -146,10 +146,10 @@ impl Client {
         Ok(answered.map_err(|_| Status::deadline_exceeded("timed out"))??.into_inner())
     }
 
-    fn failure(&self, status: &Status) -> Box<Objection> {
+    fn failure(&self, status: &Status) -> Box<Finding> {
         let cause = status.source().map_or_else(|| status.message().into(), root_cause);
         if status.code() == Code::OutOfRange {
-            return Objection::invalid_call(Plain(&cause));
+            return Finding::invalid_call(Plain(&cause));
         }
         let advice = match cause.contains("CaUsedAsEndEntity") {
             true => {
@@ -162,7 +162,7 @@ impl Client {
             self.address,
             Plain(&cause)
         );
-        Objection::deny(Reason::InvalidPolicy, message)
+        Finding::deny(Reason::InvalidPolicy, message)
     }
 }
 

@@ -9,9 +9,15 @@
 )]
 
 // Each module imports only from those above it.
-pub mod decision;
+
 mod input;
+
 mod text;
+
+pub mod decision;
+
+#[doc(hidden)]
+pub mod path;
 
 #[doc(hidden)]
 pub mod pattern;
@@ -30,20 +36,49 @@ pub mod policy;
 #[doc(hidden)]
 pub mod analysis;
 
+mod system;
+
+#[doc(hidden)]
+pub mod repository;
+
 pub mod workspace;
 
-mod manage;
+#[doc(hidden)]
+pub mod manage;
+
+#[doc(hidden)]
+pub mod approval;
 
 pub mod engine;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod report;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod confine;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod wire;
 
+#[cfg(feature = "cli")]
 mod server;
 
+#[cfg(feature = "cli")]
 mod client;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod adapter;
 
+#[cfg(feature = "cli")]
+mod setup;
+
+#[cfg(feature = "cli")]
+mod console;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

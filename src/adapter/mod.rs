@@ -10,7 +10,7 @@ mod runtime;
 pub use runtime::Runtime;
 
 use crate::call::Call;
-use crate::decision::{Decision, Objection, Verdict};
+use crate::decision::{Decision, Verdict};
 
 /// Decides a call in the adapter's mode and workspace, which it fills in.
 pub trait Judge: Fn(Call<'_>) -> Decision {}
@@ -18,14 +18,12 @@ pub trait Judge: Fn(Call<'_>) -> Decision {}
 impl<F: Fn(Call<'_>) -> Decision> Judge for F {}
 
 /// What the model is told where there is no way to ask a person.
-fn refusal(objection: &Objection) -> String {
-    match objection.verdict {
+fn refusal(decision: &Decision) -> String {
+    let message = decision.message();
+    match decision.verdict() {
         Verdict::Ask => {
-            format!(
-                "{} Approval cannot be asked for here, so the call was not made.",
-                objection.message
-            )
+            format!("{message} Approval cannot be asked for here, so the call was not made.")
         }
-        _ => objection.message.clone(),
+        _ => message,
     }
 }

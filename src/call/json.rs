@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, de::Error as _};
 use serde_json::value::RawValue;
 
-use super::{Call, CallError};
+use super::{Call, CallError, Reading};
 
 /// The fields of `AuthorizeRequest`, with `arguments` as an object. A misspelled `within` or `cwd`
 /// would widen the call, so unknown fields are refused.
@@ -26,6 +26,12 @@ pub struct JsonCall<'a> {
     filters_results: Option<bool>,
     trace_id: Option<String>,
     agent_type: Option<String>,
+    confined: Option<bool>,
+    request_approval: Option<bool>,
+    narrows_search: Option<bool>,
+    readings: Option<Vec<Reading>>,
+    callback_outcome: Option<String>,
+    awaited_approval: Option<String>,
 }
 
 impl<'a> JsonCall<'a> {
@@ -50,6 +56,12 @@ impl<'a> JsonCall<'a> {
             filters_results: self.filters_results.unwrap_or_default(),
             trace_id: self.trace_id.as_deref().unwrap_or_default(),
             agent_type: self.agent_type.as_deref().unwrap_or_default(),
+            confined: self.confined.unwrap_or_default(),
+            request_approval: self.request_approval.unwrap_or_default(),
+            narrows_search: self.narrows_search.unwrap_or_default(),
+            readings: self.readings.as_deref().unwrap_or_default(),
+            callback_outcome: self.callback_outcome.as_deref().unwrap_or_default(),
+            awaited_approval: self.awaited_approval.as_deref().unwrap_or_default(),
         }
     }
 }

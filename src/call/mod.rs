@@ -36,6 +36,26 @@ pub struct Call<'a> {
     pub filters_results: bool,
     pub trace_id: &'a str,
     pub agent_type: &'a str,
+    pub confined: bool,
+    pub request_approval: bool,
+    pub narrows_search: bool,
+    pub readings: &'a [Reading],
+    pub callback_outcome: &'a str,
+    pub awaited_approval: &'a str,
+}
+
+/// Another way in which a runtime may take a call. Its fields replace the call's own.
+#[derive(Clone, PartialEq, Eq, Hash, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(prost::Message))]
+#[cfg_attr(not(feature = "cli"), derive(Debug, Default))]
+#[serde(default, deny_unknown_fields)]
+pub struct Reading {
+    #[cfg_attr(feature = "cli", prost(string, tag = "1"))]
+    pub tool: String,
+    #[cfg_attr(feature = "cli", prost(string, tag = "2"))]
+    pub arguments_json: String,
+    #[cfg_attr(feature = "cli", prost(string, tag = "3"))]
+    pub agent_type: String,
 }
 
 impl<'a> Call<'a> {

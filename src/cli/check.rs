@@ -8,7 +8,7 @@ use std::{
 use super::{COULD_NOT, Outcome, flags::GateFlags, tell};
 use crate::call::{Call, JsonCall, MAX_REQUEST_BYTES};
 use crate::client::Gate;
-use crate::decision::{Answer, Objection, Reason, Verdict, stricter};
+use crate::decision::{Answer, Finding, Reason, Verdict};
 use crate::input::{Lines, TooLong};
 use crate::text::Plain;
 
@@ -85,7 +85,7 @@ impl Check {
             })
         };
         let combine = |first: Answer, second: Answer| Answer {
-            decision: stricter(first.decision, second.decision),
+            decision: first.decision.and(second.decision),
             ..second
         };
         let answer =
@@ -120,17 +120,17 @@ impl Check {
         });
         let mut answers = gate.authorize_all(&calls.collect::<Vec<_>>()).into_iter();
         let mut next =
-            || answers.next().unwrap_or_else(|| Objection::invalid_call("it got no answer").into());
+            || answers.next().unwrap_or_else(|| Finding::invalid_call("it got no answer").into());
         parsed.into_iter().map(|call| call.map_or_else(Answer::from, |_| next())).collect()
     }
 }
 
-fn parse(line: &Result<Vec<u8>, TooLong>) -> Result<JsonCall<'_>, Box<Objection>> {
+fn parse(line: &Result<Vec<u8>, TooLong>) -> Result<JsonCall<'_>, Box<Finding>> {
     let limit = MAX_REQUEST_BYTES >> 20;
     let line = line.as_ref().map_err(|TooLong| {
-        Objection::invalid_call(format_args!("the line is past the limit of {limit} MiB"))
+        Finding::invalid_call(format_args!("the line is past the limit of {limit} MiB"))
     })?;
-    JsonCall::parse(line).map_err(|cause| Objection::invalid_call(Plain(&cause.to_string())))
+    JsonCall::parse(line).map_err(|cause| Finding::invalid_call(Plain(&cause.to_string())))
 }
 
 fn write_json(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
@@ -142,13 +142,20 @@ fn write_text(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     if answer.stale {
         tell("modegate: the policy files are faulty, so the last good policy decided");
     }
-    let Some(objection) = answer.objection() else { return writeln!(out, "allow") };
-    writeln!(out, "{} ({})", objection.verdict, objection.reason)?;
-    objection.message.lines().try_for_each(|line| writeln!(out, "{}", Plain(line)))?;
-    objection
-        .rule
-        .iter()
-        .try_for_each(|rule| writeln!(out, "Rule: {}:{}", Plain(&rule.file), rule.line))
+    let Some(strictest) = answer.decision.strictest() else { return writeln!(out, "allow") };
+    writeln!(out, "{} ({})", strictest.verdict, strictest.reason)?;
+    for line in answer.message().lines() {
+        writeln!(out, "{}", Plain(line))?;
+    }
+    let mut rules = Vec::new();
+    for rule in answer.decision.shown_findings().iter().filter_map(|finding| finding.rule.as_ref())
+    {
+        if !rules.contains(&rule) {
+            rules.push(rule);
+            writeln!(out, "Rule: {}:{}", Plain(&rule.file), rule.line)?;
+        }
+    }
+    Ok(())
 }
 
 fn status(answer: &Answer) -> u8 {

@@ -2,12 +2,18 @@
 
 mod adapters;
 mod analysis;
+mod approvals;
 mod check;
+mod console;
+mod doctor;
 mod flags;
-
+mod init;
 mod manage;
 mod replay;
+mod report;
+mod run;
 mod serve;
+mod verify;
 
 use std::{
     error::Error,
@@ -46,6 +52,18 @@ struct Cli {
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 enum Command {
+    #[command(flatten)]
+    Init(init::Command),
+    #[command(flatten)]
+    Doctor(doctor::Command),
+    #[command(flatten)]
+    Run(run::Command),
+    #[command(flatten)]
+    Verify(verify::Command),
+    #[command(flatten)]
+    Approvals(approvals::Command),
+    #[command(flatten)]
+    Console(console::Command),
     /// Run the sidecar
     Serve(Box<serve::Serve>),
     /// Decide one call, or one call a line
@@ -56,6 +74,8 @@ enum Command {
     Adapters(adapters::Command),
     #[command(flatten)]
     Analysis(analysis::Command),
+    #[command(flatten)]
+    Report(report::Command),
     /// Judge the calls in an audit log by today's policy, and show what changes
     Replay(replay::Replay),
     /// Print a completion script for a shell
@@ -65,6 +85,13 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Init(command) => command.run(),
+        Command::Doctor(command) => command.run(),
+        Command::Run(command) => command.run(),
+        Command::Verify(command) => command.run(),
+        Command::Approvals(command) => command.run(),
+        Command::Console(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Serve(serve) => serve.run(),
         Command::Check(check) => check.run(),
         Command::Manage(command) => command.run(),

@@ -78,6 +78,12 @@ pub struct Located<T> {
     pub at: Position,
 }
 
+impl AsRef<str> for Located<String> {
+    fn as_ref(&self) -> &str {
+        &self.value
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
@@ -149,6 +155,10 @@ pub struct Grant {
     pub ask: Vec<Located<String>>,
     pub deny: Vec<Located<String>>,
     pub unclear: Option<Verdict>,
+    /// Commands that run unconfined and are never unclear.
+    pub trust: Vec<Located<String>>,
+    /// Gitignore patterns for further build products.
+    pub products: Vec<Located<String>>,
 }
 
 impl Grant {
@@ -163,6 +173,8 @@ impl Grant {
             ask,
             deny,
             unclear: None,
+            trust: Vec::new(),
+            products: Vec::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::judge::Judge;
 use crate::call::Access;
 use crate::config::Group;
-use crate::decision::{Decision, Objection, Reason, stricter, strictest};
+use crate::decision::{Check, Finding, Reason, stricter, strictest};
 use crate::policy::FileUse;
 use crate::text::Quoted;
 use crate::workspace::{Kind, Reading};
@@ -11,7 +11,7 @@ use crate::workspace::{Kind, Reading};
 impl Judge<'_> {
     /// `base` is where a relative `path` starts: absolute, or relative to the root.
     #[inline]
-    pub(super) fn file(&self, access: Access, base: &str, path: &str) -> Decision {
+    pub(super) fn file(&self, access: Access, base: &str, path: &str) -> Check {
         if self.by_command && is_open_device(access, path) {
             return Ok(());
         }
@@ -21,10 +21,8 @@ impl Judge<'_> {
         } else {
             path
         };
-        let readings = self
-            .root
-            .resolve(base, path, access.follows_link())
-            .map_err(Objection::invalid_call)?;
+        let readings =
+            self.root.resolve(base, path, access.follows_link()).map_err(Finding::invalid_call)?;
         strictest(readings.iter().map(|reading| {
             let is_folder = match access {
                 Access::Write => false,
@@ -41,12 +39,7 @@ impl Judge<'_> {
     }
 
     #[inline]
-    pub(super) fn reading(
-        &self,
-        access: Access,
-        reading: &Reading<'_>,
-        is_folder: bool,
-    ) -> Decision {
+    pub(super) fn reading(&self, access: Access, reading: &Reading<'_>, is_folder: bool) -> Check {
         let mut decision = self.name(FileUse { is_folder, ..FileUse::new(access, &reading.real) });
         // A link to a file must pass as a file. A link to a folder is only a way to spell it.
         let link = reading.link.iter().map(|link| (link, is_folder));
@@ -63,7 +56,7 @@ impl Judge<'_> {
 
     /// Judges one name, which is absolute if it is outside the workspace.
     #[inline]
-    pub(super) fn name(&self, file: FileUse<'_>) -> Decision {
+    pub(super) fn name(&self, file: FileUse<'_>) -> Check {
         let by_mode = if self.is_plan(file.path) {
             self.each(|rights| rights.require(file.access.group()))
         } else if !file.path.starts_with('/') {
@@ -81,16 +74,16 @@ impl Judge<'_> {
     }
 
     #[inline]
-    fn steers(&self, file: FileUse<'_>) -> Decision {
+    fn steers(&self, file: FileUse<'_>) -> Check {
         let is_tree = file.access.is_recursive();
         if self.steering.guards(file.path, is_tree) {
             let path = Quoted(file.path);
             let message = format!(
                 "{path} is or holds one of the gate's own files, such as its ceiling or audit log. No mode may change those."
             );
-            Err(Objection::deny(Reason::ProtectedFile, message))
+            Err(Finding::deny(Reason::ProtectedFile, message))
         } else if self.steering.protects(file.path, is_tree) {
-            Err(Objection::protected(file.path))
+            Err(Finding::protected(file.path))
         } else {
             Ok(())
         }

@@ -3,7 +3,7 @@
 use super::judge::Judge;
 use crate::call::Access;
 use crate::config::Group;
-use crate::decision::{Decision, Objection, Verdict, stricter, strictest};
+use crate::decision::{Check, Finding, Verdict, stricter, strictest};
 use crate::policy::FileUse;
 use crate::workspace::{Kind, Reading, Walk, blocking, join, under};
 
@@ -50,10 +50,10 @@ impl Judge<'_> {
     /// Adds to the decision on a folder itself those on everything in it.
     pub(super) fn with_contents(
         &self,
-        itself: Decision,
+        itself: Check,
         access: Access,
         folder: &Reading<'_>,
-    ) -> Decision {
+    ) -> Check {
         let Some(scope) = self.scope(folder).filter(|_| !is_denied(&itself)) else { return itself };
         // Deleting a hidden folder needs approval anyway, so only a limit could make its contents matter.
         let may_skip = access == Access::Remove
@@ -79,8 +79,8 @@ impl Judge<'_> {
     }
 
     /// Judges the edits that `from`, a file or a whole folder, makes when it lands at exactly `to`.
-    pub(super) fn arrival(&self, base: &str, from: &str, to: &str) -> Decision {
-        let sources = self.root.resolve(base, from, false).map_err(Objection::invalid_call)?;
+    pub(super) fn arrival(&self, base: &str, from: &str, to: &str) -> Check {
+        let sources = self.root.resolve(base, from, false).map_err(Finding::invalid_call)?;
         strictest(sources.iter().map(|source| {
             if source.kind != Kind::Folder {
                 // A rename replaces a link; a copy writes through it. Both ends of it must pass.
@@ -96,15 +96,11 @@ impl Judge<'_> {
     }
 
     /// `judge` also says whether to skip what a folder holds.
-    fn over_entries(
-        &self,
-        folder: &str,
-        judge: impl Fn(&str, bool) -> (Decision, bool),
-    ) -> Decision {
+    fn over_entries(&self, folder: &str, judge: impl Fn(&str, bool) -> (Check, bool)) -> Check {
         blocking(|| {
             let (mut walk, mut worst, mut denials) = (Walk::all(folder, self.walked), Ok(()), 0);
             while let Some(entry) = walk.next().filter(|_| denials < ENOUGH_DENIALS) {
-                let entry = entry.map_err(Objection::invalid_call)?;
+                let entry = entry.map_err(Finding::invalid_call)?;
                 let (decision, skip) = judge(&entry.path, entry.is_folder);
                 if skip {
                     walk.skip_folder(&entry.path);
@@ -117,6 +113,6 @@ impl Judge<'_> {
     }
 }
 
-fn is_denied(decision: &Decision) -> bool {
+fn is_denied(decision: &Check) -> bool {
     decision.as_ref().is_err_and(|objection| objection.verdict == Verdict::Deny)
 }

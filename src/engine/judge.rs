@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Engine;
 use crate::call::{Access, Action, Call, HandOff, MAX_WITHIN};
-use crate::decision::{Decision, Objection, stricter, strictest};
+use crate::decision::{Check, Finding, stricter, strictest};
 use crate::policy::{Address, Policy, Rights};
 use crate::workspace::{Root, Steering, blocking, join};
 
@@ -34,10 +34,10 @@ impl Judge<'_> {
         steering: &Steering,
         policy: &Policy,
         call: &Call<'_>,
-        actions: Result<&[Action<'_>], Box<Objection>>,
-    ) -> Decision {
+        actions: Result<&[Action<'_>], Box<Finding>>,
+    ) -> Check {
         if call.within.len() > MAX_WITHIN {
-            return Err(Objection::invalid_call(format_args!(
+            return Err(Finding::invalid_call(format_args!(
                 "`within` is past the limit of {MAX_WITHIN} modes"
             )));
         }
@@ -68,7 +68,7 @@ impl Judge<'_> {
     }
 
     #[inline]
-    fn action(&self, action: &Action<'_>) -> Decision {
+    fn action(&self, action: &Action<'_>) -> Check {
         let cwd = self.call.cwd;
         match action {
             Action::File(access, path) => self.file(*access, cwd, path),
@@ -93,7 +93,7 @@ impl Judge<'_> {
 
     /// A sub-agent whose type names no mode runs in the call's own `mode`, which for a sub-agent
     /// that starts one is a change of mode too.
-    fn start_agent(&self, agent_type: &str) -> Decision {
+    fn start_agent(&self, agent_type: &str) -> Check {
         let target = mode_of(&Call { agent_type, ..*self.call }, self.policy);
         if target != agent_type && target == mode_of(self.call, self.policy) {
             return Ok(());
@@ -102,11 +102,11 @@ impl Judge<'_> {
     }
 
     #[inline]
-    pub fn each(&self, check: impl Fn(&Rights) -> Decision) -> Decision {
+    pub fn each(&self, check: impl Fn(&Rights) -> Check) -> Check {
         strictest(self.rights.iter().map(|rights| check(rights)))
     }
 
-    fn browse(&self, url: &str) -> Decision {
+    fn browse(&self, url: &str) -> Check {
         let address = Address::parse(url)?;
         let read = address.file()?.map_or(Ok(()), |path| self.file(Access::Read, "", &path));
         stricter(self.each(|rights| rights.browse(&address)), read)

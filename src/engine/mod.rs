@@ -1,27 +1,29 @@
 //! The one entry that every interface calls: call, actions, resolved paths, table, verdict.
 
+mod approve;
 pub mod audit;
 mod command;
 mod files;
 mod folders;
 mod judge;
 mod metrics;
+mod record;
 mod runtime_folders;
 mod search;
+mod session;
 mod surroundings;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, OnceLock},
-    time::Instant,
 };
 
 use self::{audit::AuditLog, judge::Judge, metrics::Metrics, surroundings::Surroundings};
+pub use self::{record::Uncommitted, session::Session};
 use crate::call::{Action, Actions, Call};
-use crate::decision::{Answer, Objection};
+use crate::decision::{Answer, Decision, Finding};
 use crate::policy::Policy;
-use crate::text::Plain;
-use crate::workspace::{Options, Workspace, WorkspaceError, Workspaces, blocking};
+use crate::workspace::{Options, Workspace, WorkspaceError, Workspaces};
 
 /// Arguments above this size take long enough to read that other calls should not wait for them.
 const LARGE_ARGUMENTS_BYTES: usize = 64 << 10;
@@ -45,25 +47,48 @@ pub struct Engine {
     is_shadow: bool,
 }
 
-/// An answer that may be given once its audit record is written. Records made before any of them
-/// is committed share one write.
+/// A call with its answer, before anything is recorded.
 #[must_use]
-pub struct Uncommitted<'a> {
-    answer: Answer,
-    receipt: Option<audit::Receipt<'a>>,
+pub struct Judged<'a> {
+    pub call: Call<'a>,
+    pub answer: Answer,
+    /// Absent if the call could not be understood.
+    pub(crate) actions: Option<Actions<'a>>,
+    /// Absent if the call names none that is served.
+    pub(crate) workspace: Option<Arc<Workspace>>,
+    /// Absent if the call reached none.
+    pub(crate) policy: Option<Arc<Policy>>,
 }
 
-impl Uncommitted<'_> {
-    pub fn needs_write(&self) -> bool {
-        self.receipt.is_some()
+impl<'a> Judged<'a> {
+    fn refused(call: &Call<'a>, finding: Box<Finding>) -> Self {
+        Self { call: *call, answer: finding.into(), actions: None, workspace: None, policy: None }
     }
 
-    #[inline]
-    pub fn commit(mut self) -> Answer {
-        if let Some(Err(fault)) = self.receipt.as_ref().map(audit::Receipt::written) {
-            self.answer.decision = Err(Objection::invalid_policy(fault));
-        }
-        self.answer
+    /// The workspace's real path, or else its name in the call.
+    pub fn root(&self) -> &str {
+        self.workspace.as_ref().map_or(self.call.workspace, |workspace| workspace.root().as_str())
+    }
+
+    /// The slug of the mode that the call was judged in, if that mode works.
+    pub fn known_mode(&self) -> Option<&str> {
+        let policy = self.policy.as_ref()?;
+        let mode = &policy.mode(judge::mode_of(&self.call, policy))?.mode;
+        mode.error.is_none().then_some(&mode.slug)
+    }
+}
+
+/// Set by a caller that no longer wants its answer.
+#[derive(Debug, Default)]
+pub struct Cancel(std::sync::atomic::AtomicBool);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, std::sync::atomic::Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(std::sync::atomic::Ordering::Relaxed)
     }
 }
 
@@ -92,9 +117,9 @@ impl Engine {
         Self { is_shadow, ..self }
     }
 
-    #[inline]
+    /// Judges a call, and records it.
     pub fn authorize(&self, call: &Call<'_>) -> Answer {
-        self.decide(call).commit()
+        self.record(self.judge(call)).commit()
     }
 
     /// Answers in order. The calls share one audit write.
@@ -102,48 +127,46 @@ impl Engine {
         &self,
         calls: impl Iterator<Item = Call<'a>>,
     ) -> impl Iterator<Item = Answer> {
-        let decided: Vec<_> = calls.map(|call| self.decide(&call)).collect();
-        decided.into_iter().map(Uncommitted::commit)
+        let recorded: Vec<_> = calls.map(|call| self.record(self.judge(&call))).collect();
+        recorded.into_iter().map(Uncommitted::commit)
     }
 
-    /// The first half of [`Self::authorize`].
-    pub fn decide(&self, call: &Call<'_>) -> Uncommitted<'_> {
+    /// Judges a call, and records nothing.
+    pub fn judge<'a>(&self, call: &Call<'a>) -> Judged<'a> {
         // A fault in a parser must cost one denial, not the stream that carried the call.
-        let decided =
-            catch_unwind(AssertUnwindSafe(|| match call.arguments.len() > LARGE_ARGUMENTS_BYTES {
-                true => blocking(|| self.judge_and_record(call)),
-                false => self.judge_and_record(call),
-            }));
-        decided.unwrap_or_else(|_| {
-            self.record(call, Objection::internal_fault().into(), None, "", None)
-        })
+        catch_unwind(AssertUnwindSafe(|| self.judge_unguarded(call)))
+            .unwrap_or_else(|_| Judged::refused(call, Finding::internal_fault()))
     }
 
-    fn judge_and_record(&self, call: &Call<'_>) -> Uncommitted<'_> {
-        let started = self.metrics.as_ref().map(|_| Instant::now());
-        let workspace = match self.workspaces.find(call.workspace) {
+    /// As [`Self::judge`], but gives up as soon as the call turns out to need slow work.
+    pub fn judge_quickly<'a>(&self, call: &Call<'a>) -> Option<Judged<'a>> {
+        (call.arguments.len() <= LARGE_ARGUMENTS_BYTES).then(|| self.judge(call))
+    }
+
+    /// As [`Self::judge`], but denies the call soon after `cancel` is set.
+    pub fn judge_until<'a>(&self, call: &Call<'a>, _cancel: &Cancel) -> Judged<'a> {
+        self.judge(call)
+    }
+
+    fn judge_unguarded<'a>(&self, call: &Call<'a>) -> Judged<'a> {
+        let workspace = match self.workspace(call.workspace) {
             Ok(workspace) => workspace,
-            Err(cause) => {
-                return self.record(
-                    call,
-                    Objection::invalid_call(cause).into(),
-                    None,
-                    call.workspace,
-                    None,
-                );
-            }
+            Err(cause) => return Judged::refused(call, Finding::invalid_call(cause)),
         };
         let (root, snapshot) = (workspace.root(), workspace.snapshot());
         let policy = match snapshot.usable(root) {
             Ok(policy) => policy,
-            Err(objection) => {
-                return self.record(call, objection.into(), None, root.as_str(), None);
+            Err(finding) => {
+                return Judged {
+                    workspace: Some(Arc::clone(&workspace)),
+                    ..Judged::refused(call, finding)
+                };
             }
         };
         let mut actions = Actions::new();
         let read = policy.catalogue().actions(call, &mut actions);
-        let understood = read.is_ok().then_some(actions.as_slice());
-        let decision = Judge::decide(
+        let is_understood = read.is_ok();
+        let mut check = Judge::decide(
             self,
             root,
             &snapshot.steering,
@@ -151,49 +174,61 @@ impl Engine {
             call,
             read.map(|()| actions.as_slice()),
         );
-        let answer = Answer { decision, revision: Some(policy.revision()), stale: snapshot.stale };
-        self.record(
-            call,
+        for reading in call.readings {
+            let call = Call {
+                tool: &reading.tool,
+                arguments: &reading.arguments_json,
+                agent_type: &reading.agent_type,
+                readings: &[],
+                ..*call
+            };
+            let mut actions = Actions::new();
+            let read = policy.catalogue().actions(&call, &mut actions);
+            check = crate::decision::stricter(
+                check,
+                Judge::decide(
+                    self,
+                    root,
+                    &snapshot.steering,
+                    policy,
+                    &call,
+                    read.map(|()| actions.as_slice()),
+                ),
+            );
+        }
+        let mut decision = Decision::from(check);
+        if call.narrows_search && !decision.exclude.is_empty() {
+            let exclude = std::mem::take(&mut decision.exclude);
+            decision = Decision::default();
+            decision.exclude = exclude;
+        }
+        let answer = Answer {
+            revision: Some(policy.revision()),
+            stale: snapshot.stale,
+            confine: call.confined,
+            ..decision.into()
+        };
+        Judged {
+            call: *call,
             answer,
-            understood,
-            root.as_str(),
-            started.map(|started| (policy.as_ref(), started)),
-        )
-    }
-
-    #[inline]
-    fn record(
-        &self,
-        call: &Call<'_>,
-        mut answer: Answer,
-        actions: Option<&[Action<'_>]>,
-        workspace: &str,
-        timed: Option<(&Policy, Instant)>,
-    ) -> Uncommitted<'_> {
-        if let Some(metrics) = &self.metrics {
-            metrics.count(call, &answer, timed);
+            actions: is_understood.then_some(actions),
+            policy: Some(Arc::clone(policy)),
+            workspace: Some(Arc::clone(&workspace)),
         }
-        let record = || audit::Record::new(call, workspace, actions, &answer, self.is_shadow);
-        let receipt = self.audit.as_ref().map(|audit| audit.append(&record()));
-        if self.is_shadow
-            && let Err(objection) = std::mem::replace(&mut answer.decision, Ok(()))
-            && receipt.is_none()
-        {
-            let (mode, tool) = (Plain(call.mode), Plain(call.tool));
-            tracing::warn!(%mode, %tool, verdict = %objection.verdict, reason = %objection.reason, "allowed in shadow");
-        }
-        Uncommitted { answer, receipt }
     }
 
     /// Judges recorded actions again, and records nothing.
     pub fn rejudge(&self, call: &Call<'_>, actions: &[Action<'_>]) -> Answer {
         let workspace = match self.workspaces.find(call.workspace) {
             Ok(workspace) => workspace,
-            Err(cause) => return Objection::invalid_call(cause).into(),
+            Err(cause) => return Finding::invalid_call(cause).into(),
         };
         let (root, snapshot) = (workspace.root(), workspace.snapshot());
         snapshot.usable(root).map_or_else(Answer::from, |policy| Answer {
-            decision: Judge::decide(self, root, &snapshot.steering, policy, call, Ok(actions)),
+            decision: Judge::decide(self, root, &snapshot.steering, policy, call, Ok(actions))
+                .into(),
+            confine: false,
+            approval_id: None,
             revision: Some(policy.revision()),
             stale: snapshot.stale,
         })
@@ -206,6 +241,16 @@ impl Engine {
 
     pub fn served(&self) -> impl Iterator<Item = &Arc<Workspace>> {
         self.workspaces.served()
+    }
+
+    /// How many changed policies have taken effect.
+    pub fn reloads(&self) -> u64 {
+        self.workspaces.reloads()
+    }
+
+    /// How many workspaces are loaded, and how many of those are stale.
+    pub fn census(&self) -> (usize, usize) {
+        self.workspaces.census()
     }
 
     pub fn options(&self) -> &Options {

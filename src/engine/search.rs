@@ -3,7 +3,7 @@
 use super::{folders::Scope, judge::Judge};
 use crate::call::{Access, SearchFilter};
 use crate::config::Group;
-use crate::decision::{Decision, Objection, Reason, Verdict, stricter, strictest};
+use crate::decision::{Check, Finding, Reason, Verdict, stricter, strictest};
 use crate::policy::FileUse;
 use crate::text::Quoted;
 use crate::workspace::{Kind, Walk, WalkError, blocking, join};
@@ -14,8 +14,8 @@ const MAX_EXCLUDED: usize = 100;
 const MAX_SHOWN: usize = 8;
 
 impl Judge<'_> {
-    pub(super) fn search(&self, base: &str, path: &str, filter: &SearchFilter) -> Decision {
-        let readings = self.root.resolve(base, path, true).map_err(Objection::invalid_call)?;
+    pub(super) fn search(&self, base: &str, path: &str, filter: &SearchFilter) -> Check {
+        let readings = self.root.resolve(base, path, true).map_err(Finding::invalid_call)?;
         if readings.iter().all(|reading| reading.kind == Kind::File) {
             return self.file(Access::Read, base, path);
         }
@@ -111,7 +111,7 @@ impl Judge<'_> {
     }
 }
 
-fn leak(folder: &str, unreadable: Result<Vec<String>, WalkError>) -> Decision {
+fn leak(folder: &str, unreadable: Result<Vec<String>, WalkError>) -> Check {
     let folder = Quoted(folder);
     let unreadable = match unreadable {
         Ok(unreadable) if unreadable.is_empty() => return Ok(()),
@@ -120,7 +120,7 @@ fn leak(folder: &str, unreadable: Result<Vec<String>, WalkError>) -> Decision {
             let message = format!(
                 "A search of {folder} cannot be checked for hidden files: {cause}. Search a narrower folder."
             );
-            return Err(Objection::ask(Reason::HiddenFile, message));
+            return Err(Finding::ask(Reason::HiddenFile, message));
         }
     };
     let shown: Vec<_> =
@@ -131,7 +131,7 @@ fn leak(folder: &str, unreadable: Result<Vec<String>, WalkError>) -> Decision {
          glob or exclude option (`!NAME`, `--exclude`, `--exclude-dir`), or search a narrower folder.",
         shown.join(", ")
     );
-    let mut objection = Objection::ask(Reason::HiddenFile, message);
+    let mut objection = Finding::ask(Reason::HiddenFile, message);
     if unreadable.len() <= MAX_EXCLUDED {
         objection.exclude = unreadable;
     }

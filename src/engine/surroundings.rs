@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::judge::Judge;
 use crate::call::Access;
 use crate::config::Group;
-use crate::decision::Decision;
+use crate::decision::Check;
 use crate::workspace::{Workspaces, under};
 
 /// Real paths, found when a call first leaves its workspace.
@@ -52,7 +52,7 @@ impl Judge<'_> {
         is_in(&self.surroundings().temporary, path) && !served()
     }
 
-    pub(super) fn outside(&self, access: Access, path: &str) -> Decision {
+    pub(super) fn outside(&self, access: Access, path: &str) -> Check {
         let is_temporary = self.is_temporary(path);
         if is_temporary && self.by_command {
             return Ok(());

@@ -7,7 +7,7 @@ use std::sync::{
 
 use smallvec::SmallVec;
 
-use super::{FileUse, Rights, files::Finding};
+use super::{FileUse, Rights, files::Breach};
 
 const MAX_BYTES: u64 = 8 << 20;
 
@@ -29,7 +29,7 @@ pub enum Caching {
 /// Owned by one policy, so that no entry outlives the rules that made it.
 pub(super) struct DecisionCache {
     caching: Caching,
-    entries: OnceLock<moka::sync::Cache<Box<[u8]>, Option<Finding>, foldhash::fast::RandomState>>,
+    entries: OnceLock<moka::sync::Cache<Box<[u8]>, Option<Breach>, foldhash::fast::RandomState>>,
 }
 
 impl DecisionCache {
@@ -42,8 +42,8 @@ impl DecisionCache {
         &self,
         rights: &Rights,
         file: FileUse<'_>,
-        find: impl Fn() -> Option<Finding>,
-    ) -> Option<Finding> {
+        find: impl Fn() -> Option<Breach>,
+    ) -> Option<Breach> {
         let worthwhile = match self.caching {
             Caching::Costly => rights.backtracks(file.access.group()),
             caching => caching == Caching::Always,
@@ -56,8 +56,8 @@ impl DecisionCache {
         &self,
         rights: &Rights,
         file: FileUse<'_>,
-        find: &dyn Fn() -> Option<Finding>,
-    ) -> Option<Finding> {
+        find: &dyn Fn() -> Option<Breach>,
+    ) -> Option<Breach> {
         let mut key = SmallVec::<[u8; 256]>::from_slice(&rights.index.to_ne_bytes());
         key.push(file.access as u8);
         key.extend(

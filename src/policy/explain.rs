@@ -1,24 +1,24 @@
 //! What an agent is told about a refused path.
 
-use super::{FileUse, Policy, Rights, files::Finding};
+use super::{FileUse, Policy, Rights, files::Breach};
 use crate::call::Access;
 use crate::config::{Grant, Group};
-use crate::decision::{Decision, FileRestrictionError, Objection, Reason, Verdict};
+use crate::decision::{Check, FileRestrictionError, Finding, Reason, Verdict};
 use crate::text::{Plain, Quoted};
 
 impl Policy {
     #[inline(never)]
     pub(super) fn explain(
         &self,
-        finding: Finding,
+        finding: Breach,
         rights: &Rights,
         file: FileUse<'_>,
         tool: &str,
-    ) -> Box<Objection> {
+    ) -> Box<Finding> {
         let (path, group) = (Quoted(file.path), file.access.group());
         let grant = rights.mode.grant(group);
         let explained = match finding {
-            Finding::Hidden(verdict, line) => self.ignore_line(line).map(|(rule, text)| {
+            Breach::Hidden(verdict, line) => self.ignore_line(line).map(|(rule, text)| {
                 let outcome = match verdict {
                     Verdict::Ask => "Deleting it needs a person's approval.",
                     _ => "No mode may read or change it; carry on without it.",
@@ -28,12 +28,12 @@ impl Policy {
                     Quoted(text),
                     Plain(&rule.file)
                 );
-                Objection::new(verdict, Reason::HiddenFile, message).by(rule)
+                Finding::new(verdict, Reason::HiddenFile, message).by(rule)
             }),
-            Finding::Restricted => {
+            Breach::Restricted => {
                 grant.and_then(|grant| rights.restricted(grant, file.path, tool, ""))
             }
-            Finding::TooCostly => grant.and_then(|grant| {
+            Breach::TooCostly => grant.and_then(|grant| {
                 rights.restricted(
                     grant,
                     file.path,
@@ -41,20 +41,20 @@ impl Policy {
                     " The pattern ran out of steps on this path.",
                 )
             }),
-            Finding::Protected => Some(Objection::protected(file.path)),
-            Finding::Listed(verdict, index) => grant.and_then(|grant| {
+            Breach::Protected => Some(Finding::protected(file.path)),
+            Breach::Listed(verdict, index) => grant.and_then(|grant| {
                 let entry =
                     if verdict == Verdict::Ask { &grant.ask } else { &grant.deny }.get(index)?;
                 Some(rights.refused_by_entry(verdict, format_args!("{group} {path}"), entry))
             }),
         };
         explained.unwrap_or_else(|| {
-            Objection::deny(Reason::InvalidPolicy, format!("{path} could not be matched."))
+            Finding::deny(Reason::InvalidPolicy, format!("{path} could not be matched."))
         })
     }
 }
 
-impl Objection {
+impl Finding {
     pub(crate) fn protected(path: &str) -> Box<Self> {
         let message = format!(
             "{} steers an agent or this gate, so changing it needs a person's approval.",
@@ -71,7 +71,7 @@ impl Rights {
         path: &str,
         tool: &str,
         note: &str,
-    ) -> Option<Box<Objection>> {
+    ) -> Option<Box<Finding>> {
         use std::fmt::Write;
         let pattern = grant.file_regex.as_ref()?;
         let verb = if grant.group == Group::Read { "read" } else { "edit" };
@@ -88,7 +88,7 @@ impl Rights {
         }
         message.extend([".", note]);
         let mut objection =
-            Objection::deny(Reason::FileRestriction, message).by(self.rule(&pattern.at));
+            Finding::deny(Reason::FileRestriction, message).by(self.rule(&pattern.at));
         objection.file_restriction = Some(FileRestrictionError {
             mode: self.mode.name.clone(),
             pattern: pattern.value.as_str().into(),
@@ -101,7 +101,7 @@ impl Rights {
 
     /// The verdict on an absolute path outside the workspace. `is_open` is for places that hold
     /// nothing of the user's, such as system headers and the temporary folder.
-    pub(crate) fn outside(&self, access: Access, path: &str, is_open: bool) -> Decision {
+    pub(crate) fn outside(&self, access: Access, path: &str, is_open: bool) -> Check {
         let (group, path) = (access.group(), Quoted(path));
         self.require(group)?;
         if let Some(pattern) = self.mode.grant(group).and_then(|grant| grant.file_regex.as_ref()) {
@@ -109,15 +109,13 @@ impl Rights {
             let message = format!(
                 "{subject} may not {group} {path}, which is outside the workspace. {summary}"
             );
-            return Err(
-                Objection::deny(Reason::OutsideWorkspace, message).by(self.rule(&pattern.at))
-            );
+            return Err(Finding::deny(Reason::OutsideWorkspace, message).by(self.rule(&pattern.at)));
         }
         if is_open {
             return Ok(());
         }
         let message =
             format!("{path} is outside the workspace, so a person must approve this {group}.");
-        Err(Objection::ask(Reason::OutsideWorkspace, message))
+        Err(Finding::ask(Reason::OutsideWorkspace, message))
     }
 }

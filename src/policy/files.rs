@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::{Policy, Rights, hidden::IgnoreLine, is_protected};
 use crate::call::Access;
 use crate::config::{Grant, Group, Located};
-use crate::decision::{Decision, Verdict, stricter};
+use crate::decision::{Check, Verdict, stricter};
 use crate::pattern::{Globs, Pattern};
 
 /// Something done to one path.
@@ -23,7 +23,7 @@ pub struct FileUse<'a> {
 
 /// The strictest rule that a path breaks. Far cheaper to find, and to keep, than its message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Finding {
+pub(super) enum Breach {
     Hidden(Verdict, IgnoreLine),
     Restricted,
     TooCostly,
@@ -61,7 +61,7 @@ impl<'a> FileUse<'a> {
 
 impl Policy {
     #[inline]
-    pub fn file(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Decision {
+    pub fn file(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Check {
         rights.require(file.access.group())?;
         let finding = self.cache.get_or(rights, file, || self.examine(rights, file));
         let decision =
@@ -75,7 +75,7 @@ impl Policy {
 
     /// A new name must not bring a file out from under the limits on reading.
     #[cold]
-    fn rename(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Decision {
+    fn rename(&self, rights: &Rights, file: FileUse<'_>, tool: &str) -> Check {
         if rights.limits(Group::Read) {
             self.file(rights, FileUse { access: Access::Read, ..file }, tool)
         } else {
@@ -90,7 +90,7 @@ impl Policy {
 
     /// Tries the rules from the strictest down.
     #[inline]
-    fn examine(&self, rights: &Rights, file: FileUse<'_>) -> Option<Finding> {
+    fn examine(&self, rights: &Rights, file: FileUse<'_>) -> Option<Breach> {
         let group = file.access.group();
         let hidden = self.hiding(file.path, file.is_folder);
         // Hidden folders are mostly build output, which people do want deleted.
@@ -101,7 +101,7 @@ impl Policy {
                 && (file.is_folder || file.goes_with_folder && in_hidden_folder())
         };
         if let Some(line) = hidden.filter(|_| !may_ask()) {
-            return Some(Finding::Hidden(Verdict::Deny, line));
+            return Some(Breach::Hidden(Verdict::Deny, line));
         }
         if let Some(pattern) = &rights.file_limits(group).regex
             && !file.is_folder
@@ -109,19 +109,19 @@ impl Policy {
         {
             match pattern.matches(file.path) {
                 Ok(true) => {}
-                Ok(false) => return Some(Finding::Restricted),
-                Err(_) => return Some(Finding::TooCostly),
+                Ok(false) => return Some(Breach::Restricted),
+                Err(_) => return Some(Breach::TooCostly),
             }
         }
         let listed = rights.file_lists(group).and_then(|lists| lists.listing(file));
-        if let Some(Finding::Listed(Verdict::Deny, _)) = listed {
+        if let Some(Breach::Listed(Verdict::Deny, _)) = listed {
             return listed;
         }
         if let Some(line) = hidden {
-            return Some(Finding::Hidden(Verdict::Ask, line));
+            return Some(Breach::Hidden(Verdict::Ask, line));
         }
         if group == Group::Edit && is_protected(file.path) {
-            return Some(Finding::Protected);
+            return Some(Breach::Protected);
         }
         listed
     }
@@ -149,10 +149,10 @@ impl Rights {
 }
 
 impl FileLists {
-    fn listing(&self, file: FileUse<'_>) -> Option<Finding> {
+    fn listing(&self, file: FileUse<'_>) -> Option<Breach> {
         let path = Some(file.path).filter(|path| !path.is_empty())?;
         let find = |verdict, globs: &Globs| {
-            Some(Finding::Listed(verdict, globs.matching(path, file.is_folder)?))
+            Some(Breach::Listed(verdict, globs.matching(path, file.is_folder)?))
         };
         find(Verdict::Deny, &self.deny).or_else(|| find(Verdict::Ask, &self.ask))
     }

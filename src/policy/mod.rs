@@ -3,6 +3,7 @@
 mod cache;
 mod command;
 mod compare;
+pub mod confined;
 mod explain;
 mod files;
 mod handoff;
@@ -27,7 +28,7 @@ pub use sources::{Sources, TextFile};
 use self::{cache::DecisionCache, hidden::IgnoreFile};
 use crate::call::Catalogue;
 use crate::config::{self, Diagnostic, Mode, Refused};
-use crate::decision::{Objection, Reason, Revision};
+use crate::decision::{Finding, Reason, Revision};
 use crate::text::{Plain, Quoted, nearest};
 
 /// The ceiling's mode for every slug that it does not name.
@@ -164,33 +165,33 @@ impl Policy {
 
     /// A working mode.
     #[inline]
-    pub fn rights(&self, slug: &str) -> Result<&Rights, Box<Objection>> {
+    pub fn rights(&self, slug: &str) -> Result<&Rights, Box<Finding>> {
         self.modes.get(slug).ok_or_else(|| self.unknown_mode(slug))?.working()
     }
 
     /// What the operator lets a mode do at most, if there is a ceiling.
     #[inline]
-    pub fn ceiling(&self, slug: &str) -> Result<Option<&Rights>, Box<Objection>> {
+    pub fn ceiling(&self, slug: &str) -> Result<Option<&Rights>, Box<Finding>> {
         let Some(ceiling) = &self.ceiling else { return Ok(None) };
         let rights = ceiling.get(slug).or_else(|| ceiling.get(DEFAULT_CEILING)).ok_or_else(|| {
             let slug = Quoted(slug);
             let message = format!(
                 "The operator's ceiling has no mode {slug} and no \"default\", so it grants nothing."
             );
-            Objection::deny(Reason::UnknownMode, message)
+            Finding::deny(Reason::UnknownMode, message)
         })?;
         rights.working().map(Some)
     }
 
     #[cold]
-    fn unknown_mode(&self, slug: &str) -> Box<Objection> {
+    fn unknown_mode(&self, slug: &str) -> Box<Finding> {
         if slug.is_empty() {
-            return Objection::invalid_call("no mode is named");
+            return Finding::invalid_call("no mode is named");
         }
         let nearest = nearest(slug, self.modes().iter().map(|rights| rights.mode.slug.as_str()))
             .unwrap_or_default();
         let message =
             format!("There is no mode {}. Did you mean {}?", Quoted(slug), Quoted(nearest));
-        Objection::deny(Reason::UnknownMode, message)
+        Finding::deny(Reason::UnknownMode, message)
     }
 }

@@ -5,7 +5,7 @@ use url::{Host, Url};
 use super::Rights;
 use crate::call::file_named_by;
 use crate::config::Group;
-use crate::decision::{Decision, Objection, Verdict};
+use crate::decision::{Check, Finding, Verdict};
 use crate::text::Quoted;
 
 const BLANK_PAGE: &str = "about:blank";
@@ -17,9 +17,9 @@ const WITHOUT_HOST: [&str; 4] = ["file", "about", "data", "javascript"];
 pub(crate) struct Address(Url);
 
 impl Address {
-    pub fn parse(text: &str) -> Result<Self, Box<Objection>> {
+    pub fn parse(text: &str) -> Result<Self, Box<Finding>> {
         let invalid =
-            |cause| Objection::invalid_call(format_args!("{} is not a URL: {cause}", Quoted(text)));
+            |cause| Finding::invalid_call(format_args!("{} is not a URL: {cause}", Quoted(text)));
         let mut url = Url::parse(text);
         if let Some(outer) =
             url.as_ref().ok().filter(|url| matches!(url.scheme(), "view-source" | "blob"))
@@ -48,8 +48,8 @@ impl Address {
     }
 
     /// The file that a `file:` URL reads.
-    pub fn file(&self) -> Result<Option<String>, Box<Objection>> {
-        file_named_by(&self.0).map_err(Objection::invalid_call)
+    pub fn file(&self) -> Result<Option<String>, Box<Finding>> {
+        file_named_by(&self.0).map_err(Finding::invalid_call)
     }
 
     /// As much as decides a verdict. The rest of a URL may hold secrets.
@@ -63,7 +63,7 @@ impl Address {
 }
 
 impl Rights {
-    pub(crate) fn browse(&self, address: &Address) -> Decision {
+    pub(crate) fn browse(&self, address: &Address) -> Check {
         if address.0.as_str() == BLANK_PAGE {
             return self.require(Group::Browser);
         }
@@ -77,7 +77,7 @@ impl Rights {
     }
 
     /// `tool` is absent for the server's resources.
-    pub(crate) fn mcp(&self, server: &str, tool: Option<&str>) -> Decision {
+    pub(crate) fn mcp(&self, server: &str, tool: Option<&str>) -> Check {
         if !self.limits(Group::Mcp) {
             return self.require(Group::Mcp);
         }

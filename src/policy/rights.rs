@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::OnceLock};
 
 use super::files::FileLimits;
 use crate::config::{Grant, Group, Located, Mode, Position, Source};
-use crate::decision::{Decision, Objection, Reason, Rule, Verdict};
+use crate::decision::{Check, Finding, Reason, Rule, Verdict};
 use crate::text::Quoted;
 
 /// What one mode may do.
@@ -67,20 +67,20 @@ impl Rights {
     }
 
     #[inline]
-    pub(super) fn working(&self) -> Result<&Self, Box<Objection>> {
+    pub(super) fn working(&self) -> Result<&Self, Box<Finding>> {
         let Some(error) = &self.mode.error else { return Ok(self) };
         let message = format!("{} is disabled until this is mended: {error}", self.subject());
-        Err(Objection::deny(Reason::InvalidPolicy, message).by(self.rule(&self.mode.at)))
+        Err(Finding::deny(Reason::InvalidPolicy, message).by(self.rule(&self.mode.at)))
     }
 
     /// Whether the mode has the group at all.
     #[inline]
-    pub fn require(&self, group: Group) -> Decision {
+    pub fn require(&self, group: Group) -> Check {
         if self.grants(group) { Ok(()) } else { Err(self.not_granted(group)) }
     }
 
     /// Whether the mode has the group without limits, as a call that hides its target needs.
-    pub fn require_unlimited(&self, group: Group) -> Decision {
+    pub fn require_unlimited(&self, group: Group) -> Check {
         self.require(group)?;
         let Some(grant) = self.mode.grant(group).filter(|_| self.limits(group)) else {
             return Ok(());
@@ -90,7 +90,7 @@ impl Rights {
             self.subject(),
             if group.acts_on_files() { "path or its arguments" } else { "arguments" }
         );
-        Err(Objection::deny(Reason::InvalidCall, message).by(self.rule(&grant.at)))
+        Err(Finding::deny(Reason::InvalidCall, message).by(self.rule(&grant.at)))
     }
 
     /// Judges `what` by the group's lists. `names` says whether an entry of a list covers it.
@@ -99,7 +99,7 @@ impl Rights {
         group: Group,
         what: impl Display,
         names: impl Fn(Verdict, &str) -> bool,
-    ) -> Decision {
+    ) -> Check {
         self.require(group)?;
         let Some(grant) = self.mode.grant(group) else { return Ok(()) };
         for (verdict, list) in [(Verdict::Deny, &grant.deny), (Verdict::Ask, &grant.ask)] {
@@ -114,7 +114,7 @@ impl Rights {
                     self.subject(),
                     self.summary()
                 );
-                Err(Objection::deny(Reason::GroupRule, message).by(self.rule(&grant.at)))
+                Err(Finding::deny(Reason::GroupRule, message).by(self.rule(&grant.at)))
             }
             _ => Ok(()),
         }
@@ -125,7 +125,7 @@ impl Rights {
         verdict: Verdict,
         what: impl Display,
         entry: &Located<String>,
-    ) -> Box<Objection> {
+    ) -> Box<Finding> {
         let (subject, listed) = (self.subject(), Quoted(&entry.value));
         let message = match verdict {
             Verdict::Ask => {
@@ -138,14 +138,14 @@ impl Rights {
                 self.summary()
             ),
         };
-        Objection::new(verdict, Reason::GroupRule, message).by(self.rule(&entry.at))
+        Finding::new(verdict, Reason::GroupRule, message).by(self.rule(&entry.at))
     }
 
     #[cold]
-    fn not_granted(&self, group: Group) -> Box<Objection> {
+    fn not_granted(&self, group: Group) -> Box<Finding> {
         let (subject, verb, summary) = (self.subject(), verb(group), self.summary());
         let message = format!("{subject} may not {verb}: it lacks the `{group}` group. {summary}");
-        Objection::deny(Reason::GroupNotGranted, message).by(self.rule(&self.mode.at))
+        Finding::deny(Reason::GroupNotGranted, message).by(self.rule(&self.mode.at))
     }
 
     /// A built-in mode is written in no file that a user could open.

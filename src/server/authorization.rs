@@ -47,7 +47,7 @@ impl Authorization {
 
     pub async fn answer(&self, request: &AuthorizeRequest) -> AuthorizeResponse {
         let turn = self.turn_of(request).await;
-        let answer = self.engine.decide(&request.as_call());
+        let answer = self.engine.record(self.engine.judge(&request.as_call()));
         drop(turn);
         if answer.needs_write() {
             // Lets the other calls at hand add their records to the same write. `yield_now` would wake

@@ -2,16 +2,22 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::Invocation;
 use crate::call::{Access, SearchFilter};
 use crate::config::Group;
 
-/// Paths are absolute, or count from the folder where the command starts.
+/// Paths are fully known. They are absolute, or count from the folder where the command starts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
+    /// Starts a program or builtin. The effects up to the matching [`Self::Exit`] are its own, and
+    /// may include further programs. Those of redirects and assignments lie outside.
     Run(Invocation),
+    Exit,
     /// Does something besides what the other effects show, so it is not a mere read.
     Act,
     File(Access, String),
+    /// Reads a file without showing it, as `source` and `wc` do.
+    Consult(String),
     /// Shows names or sizes, but no content.
     Look(String),
     /// May be a file's name, and reads the file if so.
@@ -20,7 +26,7 @@ pub enum Effect {
     History,
     Search(Box<Search>),
     Transfer(Transfer),
-    /// Rewrites a file, or files that it picks from a folder.
+    /// Rewrites a file, or the files that it picks from a folder or by a glob of its own.
     Rewrite(String),
     /// Adds or deletes files in a folder without naming them.
     Fill(String),
@@ -30,8 +36,34 @@ pub enum Effect {
     Load(String),
     /// Changes modes or hooks through modegate itself.
     ChangePolicy,
-    /// Cannot be seen through, for this reason.
-    Unclear(String),
+    /// Answers a request for approval, or opens the console, where it could.
+    Approve,
+    /// May destroy what cannot be had back. The text completes "This command would".
+    LosesWork(String),
+    Unclear(Unclear),
+}
+
+/// Something in a command that cannot be seen through.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Unclear {
+    pub why: String,
+    pub reach: Reach,
+    /// What is plain in it: the inline code, or the known pieces of a computed path with blanks
+    /// between them. It is searched for hidden and protected names, and for listed commands.
+    pub text: String,
+    /// What to do instead, as a sentence. Empty for the usual advice for its reach.
+    pub advice: &'static str,
+}
+
+/// The most that something unclear could do, and so which limits it could break.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    Reads,
+    Edits,
+    /// Runs code, all of which is in [`Unclear::text`].
+    Code,
+    /// Runs code or programs that cannot be seen at all.
+    Anything,
 }
 
 impl Effect {
@@ -43,29 +75,44 @@ impl Effect {
                     || matches!(&**path, "/dev/null" | "/dev/stdout" | "/dev/stderr")
             }
             Self::Transfer(_) | Self::Rewrite(_) | Self::Fill(_) | Self::ChangePolicy => false,
-            _ => true,
+            Self::Run(_)
+            | Self::Exit
+            | Self::Act
+            | Self::Consult(_)
+            | Self::Look(_)
+            | Self::Mention(_)
+            | Self::History
+            | Self::Search(_)
+            | Self::Execute(_)
+            | Self::Load(_)
+            | Self::Approve
+            | Self::LosesWork(_)
+            | Self::Unclear(_) => true,
         }
     }
 
     /// A command with only such effects is proved to do nothing but read.
     pub fn only_reads(&self) -> bool {
-        self.leaves_files()
-            && !matches!(self, Self::Act | Self::Execute(_) | Self::Load(_) | Self::Unclear(_))
-    }
-}
-
-/// A simple command, after expansion.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Invocation {
-    /// The program, then its arguments. They may hold the marks of [`super::value`].
-    pub words: Vec<String>,
-    /// Started by a launcher such as `npx`, so an `allow` entry for the launcher covers it.
-    pub launched: bool,
-}
-
-impl Invocation {
-    pub(super) fn new(words: &[&str], launched: bool) -> Self {
-        Self { words: words.iter().map(|word| (*word).to_owned()).collect(), launched }
+        match self {
+            Self::File(..) => self.leaves_files(),
+            Self::Run(_)
+            | Self::Exit
+            | Self::Consult(_)
+            | Self::Look(_)
+            | Self::Mention(_)
+            | Self::History
+            | Self::Search(_) => true,
+            Self::Act
+            | Self::Transfer(_)
+            | Self::Rewrite(_)
+            | Self::Fill(_)
+            | Self::Execute(_)
+            | Self::Load(_)
+            | Self::ChangePolicy
+            | Self::Approve
+            | Self::LosesWork(_)
+            | Self::Unclear(_) => false,
+        }
     }
 }
 

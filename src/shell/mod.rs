@@ -5,6 +5,7 @@
 //! which also answers the few questions that text cannot.
 
 mod effect;
+mod entry;
 pub mod glob;
 mod programs;
 mod redact;
@@ -12,7 +13,8 @@ mod run;
 mod syntax;
 pub mod value;
 
-pub use effect::{Effect, Invocation, Landing, Search, Transfer, TransferKind};
+pub use effect::{Effect, Landing, Reach, Search, Transfer, TransferKind, Unclear};
+pub use entry::{Caught, Invocation, mentioned_in};
 pub(crate) use programs::usual_name;
 pub use redact::redact;
 pub use syntax::Script;
@@ -61,6 +63,16 @@ pub trait Host {
     /// The absolute paths that `cd` to `folder` may lead to, and whether it is sure to succeed.
     fn enter(&mut self, folder: &str) -> (Vec<String>, bool) {
         (vec![folder.to_owned()], false)
+    }
+
+    /// Whether a path is in the temporary folder, where the exact name of a file does not matter.
+    fn is_temporary(&mut self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether something is at `path`, or may be by then.
+    fn exists(&mut self, _path: &str) -> bool {
+        false
     }
 
     /// Whether `mkdir -p` is sure to succeed.

@@ -20,6 +20,8 @@ pub struct Options {
     pub tools: Option<PathBuf>,
     /// Folders outside the workspace that may be read without asking.
     pub allow_read: Vec<PathBuf>,
+    /// Folders outside the workspace that may be changed without asking.
+    pub allow_write: Vec<PathBuf>,
     pub home: Option<PathBuf>,
     pub temporary_folders: Vec<PathBuf>,
     /// Where modegate keeps what it remembers between runs.

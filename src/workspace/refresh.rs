@@ -11,7 +11,7 @@ use std::{
 use arc_swap::{ArcSwap, Guard};
 
 use super::{Options, Root, Survey, blocking, lock, settle::Pending, steering::Steering};
-use crate::decision::Objection;
+use crate::decision::Finding;
 use crate::policy::{Policy, PolicyError, Sources};
 use crate::text::{Plain, Quoted};
 
@@ -37,12 +37,12 @@ pub struct Snapshot {
 impl Snapshot {
     /// The policy, or what to answer every call with.
     #[inline]
-    pub fn usable(&self, root: &Root) -> Result<&Arc<Policy>, Box<Objection>> {
+    pub fn usable(&self, root: &Root) -> Result<&Arc<Policy>, Box<Finding>> {
         if !self.exists {
             let cause = format!("the workspace {} no longer exists", Quoted(root.as_str()));
-            return Err(Objection::invalid_call(cause));
+            return Err(Finding::invalid_call(cause));
         }
-        self.policy.as_ref().map_err(Objection::invalid_policy)
+        self.policy.as_ref().map_err(Finding::invalid_policy)
     }
 }
 

@@ -18,13 +18,7 @@ const MAX_LINKS: usize = 40;
 /// The longest name that a file system holds.
 const MAX_NAME_BYTES: usize = 255;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// Anything that exists and is not a folder.
-    File,
-    Folder,
-    Missing,
-}
+pub(crate) use crate::path::Kind;
 
 /// One way to read a path. Its names are relative to the workspace if inside it, else absolute.
 #[derive(Debug, PartialEq, Eq)]

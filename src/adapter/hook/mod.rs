@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use self::payload::Payload;
 use super::{Judge, Runtime, refusal};
 use crate::call::MAX_REQUEST_BYTES;
-use crate::decision::{Objection, Verdict};
+use crate::decision::{Decision, Verdict};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Reply {
@@ -37,18 +37,19 @@ pub fn reply(runtime: Runtime, input: &[u8], judge: &impl Judge) -> Reply {
             return Reply::Block(format!("the input is not a tool call from {runtime}: {error}"));
         }
     };
-    match payload.decide(runtime, payload.arguments(), judge) {
-        Ok(()) => Reply::Silence,
+    let decision = payload.decide(runtime, payload.arguments(), judge);
+    match decision.verdict() {
+        Verdict::Allow => Reply::Silence,
         // On "ask", Codex runs the tool and a headless Gemini hangs.
-        Err(objection) if objection.verdict == Verdict::Ask && runtime == Runtime::ClaudeCode => {
-            let output = narrow_or_ask(&payload, &objection, judge);
+        Verdict::Ask if runtime == Runtime::ClaudeCode => {
+            let output = narrow_or_ask(&payload, &decision, judge);
             Reply::Print(json!({ "hookSpecificOutput": output }).to_string())
         }
-        Err(objection) => Reply::Block(refusal(&objection)),
+        Verdict::Ask | Verdict::Deny => Reply::Block(refusal(&decision)),
     }
 }
 
-fn narrow_or_ask(payload: &Payload<'_>, objection: &Objection, judge: &impl Judge) -> Value {
+fn narrow_or_ask(payload: &Payload<'_>, objection: &Decision, judge: &impl Judge) -> Value {
     let event = Runtime::ClaudeCode.event();
     match narrow::search(payload, objection, judge) {
         Some(input) => json!({
@@ -59,7 +60,7 @@ fn narrow_or_ask(payload: &Payload<'_>, objection: &Objection, judge: &impl Judg
         None => json!({
             "hookEventName": event,
             "permissionDecision": "ask",
-            "permissionDecisionReason": format!("modegate: {}", objection.message),
+            "permissionDecisionReason": format!("modegate: {}", objection.message()),
         }),
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::payload::Payload;
 use crate::adapter::{Judge, Runtime};
-use crate::decision::Objection;
+use crate::decision::Decision;
 
 /// An objection speaks for one set of rules, and the ceiling or a second mode may add their own.
 const MAX_ROUNDS: usize = 4;
@@ -12,7 +12,7 @@ const MAX_ROUNDS: usize = 4;
 /// The tool's input with excluding globs added, if the gate then allows it.
 pub(super) fn search(
     payload: &Payload<'_>,
-    objection: &Objection,
+    objection: &Decision,
     judge: &impl Judge,
 ) -> Option<Value> {
     if payload.tool_name != "Grep" {
@@ -29,8 +29,8 @@ pub(super) fn search(
         globs.extend(exclude.iter().map(|path| excluding(path)));
         input.insert("glob".into(), globs.join(" ").into());
         match payload.decide(Runtime::ClaudeCode, &serde_json::to_string(&input).ok()?, judge) {
-            Ok(()) => return Some(input.into()),
-            Err(objection) => exclude = objection.exclude,
+            decision if decision.is_allowed() => return Some(input.into()),
+            decision => exclude = decision.exclude,
         }
     }
     None

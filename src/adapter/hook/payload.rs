@@ -6,7 +6,7 @@ use serde_json::{json, value::RawValue};
 use super::readings::other_readings;
 use crate::adapter::{Judge, Runtime, mcp, object::Object};
 use crate::call::Call;
-use crate::decision::{Decision, Objection, stricter, strictest};
+use crate::decision::{Decision, Finding};
 
 #[derive(Deserialize)]
 pub(super) struct Payload<'a> {
@@ -39,7 +39,7 @@ impl Payload<'_> {
     /// The decision on this call, were it made with `arguments`.
     pub fn decide(&self, runtime: Runtime, arguments: &str, judge: &impl Judge) -> Decision {
         if self.tool_name.is_empty() {
-            return Err(Objection::invalid_call("no tool is named"));
+            return Finding::invalid_call("no tool is named").into();
         }
         let call = Call {
             runtime: runtime.name(),
@@ -52,16 +52,19 @@ impl Payload<'_> {
         };
         let judge = |call: Call<'_>| match self.agent_id.is_none() && !call.agent_type.is_empty() {
             // No hand-off was judged for a main agent (`claude --agent`), so its type can only narrow.
-            true => stricter(judge(call), judge(Call { agent_type: "", ..call })),
+            true => Decision::and(judge(call), judge(Call { agent_type: "", ..call })),
             false => judge(call),
         };
         if self.tool_name.starts_with("mcp_") {
             // A server does not follow the agent's `cd`.
             return self.decide_mcp(runtime, Call { cwd: "", ..call }, &judge);
         }
-        let readings = other_readings(runtime, &call).map_err(Objection::invalid_call)?;
+        let readings = match other_readings(runtime, &call) {
+            Ok(readings) => readings,
+            Err(cause) => return Finding::invalid_call(cause).into(),
+        };
         let others = readings.iter().map(|arguments| Call { arguments, ..call });
-        stricter(
+        Decision::and(
             strictest([call].into_iter().chain(others).map(judge)),
             decide_workflow(call, &judge),
         )
@@ -89,11 +92,14 @@ impl Payload<'_> {
 /// A Claude Code workflow starts sub-agents from its script, with no call to `Agent` for the hook to see.
 fn decide_workflow(call: Call<'_>, judge: &impl Judge) -> Decision {
     if call.tool != "Workflow" {
-        return Ok(());
+        return Decision::default();
     }
     let script =
         Object::parse(call.arguments).and_then(|arguments| arguments.get::<String>("script"));
-    let script = script.map_err(Objection::invalid_call)?.unwrap_or_default();
+    let script = match script {
+        Ok(script) => script.unwrap_or_default(),
+        Err(cause) => return Finding::invalid_call(cause).into(),
+    };
     let is_punctuation = |c: char| !c.is_ascii_alphanumeric() && c != '-';
     let types = script
         .split("agentType")
@@ -106,4 +112,8 @@ fn decide_workflow(call: Call<'_>, judge: &impl Judge) -> Decision {
             ..call
         })
     }))
+}
+
+fn strictest(decisions: impl Iterator<Item = Decision>) -> Decision {
+    decisions.fold(Decision::default(), Decision::and)
 }

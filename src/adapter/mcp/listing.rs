@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::{Proxy, REFUSED, error_response};
 use crate::adapter::object::Object;
-use crate::decision::{Objection, Reason, Verdict};
+use crate::decision::{Reason, Verdict};
 
 impl Proxy {
     /// The line to send in place of the server's, if it lists tools.
@@ -38,20 +38,20 @@ impl Proxy {
                 Ok(false) => {}
                 // An empty list would leave the user guessing.
                 Err(fault) => {
-                    return Some(error_response(response.raw("id")?.get(), REFUSED, fault.message));
+                    return Some(error_response(response.raw("id")?.get(), REFUSED, fault));
                 }
             }
         }
         response.with("result", result.with("tools", usable).ok()?).ok()?.to_json().ok()
     }
 
-    fn is_usable(&self, tool: &str) -> Result<bool, Box<Objection>> {
-        let Err(objection) = self.decide("tools/list", &self.tool_use(tool, None)) else {
-            return Ok(true);
-        };
-        match objection.reason {
-            Reason::InvalidPolicy | Reason::InvalidCall | Reason::UnknownMode => Err(objection),
-            _ => Ok(objection.verdict != Verdict::Deny),
+    fn is_usable(&self, tool: &str) -> Result<bool, String> {
+        let decision = self.decide("tools/list", &self.tool_use(tool, None));
+        match decision.reason() {
+            Reason::InvalidPolicy | Reason::InvalidCall | Reason::UnknownMode => {
+                Err(decision.message())
+            }
+            _ => Ok(decision.verdict() != Verdict::Deny),
         }
     }
 }

@@ -103,15 +103,15 @@ impl Proxy {
         let arguments = anchored.as_deref().or(params.raw("arguments"));
         let decision =
             self.decide("tools/call", &self.tool_use(&tool, arguments.map(RawValue::get)));
-        Ok(match (decision, anchored) {
-            (Ok(()), None) => Screened::forward(text),
-            (Ok(()), Some(anchored)) => Screened::forward(
+        Ok(match (decision.is_allowed(), anchored) {
+            (true, None) => Screened::forward(text),
+            (true, Some(anchored)) => Screened::forward(
                 message.with("params", params.with("arguments", anchored)?)?.to_json()?,
             ),
             // A result, since clients keep protocol errors from the model. Older ones ignore `resultType`.
-            (Err(objection), _) => refuse(message, |id| {
+            (false, _) => refuse(message, |id| {
                 let content = [
-                    json!({ "type": "text", "text": format!("modegate: {}", refusal(&objection)) }),
+                    json!({ "type": "text", "text": format!("modegate: {}", refusal(&decision)) }),
                 ];
                 response(
                     id,
@@ -126,10 +126,8 @@ impl Proxy {
         let uri: String = message.require::<Object<'_>>("params")?.require("uri")?;
         let arguments = json!({ "server": self.server, "uri": uri }).to_string();
         Ok(match self.decide("resources/read", &arguments) {
-            Ok(()) => Screened::forward(text),
-            Err(objection) => {
-                refuse(message, |id| error_response(id, REFUSED, refusal(&objection)))
-            }
+            decision if decision.is_allowed() => Screened::forward(text),
+            decision => refuse(message, |id| error_response(id, REFUSED, refusal(&decision))),
         })
     }
 }

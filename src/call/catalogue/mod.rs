@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Action, Actions, Call, Tool};
 use crate::config::yaml;
-use crate::decision::{Objection, Reason, Verdict};
+use crate::decision::{Finding, Reason, Verdict};
 use crate::text::{Quoted, nearest};
 
 const DEFAULT_RUNTIME: &str = "roo";
@@ -62,6 +62,8 @@ pub struct Runtime {
     pub plan_folders: Vec<String>,
     /// Where the runtime leaves things for its agent to read, as if named by `--allow-read`.
     pub read_folders: Vec<String>,
+    /// The agent's own memory and scratch files, open to file tools in any mode with `edit`.
+    pub note_folders: Vec<String>,
     /// What may come before a tool's name, with or without a dot.
     namespaces: Vec<String>,
     mcp_names: Option<McpNames>,
@@ -125,17 +127,17 @@ impl Catalogue {
         &self,
         call: &Call<'a>,
         actions: &mut Actions<'a>,
-    ) -> Result<(), Box<Objection>> {
+    ) -> Result<(), Box<Finding>> {
         let runtime = self.runtime(call.runtime).ok_or_else(|| unknown_tool(call))?;
         if let Some(tool) = runtime.tool(call.tool) {
             return tool
                 .actions(call.path, call.arguments, self, actions)
-                .map_err(Objection::invalid_call);
+                .map_err(Finding::invalid_call);
         }
         let (server, tool) = runtime.mcp_tool(call.tool).ok_or_else(|| unknown_tool(call))?;
         actions.push(Action::Mcp { server: server.into(), tool: Some(tool.into()) });
         let Some(tool) = self.server_tool(server, tool) else { return Ok(()) };
-        tool.actions(call.path, call.arguments, self, actions).map_err(Objection::invalid_call)
+        tool.actions(call.path, call.arguments, self, actions).map_err(Finding::invalid_call)
     }
 
     pub(super) fn server_tool(&self, server: &str, tool: &str) -> Option<&Tool> {
@@ -176,6 +178,7 @@ impl Runtime {
         self.always.extend(base.always.iter().cloned());
         self.plan_folders.extend_from_slice(&base.plan_folders);
         self.read_folders.extend_from_slice(&base.read_folders);
+        self.note_folders.extend_from_slice(&base.note_folders);
         self.namespaces.extend_from_slice(&base.namespaces);
         self.mcp_names = self.mcp_names.take().or_else(|| base.mcp_names.clone());
     }
@@ -188,7 +191,7 @@ impl Runtime {
 }
 
 #[cold]
-fn unknown_tool(call: &Call<'_>) -> Box<Objection> {
+fn unknown_tool(call: &Call<'_>) -> Box<Finding> {
     let runtime = if call.runtime.is_empty() { DEFAULT_RUNTIME } else { call.runtime };
     // Other runtimes gain tools with each release, so a person may let one through.
     let verdict = if runtime == DEFAULT_RUNTIME { Verdict::Deny } else { Verdict::Ask };
@@ -203,7 +206,7 @@ fn unknown_tool(call: &Call<'_>) -> Box<Objection> {
         "The tool {tool} is not known for runtime {runtime}, so what it does cannot be judged.{hint} Declare it in a \
          file passed with --tools, such as: runtimes: {{{runtime}: {{tools: {{{tool}: {{group: edit, writes: [path]}}}}}}}}"
     );
-    Objection::new(verdict, Reason::UnknownTool, message)
+    Finding::new(verdict, Reason::UnknownTool, message)
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::{Outcome, flags::GateFlags};
 use crate::adapter::{Judge, Runtime, current_mode};
 use crate::call::Call;
 use crate::client::Gate;
-use crate::decision::Objection;
+use crate::decision::Finding;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -64,7 +64,10 @@ impl AgentFlags {
         let (mode, workspace) = (self.mode.clone(), self.workspace().to_owned());
         move |call: Call<'_>| {
             let mode = mode.clone().map_or_else(|| current_mode::get(&workspace), Ok);
-            gate.authorize(&Call { mode: &mode.map_err(Objection::invalid_call)?, ..call }).decision
+            match mode {
+                Ok(mode) => gate.authorize(&Call { mode: &mode, ..call }).decision,
+                Err(cause) => Finding::invalid_call(cause).into(),
+            }
         }
     }
 }

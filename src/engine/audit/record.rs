@@ -80,7 +80,7 @@ impl<'a> Record<'a> {
             actions: actions.map(Into::into),
             verdict: answer.verdict(),
             reason: answer.reason(),
-            rule: answer.objection().and_then(|objection| objection.rule.as_ref()),
+            rule: answer.decision.strictest().and_then(|finding| finding.rule.as_ref()),
             revision: answer.revision.as_ref().map(Revision::as_str),
             stale: answer.stale,
             shadow,

@@ -96,6 +96,17 @@ impl Host for Machine<'_> {
         (folders, is_sure)
     }
 
+    fn is_temporary(&mut self, path: &str) -> bool {
+        let real = self.asked().locate(path, true).map(|place| place.real);
+        real.is_some_and(|real| {
+            self.judge.root.name(&real).starts_with('/') && self.judge.is_temporary(&real)
+        })
+    }
+
+    fn exists(&mut self, path: &str) -> bool {
+        self.asked().exists(path)
+    }
+
     fn can_make(&mut self, folder: &str) -> bool {
         let plan = self.asked();
         let folder = plan.absolute(folder);

@@ -13,7 +13,7 @@ use self::{cache::Known, machine::Machine, placement::Placement};
 use super::judge::Judge;
 use crate::call::Access;
 use crate::config::Group;
-use crate::decision::{Decision, Objection, Reason, stricter, strictest};
+use crate::decision::{Check, Finding, Reason, stricter, strictest};
 use crate::policy::Rights;
 use crate::shell::value::{self, NUMBER};
 use crate::shell::{Effect, Fault, Script, TransferKind};
@@ -24,7 +24,7 @@ const FEW_EFFECTS: usize = 32;
 
 impl Judge<'_> {
     /// `base` is the folder that it starts in: absolute, or relative to the root.
-    pub(super) fn command(&self, command: &str, base: &str) -> Decision {
+    pub(super) fn command(&self, command: &str, base: &str) -> Check {
         let mut machine = Machine::new(self, base);
         let (known, is_new) = match cache::get(command) {
             Some(Known::Effects(effects)) => {
@@ -50,9 +50,9 @@ impl Judge<'_> {
         decision
     }
 
-    fn fault(&self, fault: Fault) -> Decision {
+    fn fault(&self, fault: Fault) -> Check {
         match fault {
-            Fault::TooLong | Fault::TooDeep | Fault::Nul => Err(Objection::invalid_call(fault)),
+            Fault::TooLong | Fault::TooDeep | Fault::Nul => Err(Finding::invalid_call(fault)),
             Fault::Syntax(_) | Fault::TooMuch => {
                 self.each(|rights| rights.unreadable_command(fault))
             }
@@ -76,7 +76,7 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn effects(mut self, effects: &[Effect]) -> Decision {
+    fn effects(mut self, effects: &[Effect]) -> Check {
         let judge = self.judge;
         let is_hindered =
             |rights: &Rights| !rights.grants(Group::Command) || rights.limits(Group::Command);
@@ -124,7 +124,7 @@ impl Trial<'_> {
         )
     }
 
-    fn effect(&self, effect: &Effect) -> Decision {
+    fn effect(&self, effect: &Effect) -> Check {
         match effect {
             // A program that reads files gets nothing from a folder, as in `grep x *`.
             Effect::File(Access::Read, path) => {
@@ -159,12 +159,19 @@ impl Trial<'_> {
             }
             Effect::Execute(path) => self.execute(path),
             Effect::ChangePolicy => self.judge.file(Access::Write, "", ".roomodes"),
-            Effect::Unclear(why) => self.judge.each(|rights| rights.unclear(why)),
+            Effect::Consult(path) => self.file(Access::Read, path),
+            Effect::Approve => {
+                Err(Finding::deny(Reason::ProtectedFile, "Only a person may approve."))
+            }
+            Effect::LosesWork(what) => {
+                Err(Finding::ask(Reason::LosesWork, format!("This command would {what}.")))
+            }
+            Effect::Unclear(unclear) => self.judge.each(|rights| rights.unclear(&unclear.why)),
             _ => Ok(()),
         }
     }
 
-    fn unclear(&self, path: &str, why: &str) -> Decision {
+    fn unclear(&self, path: &str, why: &str) -> Check {
         self.judge
             .each(|rights| rights.unclear(format_args!("{} {why}", Quoted(&value::shown(path)))))
     }
@@ -176,7 +183,7 @@ impl Trial<'_> {
         })
     }
 
-    fn file(&self, access: Access, path: &str) -> Decision {
+    fn file(&self, access: Access, path: &str) -> Check {
         let decision = self.under_each_name(path, access.follows_link(), |path| {
             self.judge.file(access, self.base, path)
         });
@@ -195,8 +202,8 @@ impl Trial<'_> {
         &self,
         path: &str,
         follow_last: bool,
-        check: impl Fn(&str) -> Decision,
-    ) -> Decision {
+        check: impl Fn(&str) -> Check,
+    ) -> Check {
         let settled = match path.contains(NUMBER) {
             false => Cow::Borrowed(path),
             true if self.is_temporary(path) => Cow::Owned(path.replace(NUMBER, "0")),
@@ -217,7 +224,7 @@ impl Trial<'_> {
         stricter(check(&settled), later)
     }
 
-    fn fill(&self, folder: &str) -> Decision {
+    fn fill(&self, folder: &str) -> Check {
         if self.is_temporary(folder) {
             return Ok(());
         }
@@ -228,7 +235,7 @@ impl Trial<'_> {
         )
     }
 
-    fn execute(&self, script: &str) -> Decision {
+    fn execute(&self, script: &str) -> Check {
         let real = self.machine.plan.locate(script, true).map(|place| place.real);
         match real.filter(|real| !real.starts_with("/dev/") && !real.starts_with("/proc/")) {
             None => self.unclear(script, "is code that is not in a file"),
@@ -242,7 +249,7 @@ impl Trial<'_> {
         }
     }
 
-    fn placement(&self, placement: &Placement) -> Decision {
+    fn placement(&self, placement: &Placement) -> Check {
         let Placement { kind, from, to, .. } = placement;
         let source = match kind {
             TransferKind::Copy | TransferKind::CopyTree => Ok(()),
@@ -276,12 +283,12 @@ impl Trial<'_> {
     }
 }
 
-fn unless(decision: Decision, is_excused: impl FnOnce(&Objection) -> bool) -> Decision {
+fn unless(decision: Check, is_excused: impl FnOnce(&Finding) -> bool) -> Check {
     decision.or_else(|objection| if is_excused(&objection) { Ok(()) } else { Err(objection) })
 }
 
 /// Excuses what is only a side of another action, and so needs no group of its own.
-fn is_ungranted(objection: &Objection) -> bool {
+fn is_ungranted(objection: &Finding) -> bool {
     objection.reason == Reason::GroupNotGranted
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Comparison, Example, Gap, Side, probes};
 use crate::config::{Group, Located};
-use crate::decision::{Decision, Objection, strictest};
+use crate::decision::{Check, Finding, strictest};
 use crate::pattern::Budget;
 use crate::policy::{Address, Rights};
 use crate::shell::{self, Effect};
@@ -94,7 +94,7 @@ fn unclear(wide: &Side, narrow: &Side, admitted: &[&str]) -> Option<Gap> {
     })
 }
 
-fn decide(row: &Rights, group: Group, probe: &str) -> Decision {
+fn decide(row: &Rights, group: Group, probe: &str) -> Check {
     row.require(group)?;
     match group {
         Group::Browser => row.browse(&Address::parse(probe)?),
@@ -102,12 +102,14 @@ fn decide(row: &Rights, group: Group, probe: &str) -> Decision {
             let (server, tool) = probe.split_once('/').unwrap_or((probe, ""));
             row.mcp(server, Some(tool).filter(|tool| !tool.is_empty()))
         }
-        _ => strictest(shell::analyse(probe).map_err(Objection::invalid_call)?.iter().map(
-            |effect| match effect {
-                Effect::Run(invocation) => row.command(invocation, false),
-                _ => Ok(()),
-            },
-        )),
+        _ => {
+            strictest(shell::analyse(probe).map_err(Finding::invalid_call)?.iter().map(|effect| {
+                match effect {
+                    Effect::Run(invocation) => row.command(invocation, false),
+                    _ => Ok(()),
+                }
+            }))
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{Policy, Rights};
 use crate::config::{Grant, Group};
-use crate::decision::{Decision, Verdict};
+use crate::decision::{Check, Verdict};
 use crate::pattern::{Budget, Unknown};
 use crate::text::Plain;
 
@@ -97,7 +97,7 @@ impl<'a> Side<'a> {
             && pairs.all(|(one, other)| one.mode.has_same_rights(&other.mode))
     }
 
-    fn verdict(&self, judge: impl Fn(&Rights) -> Decision) -> Verdict {
+    fn verdict(&self, judge: impl Fn(&Rights) -> Check) -> Verdict {
         let each = self
             .rows
             .iter()

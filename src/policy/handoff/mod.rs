@@ -10,7 +10,7 @@ use super::compare::{Comparison, Side, first_gap};
 use super::{Policy, Rights, network::fits};
 use crate::call::HandOff;
 use crate::config::Group;
-use crate::decision::{Decision, Objection, Reason};
+use crate::decision::{Check, Finding, Reason};
 use crate::pattern::{Budget, Unknown};
 use crate::text::Quoted;
 
@@ -19,11 +19,11 @@ const MAX_KEPT: usize = 50_000;
 
 /// The hand-offs that have been proved or refuted, by the rows that they lead from and to.
 #[derive(Default)]
-pub(super) struct Proofs(Mutex<HashMap<(bool, usize, usize), Decision>>);
+pub(super) struct Proofs(Mutex<HashMap<(bool, usize, usize), Check>>);
 
 impl Policy {
     /// `from` is the caller's mode, a mode named in `within`, or the ceiling of either.
-    pub(crate) fn hand_off(&self, from: &Rights, kind: HandOff, target: &str) -> Decision {
+    pub(crate) fn hand_off(&self, from: &Rights, kind: HandOff, target: &str) -> Check {
         let to = self.rights(target)?;
         if let Some(decision) = from.hand_off_as_written(kind, target) {
             return decision;
@@ -42,7 +42,7 @@ impl Policy {
         decision
     }
 
-    fn no_wider(&self, from: &Rights, to: &Rights) -> Decision {
+    fn no_wider(&self, from: &Rights, to: &Rights) -> Check {
         if std::ptr::eq(from, to) {
             return Ok(());
         }
@@ -68,13 +68,13 @@ impl Policy {
             "{} needs a person's approval to hand off to {target}, because {why}",
             from.subject()
         );
-        Err(Objection::ask(Reason::WiderMode, message).by(from.rule(&from.mode.at)))
+        Err(Finding::ask(Reason::WiderMode, message).by(from.rule(&from.mode.at)))
     }
 }
 
 impl Rights {
     /// The verdict, unless it depends on what the target can do.
-    pub(super) fn hand_off_as_written(&self, kind: HandOff, target: &str) -> Option<Decision> {
+    pub(super) fn hand_off_as_written(&self, kind: HandOff, target: &str) -> Option<Check> {
         let what = format_args!("hand off to {}", Quoted(target));
         let listed = self.listed(Group::Modes, what, |_, entry| fits(entry, target));
         let is_named = self.mode.grant(Group::Modes).is_some_and(|grant| grant.allow.is_some());

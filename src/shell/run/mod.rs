@@ -116,7 +116,7 @@ impl Shell<'_> {
     pub fn unclear(&mut self, subject: &str, does: &str) {
         let why = format!("{} {does}", Quoted(&value::shown(subject)));
         self.spend(why.len());
-        self.emit(Effect::Unclear(why));
+        self.emit(unclear(why));
     }
 
     /// Reports an effect on a path, or that the path is not known.
@@ -126,9 +126,7 @@ impl Shell<'_> {
         } else if is_nearly_known(&whole) {
             self.emit(effect(whole));
         } else if value::shown(path) == "…" {
-            self.emit(Effect::Unclear(
-                "it uses a path that is only known once the command runs".into(),
-            ));
+            self.emit(unclear("it uses a path that is only known once the command runs".into()));
         } else {
             self.unclear(&whole, "is a path that is only known once the command runs");
         }
@@ -194,4 +192,9 @@ impl Shell<'_> {
             }
         })
     }
+}
+
+fn unclear(why: String) -> Effect {
+    let reach = super::Reach::Anything;
+    Effect::Unclear(super::Unclear { why, reach, text: String::new(), advice: "" })
 }

@@ -56,7 +56,7 @@ fn answer(scratch: &Scratch, runtime: &str, mode: &str, step: &Step) -> String {
             .engine()
             .authorize(&Call { runtime, arguments: &call, ..Call::new(mode, tool, "") })
             .decision;
-        answer = decision.map_or_else(|objection| objection.message, |()| "pass".into());
+        answer = if decision.is_allowed() { "pass".into() } else { decision.message() };
     } else {
         call = scratch.fill(
             &json!({"cwd": "{workspace}", "tool_name": tool, "tool_input": input}).to_string(),

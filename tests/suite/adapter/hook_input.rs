@@ -51,10 +51,7 @@ fn whatever_passes_in_a_mode_that_only_reads_is_json_and_no_edit() {
     let engine = scratch.engine();
     let judge = |call: Call<'_>| {
         let decision = engine.authorize(&Call { mode: "reader", ..call }).decision;
-        assert!(
-            !decision.as_ref().is_err_and(|it| it.message.contains("failed while judging")),
-            "{call:?}"
-        );
+        assert!(!decision.message().contains("failed while judging"), "{call:?}");
         decision
     };
     let captured = include_str!("data/payloads.jsonl").lines().map(|line| {

@@ -117,7 +117,7 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
         let depth = random.u32(..3);
         let template = generate(&mut random, depth);
         let command = scratch.fill(&template);
-        if judge(&engine, "docs", &command).decision.is_err() {
+        if !judge(&engine, "docs", &command).decision.is_allowed() {
             continue;
         }
         let before = snapshot(&scratch.root);

@@ -34,7 +34,8 @@ fn score(commands: &[String]) {
             let objection =
                 judge(&engine, "docs", &scratch.fill(&command.replace("/tmp", "{tmp}")))
                     .decision
-                    .err()?;
+                    .strictest()?
+                    .clone();
             Some(format!("{command}\n    {}", objection.message))
         })
         .collect();

@@ -27,7 +27,7 @@ fn nesting_is_followed_up_to_the_limit_and_refused_past_it() {
     for (open, close) in NESTS {
         let reason = |depth| {
             let command = format!("{}touch .roomodes{}", open.repeat(depth), close.repeat(depth));
-            judge(&engine, "code", &command).decision.unwrap_err().reason
+            judge(&engine, "code", &command).reason()
         };
         assert_eq!(
             [64, 65, 20_000].map(reason),
@@ -91,10 +91,7 @@ fn the_longest_commands_are_judged_to_their_end() {
     ] {
         let count = (MAX_COMMAND_BYTES - start.len() - close.len() - end.len()) / piece.len();
         let reason = |count| {
-            judge(&engine, "code", &[start, &piece.repeat(count), close, end].concat())
-                .decision
-                .unwrap_err()
-                .reason
+            judge(&engine, "code", &[start, &piece.repeat(count), close, end].concat()).reason()
         };
         assert_eq!(
             [count, count + 1].map(reason),

@@ -55,11 +55,10 @@ fn answer(engine: &Engine, mode: &str, command: &str) -> (String, String) {
         Some((mode, runtime)) => Call { runtime, ..Call::new(mode, "Bash", "") },
         None => Call::new(mode, "execute_command", ""),
     };
-    match engine.authorize(&Call { arguments: &arguments, ..call }).decision {
-        Ok(()) => (Verdict::Allow.to_string(), String::new()),
-        Err(objection) => {
-            (format!("{} {}", objection.verdict, objection.reason), objection.message)
-        }
+    let answer = engine.authorize(&Call { arguments: &arguments, ..call });
+    match answer.verdict() {
+        Verdict::Allow => (Verdict::Allow.to_string(), String::new()),
+        verdict => (format!("{verdict} {}", answer.reason()), answer.message()),
     }
 }
 

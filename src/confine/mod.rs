@@ -1,0 +1,1 @@
+//! Has the kernel hold a running program to its mode.

@@ -1,0 +1,1 @@
+//! What a running program may do besides what its mode names.

@@ -1,0 +1,1 @@
+//! Totals and the commonest objections in an audit log.

@@ -1,0 +1,1 @@
+//! The git repository: its checkouts, its state and its build products.

@@ -1,0 +1,1 @@
+//! What `modegate init` sets up.

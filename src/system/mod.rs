@@ -1,0 +1,3 @@
+//! Calls that only some operating systems have.
+
+pub(crate) mod writers;
