@@ -16,7 +16,7 @@ use crate::engine::{Engine, audit::AuditLog};
 use crate::input::read_within;
 use crate::text::PlainPath;
 use crate::wire::Address;
-use crate::workspace::{Options, root_above};
+use crate::workspace::{Options, policy_root};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policy")]
@@ -39,6 +39,9 @@ pub(super) struct PolicyFlags {
     /// A folder outside the workspace that may be read without asking; repeatable
     #[arg(long, value_name = "DIR", env = "MODEGATE_ALLOW_READ")]
     pub allow_read: Vec<PathBuf>,
+    /// A folder outside the workspace that may be changed without asking; repeatable
+    #[arg(long, value_name = "DIR", env = "MODEGATE_ALLOW_WRITE")]
+    pub allow_write: Vec<PathBuf>,
 }
 
 impl PolicyFlags {
@@ -65,8 +68,10 @@ impl PolicyFlags {
         options.ceiling.clone_from(&self.ceiling);
         options.tools.clone_from(&self.tools);
         options.allow_read.extend_from_slice(&self.allow_read);
+        options.allow_write.extend_from_slice(&self.allow_write);
         if self.workspace.is_empty()
-            && let Some(root) = root_above(&env::current_dir()?, &options)
+            && let here = env::current_dir()?
+            && let Some(root) = policy_root(&here, &options).filter(|root| *root != here)
         {
             let root = PlainPath(&root);
             let advice = "run this there, or pass --workspace";

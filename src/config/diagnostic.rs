@@ -98,9 +98,10 @@ impl fmt::Display for Diagnostic {
                 let snippet =
                     Snippet::source(before + &after).line_start(*line as usize).annotation(mark);
                 // The renderer counts the column itself, which is wrong for a trimmed line.
-                match is_whole {
-                    true => title.element(snippet.path(harmless(file))),
-                    false => title.element(origin).element(snippet),
+                if is_whole {
+                    title.element(snippet.path(harmless(file)))
+                } else {
+                    title.element(origin).element(snippet)
                 }
             }
             _ => title.element(origin),

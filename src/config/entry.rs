@@ -26,6 +26,11 @@ pub(super) struct Defaults<'a> {
     pub role: &'a str,
 }
 
+/// Whether a value asks for nothing.
+fn is_unset(value: &Node) -> bool {
+    value.is_null() || value.text() == Some("false")
+}
+
 impl Reader<'_> {
     pub fn mode(&mut self, entry: &Node, defaults: Option<Defaults>) -> Option<Mode> {
         self.faults.clear();
@@ -129,6 +134,17 @@ impl Reader<'_> {
             self.misplaced(name, limit, key);
         } else if let Some((limit, key)) = stray::buried_limit(value) {
             self.misplaced(limit, limit, key);
+        } else if stray::inherits(name) && !is_unset(value) {
+            let message = format!("{} would limit nothing: modes do not inherit", Quoted(name));
+            let fix = "write the groups out, or share them through a YAML anchor and `<<`";
+            self.disable(key.start, message, fix);
+        } else if stray::is_foreign_limit(name) && !is_unset(value) {
+            let message = format!("{} is not a key of a mode, so it limits nothing", Quoted(name));
+            let fix = "say it with `groups` and their options, such as `[edit, {deny: [src/]}]`";
+            self.disable(key.start, message, fix);
+        } else if name == "defaultMode" {
+            let fix = "move it to the top of the file, beside `customModes`";
+            self.refuse(key.start, "`defaultMode` inside a mode", fix);
         } else if name == "customModes" {
             self.refuse(
                 key.start,

@@ -2,8 +2,11 @@
 
 use super::reader::{Findings, Reader};
 use super::yaml::{Mark, Node};
-use super::{MAX_FILE_BYTES, MAX_MODES, Mode, SourceFile, agent, decode, pasted, stray};
+use super::{Layer, Located, MAX_FILE_BYTES, MAX_MODES, Mode, SourceFile};
+use super::{agent, decode, is_slug, pasted, stray};
 use crate::text::Quoted;
+
+const KEYS: [&str; 3] = ["customModes", "defaultMode", "$schema"];
 
 pub(super) fn read(file: &SourceFile, findings: &mut Findings) -> Vec<Mode> {
     let mut reader = Reader::new(file, "", findings);
@@ -55,8 +58,13 @@ pub(super) fn read_yaml(
 
 impl Reader<'_> {
     fn modes(&mut self, root: &Node) -> Vec<Mode> {
+        if let Some(slug) = root.get("defaultMode") {
+            self.default_mode(slug);
+        }
+        let mut others = root.pairs().filter(|pair| !KEYS.contains(&pair.0));
         let Some(list) = root.get("customModes") else {
-            if !root.is_null() {
+            let has_only_a_default = root.get("defaultMode").is_some() && others.next().is_none();
+            if !root.is_null() && !has_only_a_default {
                 self.refuse(
                     root.start,
                     "the file has no `customModes`",
@@ -65,7 +73,7 @@ impl Reader<'_> {
             }
             return Vec::new();
         };
-        for (name, key, value) in root.pairs().filter(|pair| pair.0 != "customModes") {
+        for (name, key, value) in others {
             self.key_beside_modes(root, name, key, value);
         }
         match list.list() {
@@ -87,6 +95,24 @@ impl Reader<'_> {
         Vec::new()
     }
 
+    /// A fault here refuses the file, since a hook would otherwise fall back to `code`.
+    fn default_mode(&mut self, node: &Node) {
+        if self.file.layer != Layer::Project {
+            let message = "`defaultMode` counts only in a project's modes file";
+            return self.warn(node.start, message, "move it there");
+        }
+        let Some(slug) = self.typed(node).filter(|slug| is_slug(slug)) else {
+            let fix = "name a mode by its slug, such as `defaultMode: code`";
+            return self.refuse(node.start, "`defaultMode` is not a slug", fix);
+        };
+        let this = Located { value: slug.into_owned(), at: self.position(node.start) };
+        let first = self.findings.default_mode.get_or_insert_with(|| this.clone());
+        if first.value != this.value {
+            let message = format!("{} names another `defaultMode`", first.at);
+            self.refuse(node.start, message, "make them agree, or remove one");
+        }
+    }
+
     fn key_beside_modes(&mut self, root: &Node, name: &str, key: &Node, value: &Node) {
         let is_mode = |node: &Node| node.get("slug").is_some();
         let is_stray = match name {
@@ -103,7 +129,15 @@ impl Reader<'_> {
             let message =
                 format!("{} is outside `customModes`, where it would have no effect", Quoted(name));
             self.refuse(key.start, message, "move it into `customModes`, indented to match");
-        } else if name != "$schema" && !value.is_anchored {
+        } else if value.is_anchored {
+            // It is there to be used through its aliases.
+        } else if stray::resembles(name, "defaultMode") && !name.ends_with('l') {
+            let message = format!("unknown key {}", Quoted(name));
+            self.refuse(key.start, message, "did you mean `defaultMode`?");
+        } else if stray::inherits(name) && value.map().is_none() && !value.is_null() {
+            let message = format!("{} would limit nothing: no other file is read", Quoted(name));
+            self.refuse(key.start, message, "copy the modes here, or use that file as a ceiling");
+        } else {
             self.warn(key.start, format!("unknown key {} is ignored", Quoted(name)), "remove it");
         }
     }

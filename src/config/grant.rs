@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::yaml::{Node, Style};
-use super::{Grant, Group, Located, stray};
+use super::{Grant, Group, List, Located, stray};
 use crate::decision::Verdict;
 use crate::pattern::Pattern;
 use crate::text::Quoted;
@@ -10,12 +10,21 @@ use crate::text::Quoted;
 const ENTRY_FORMS: &str =
     "write a group's name, or a pair such as `- [edit, {fileRegex: '\\.md$'}]`";
 
-pub(super) fn options_of(group: Group) -> &'static [&'static str] {
+/// The keys that a group's options may have.
+pub fn options_of(group: Group) -> &'static [&'static str] {
     match group {
         Group::Read | Group::Edit => &["fileRegex", "ask", "deny", "description"],
-        Group::Command => {
-            &["allow", "ask", "deny", "unclear", "allowedCommands", "deniedCommands", "description"]
-        }
+        Group::Command => &[
+            "allow",
+            "ask",
+            "deny",
+            "unclear",
+            "trust",
+            "products",
+            "allowedCommands",
+            "deniedCommands",
+            "description",
+        ],
         Group::Browser | Group::Mcp | Group::Modes => &["allow", "ask", "deny", "description"],
     }
 }
@@ -109,13 +118,16 @@ impl Reader<'_> {
     }
 
     fn options(&mut self, grant: &mut Grant, options: &Node) {
-        let (group, known) = (grant.group, options_of(grant.group));
+        let group = grant.group;
+        let known = options_of(group);
         for (name, key, value) in options.pairs() {
             match name {
                 _ if !known.contains(&name) => {
                     let message =
                         format!("{} is not an option of the group `{group}`", Quoted(name));
-                    let fix = match stray::limit_meant(name).filter(|meant| known.contains(meant)) {
+                    let similar = known.iter().copied().find(|key| stray::resembles(name, key));
+                    let limit = stray::limit_meant(name).filter(|meant| known.contains(meant));
+                    let fix = match limit.or(similar) {
                         Some(meant) => format!("did you mean `{meant}`?"),
                         None => format!("its options are {}", known.join(", ")),
                     };
@@ -123,10 +135,10 @@ impl Reader<'_> {
                 }
                 "fileRegex" => grant.file_regex = self.file_regex(key, value),
                 "allow" | "allowedCommands" => self.allow(grant, value),
-                "ask" => grant.ask = self.list(group, Verdict::Ask, value),
-                "deny" | "deniedCommands" => {
-                    grant.deny.extend(self.list(group, Verdict::Deny, value))
-                }
+                "ask" => grant.ask = self.list(group, List::Ask, value),
+                "deny" | "deniedCommands" => grant.deny.extend(self.list(group, List::Deny, value)),
+                "trust" => grant.trust = self.list(group, List::Trust, value),
+                "products" => grant.products = self.list(group, List::Products, value),
                 "unclear" => grant.unclear = self.verdict(value),
                 _ if self.swallows_limit(value, options) => {
                     self.disable(
@@ -150,7 +162,7 @@ impl Reader<'_> {
 
     fn allow(&mut self, grant: &mut Grant, list: &Node) {
         // Either list may be meant to narrow the other, so joining them could widen rights.
-        if grant.allow.replace(self.list(grant.group, Verdict::Allow, list)).is_some() {
+        if grant.allow.replace(self.list(grant.group, List::Allow, list)).is_some() {
             self.disable(
                 list.start,
                 format!("the group `{}` has two allow lists", grant.group),

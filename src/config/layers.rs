@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::reader::Findings;
-use super::{Diagnostic, Layer, Mode, Refused, Severity, SourceFile, file, is_slug};
-use crate::text::Quoted;
+use super::{Diagnostic, Layer, Located, Mode, Refused, Severity, SourceFile, file, is_slug};
+use crate::text::{Quoted, nearest};
 
 #[derive(Clone, Debug)]
 pub struct Modes {
@@ -14,17 +14,54 @@ pub struct Modes {
     pub modes: Vec<Mode>,
     /// Warnings, and the errors that disable a mode.
     pub diagnostics: Vec<Diagnostic>,
+    /// The slug that a project's file names as `defaultMode`.
+    pub default_mode: Option<Located<String>>,
 }
 
 impl Modes {
     pub fn get(&self, slug: &str) -> Option<&Mode> {
         self.modes.iter().find(|mode| mode.slug == slug)
     }
+
+    /// Disables each mode that names a file in `ask` or `deny` by its absolute path under one of
+    /// `folders`. A leading `/` is the workspace's root, so such an entry misses its file.
+    pub fn refuse_absolute_entries(&mut self, folders: &[String]) {
+        let is_absolute = |entry: &&Located<String>| {
+            let mut rests = folders.iter().filter_map(|folder| entry.value.strip_prefix(folder));
+            rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        for mode in &mut self.modes {
+            let on_files = mode.grants.iter().filter(|grant| grant.group.acts_on_files());
+            let mut entries = on_files.flat_map(|grant| grant.ask.iter().chain(&grant.deny));
+            let Some(entry) = entries.find(is_absolute) else { continue };
+            let fault = Diagnostic::new(
+                Severity::Error,
+                entry.at.clone(),
+                format!("{} can never match: it is an absolute path", Quoted(&entry.value)),
+                "write a path relative to the workspace root",
+            );
+            mode.disable(fault.summary());
+            self.diagnostics.push(fault);
+        }
+    }
 }
 
 /// The modes of `files`, given in any order of layers, over the built-in ones.
 pub fn load(files: &[SourceFile]) -> Result<Modes, Refused> {
-    merge(files.iter().chain([&SourceFile::builtin()]).collect())
+    let mut modes = merge(files.iter().chain([&SourceFile::builtin()]).collect())?;
+    if let Some(slug) = modes.default_mode.as_ref().filter(|slug| modes.get(&slug.value).is_none())
+    {
+        let known = modes.modes.iter().map(|mode| mode.slug.as_str());
+        let fix = format!("did you mean `{}`?", nearest(&slug.value, known).unwrap_or_default());
+        let message =
+            format!("there is no mode {}, so calls in it are denied", Quoted(&slug.value));
+        modes.diagnostics.push(Diagnostic::new(Severity::Error, slug.at.clone(), message, fix));
+    }
+    Ok(modes)
+}
+
+pub fn load_without_builtin(files: &[SourceFile]) -> Result<Modes, Refused> {
+    merge(files.iter().collect())
 }
 
 /// The modes of one file, without the built-in ones.
@@ -59,7 +96,7 @@ fn merge(mut files: Vec<&SourceFile>) -> Result<Modes, Refused> {
             }
         }
     }
-    let Findings { mut refusals, mut diagnostics, .. } = findings;
+    let Findings { mut refusals, mut diagnostics, default_mode, .. } = findings;
     for index in 0..modes.len() {
         let Some(([.., mode], lower)) = modes.split_at_mut_checked(index + 1) else { continue };
         let layer = seen.get(&mode.slug).map(|found| found.1);
@@ -71,7 +108,7 @@ fn merge(mut files: Vec<&SourceFile>) -> Result<Modes, Refused> {
         }
     }
     if refusals.is_empty() {
-        return Ok(Modes { modes, diagnostics });
+        return Ok(Modes { modes, diagnostics, default_mode });
     }
     refusals.append(&mut diagnostics);
     Err(Refused { diagnostics: refusals })
@@ -109,19 +146,15 @@ fn missed_override(mode: &Mode, meant: &mut Mode) -> Diagnostic {
 /// Why two definitions of a slug in one layer cannot both stand.
 fn clash(first: &Mode, second: &Mode, is_other_brand: bool) -> Option<Diagnostic> {
     let slug = Quoted(&first.slug);
-    let (message, fix) = match is_other_brand {
-        true if first.has_same_rights(second) => return None,
-        true => (
-            format!(
-                "{} and {} give the mode {slug} different rights",
-                first.at.file, second.at.file
-            ),
-            "make them agree, or choose one with --brand",
-        ),
-        false => (
-            format!("the slug {slug} is already used at {}", first.at),
-            "rename or remove one of the two",
-        ),
+    let (message, fix) = if !is_other_brand {
+        let message = format!("the slug {slug} is already used at {}", first.at);
+        (message, "rename or remove one of the two")
+    } else if first.has_same_rights(second) {
+        return None;
+    } else {
+        let files = format!("{} and {}", first.at.file, second.at.file);
+        let message = format!("{files} give the mode {slug} different rights");
+        (message, "make them agree, or choose one with --brand")
     };
     Some(Diagnostic::new(Severity::Error, second.at.clone(), message, fix))
 }

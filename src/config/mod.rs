@@ -5,6 +5,7 @@ mod diagnostic;
 pub mod edit;
 mod entry;
 mod file;
+mod flaw;
 mod grant;
 mod layers;
 mod list;
@@ -17,8 +18,13 @@ mod stray;
 pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Refused, Severity};
-pub use layers::{Modes, load, load_alone};
+pub use grant::options_of;
+pub use layers::{Modes, load, load_alone, load_without_builtin};
+pub use list::{List, check_entry};
 pub use mode::{Grant, Group, Located, Mode, Position, Source, is_slug};
 pub(crate) use pasted::as_typed;
 pub use schema::schema;
-pub use source::{BRANDS, BUILTIN, Layer, MAX_FILE_BYTES, MAX_MODES, NotText, SourceFile, decode};
+pub use source::{
+    BRANDS, BUILTIN, Layer, MAX_FILE_BYTES, MAX_MODES, NotText, OWN_MODES_FILE,
+    RUNTIME_IGNORE_FILES, SourceFile, decode, modes_file_name,
+};

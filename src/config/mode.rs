@@ -4,6 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+use super::List;
 use crate::decision::{Rule, Verdict};
 use crate::pattern::Pattern;
 use crate::text::Plain;
@@ -163,32 +164,43 @@ pub struct Grant {
 
 impl Grant {
     pub fn unlimited(group: Group, at: Position) -> Self {
-        let (ask, deny) = (Vec::new(), Vec::new());
         Self {
             group,
             at,
             file_regex: None,
             description: None,
             allow: None,
-            ask,
-            deny,
+            ask: Vec::new(),
+            deny: Vec::new(),
             unclear: None,
             trust: Vec::new(),
             products: Vec::new(),
         }
     }
 
+    /// A list's entries. An absent `allow` list has none.
+    pub fn list(&self, list: List) -> &[Located<String>] {
+        match list {
+            List::Allow => self.allow.as_deref().unwrap_or_default(),
+            List::Ask => &self.ask,
+            List::Deny => &self.deny,
+            List::Trust => &self.trust,
+            List::Products => &self.products,
+        }
+    }
+
     fn rights(&self) -> impl PartialEq {
-        let lists = [self.allow.as_ref(), Some(&self.ask), Some(&self.deny)].map(|list| {
-            let mut entries: Vec<_> = list?.iter().map(|entry| entry.value.as_str()).collect();
+        let lists = List::ALL.map(|list| {
+            let mut entries: Vec<&str> = self.list(list).iter().map(AsRef::as_ref).collect();
             // Order counts only where a pattern takes back an earlier one.
             if !entries.iter().any(|entry| entry.starts_with('!')) {
                 entries.sort_unstable();
                 entries.dedup();
             }
-            Some(entries)
+            entries
         });
-        (self.file_regex.as_ref().map(|regex| regex.value.as_str()), lists, self.unclear)
+        let regex = self.file_regex.as_ref().map(|regex| regex.value.as_str());
+        (regex, self.allow.is_some(), lists, self.unclear)
     }
 
     /// Whether the verdict depends on what a call acts on.

@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::Arc};
 use foldhash::HashMap;
 
 use super::yaml::{Mark, Node};
-use super::{Diagnostic, MAX_MODES, Position, Severity, SourceFile, pasted};
+use super::{Diagnostic, Located, MAX_MODES, Position, Severity, SourceFile, pasted};
 use crate::pattern::Pattern;
 
 /// Bounds the memory that a file of nothing but faults can take.
@@ -19,6 +19,7 @@ pub(super) struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     /// Equal patterns are checked, and later compiled, once.
     pub patterns: HashMap<String, Pattern>,
+    pub default_mode: Option<Located<String>>,
 }
 
 pub(super) struct Reader<'a> {

@@ -35,6 +35,10 @@ fn option(group: Group, name: &str) -> Value {
         "allow" | "allowedCommands" => {
             list(&format!("{entries} that are allowed. What no list names is denied."))
         }
+        "trust" => list("Commands that run unconfined and are never unclear."),
+        "products" => {
+            list("Gitignore patterns for further build products, which programs may change.")
+        }
         "ask" => list(&format!("{entries} that need a person's approval.")),
         "deny" | "deniedCommands" => list(&format!("{entries} that are denied.")),
         _ => text("What the limits are for. Shown with a denial."),
@@ -85,7 +89,10 @@ pub fn schema() -> Value {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Custom modes",
         "type": "object",
-        "required": ["customModes"],
-        "properties": {"customModes": {"type": "array", "maxItems": MAX_MODES, "items": mode}},
+        "anyOf": [{"required": ["customModes"]}, {"required": ["defaultMode"]}],
+        "properties": {
+            "defaultMode": filled("The slug of the mode that a hook uses when no other is chosen."),
+            "customModes": {"type": "array", "maxItems": MAX_MODES, "items": mode},
+        },
     })
 }

@@ -4,8 +4,28 @@ use std::{borrow::Cow, sync::Arc};
 
 use super::Source;
 
-/// The forks whose files are read. A brand names `.{brand}modes`, `.{brand}ignore` and `.{brand}/`.
-pub const BRANDS: [&str; 5] = ["roo", "kilocode", "vjsp", "sypha", "nexgile"];
+/// Whose files are read: modegate's own, then Roo Code's and its forks'. A brand names a modes
+/// file, `.{brand}ignore` and `.{brand}/`.
+pub const BRANDS: [&str; 6] = ["modegate", "roo", "kilocode", "vjsp", "sypha", "nexgile"];
+
+pub const OWN_MODES_FILE: &str = "modegate.yaml";
+
+/// The name of a brand's modes file in the workspace root.
+pub fn modes_file_name(brand: &str) -> String {
+    if brand == "modegate" { OWN_MODES_FILE.into() } else { format!(".{brand}modes") }
+}
+
+/// An ignore file that hides files from one runtime only.
+pub struct RuntimeIgnoreFile {
+    pub name: &'static str,
+    pub runtime: &'static str,
+}
+
+pub const RUNTIME_IGNORE_FILES: [RuntimeIgnoreFile; 3] = [
+    RuntimeIgnoreFile { name: ".claudeignore", runtime: "claude-code" },
+    RuntimeIgnoreFile { name: ".cursorignore", runtime: "cursor" },
+    RuntimeIgnoreFile { name: ".geminiignore", runtime: "gemini" },
+];
 
 /// What stands for a file's name in the position of a built-in mode.
 pub const BUILTIN: &str = "built-in";
@@ -19,7 +39,7 @@ pub const MAX_MODES: usize = 10_000;
 /// Highest first. The highest layer that names a slug replaces it whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
-    /// `.{brand}modes` in the workspace root.
+    /// `modegate.yaml` or `.{brand}modes` in the workspace root.
     Project,
     /// `.nexgile/agents/*.md` in the workspace.
     ProjectAgent,
@@ -41,7 +61,7 @@ impl Layer {
 }
 
 /// A modes or agent file, as read from disk.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
     pub layer: Layer,
     /// How messages name the file: relative to the workspace if it is inside, else absolute.

@@ -48,6 +48,30 @@ pub(super) fn limit_meant(key: &str) -> Option<&'static str> {
     }
 }
 
+/// Whether `key` asks for another mode's or file's limits to be taken over.
+pub(super) fn inherits(key: &str) -> bool {
+    let folded = fold(key);
+    let starts = ["extend", "inherit", "derive", "basedon", "basemode", "parentmode", "mixin"];
+    let whole = ["base", "parent", "from", "include", "includes", "import", "imports", "ref"];
+    // `extendedThinking` and the like are settings for a model.
+    starts.iter().any(|start| folded.starts_with(start)) && !folded.starts_with("extended")
+        || whole.contains(&folded.as_str())
+        || resembles(key, "extends")
+        || resembles(key, "inherits")
+}
+
+/// Whether `key` is how another tool limits an agent, such as `disallowedTools` or `readOnly`.
+pub(super) fn is_foreign_limit(key: &str) -> bool {
+    let folded = fold(key);
+    let verbs = [
+        "allow", "deny", "denied", "disallow", "block", "forbid", "exclude", "restrict", "disable",
+    ];
+    let objects = ["tools", "paths", "files", "dirs", "directories", "folders", "domains", "hosts"];
+    let limits_something = verbs.iter().any(|verb| folded.starts_with(verb))
+        && objects.iter().any(|object| folded.ends_with(object));
+    limits_something || matches!(folded.as_str(), "readonly" | "permission" | "permissionmode")
+}
+
 /// The first key at any depth that can only be a limit. `allow` and the like are too common to tell.
 pub(super) fn buried_limit<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n Node<'a>)> {
     // An anchored value is there to be used through its aliases.
@@ -55,10 +79,8 @@ pub(super) fn buried_limit<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n N
         return None;
     }
     let is_limit = |name: &str| LIMITS.iter().take(4).any(|limit| limit.eq_ignore_ascii_case(name));
-    let in_map =
-        node.pairs().find_map(|(name, key, value)| match is_limit(name) && !value.is_anchored {
-            true => Some((name, key)),
-            false => buried_limit(value),
-        });
+    let in_map = node.pairs().find_map(|(name, key, value)| {
+        if is_limit(name) && !value.is_anchored { Some((name, key)) } else { buried_limit(value) }
+    });
     in_map.or_else(|| node.list()?.iter().find_map(buried_limit))
 }

@@ -9,7 +9,7 @@ use std::{
 use serde::Deserialize;
 
 use super::{ManageError, swap};
-use crate::config::{MAX_FILE_BYTES, Mode, Source, decode};
+use crate::config::{MAX_FILE_BYTES, Mode, Source, decode, modes_file_name};
 use crate::input::{if_present, read_up_to};
 use crate::policy::Policy;
 use crate::text::PlainPath;
@@ -42,13 +42,11 @@ impl Bounds<'_> {
     fn admit(&self, target: &Path) -> Result<(), &'static str> {
         let relative =
             target.strip_prefix(self.within).map_err(|_| "it is a link to a place outside")?;
-        match self
-            .policy
-            .is_some_and(|policy| policy.hides(&relative.to_string_lossy(), target.is_dir()))
-        {
-            true => Err("it is a link to a hidden file"),
-            false => Ok(()),
+        let relative = relative.to_string_lossy();
+        if self.policy.is_some_and(|policy| policy.hidden("").hides(&relative, target.is_dir())) {
+            return Err("it is a link to a hidden file");
         }
+        Ok(())
     }
 }
 
@@ -69,7 +67,9 @@ impl Rules {
         policy: &Policy,
     ) -> Result<Self, ManageError> {
         let mut brands: Vec<_> = options.brands().collect();
-        brands.sort_by_key(|brand| !mode.at.file.contains(&format!(".{brand}")));
+        brands.sort_by_key(|brand| {
+            *mode.at.file != modes_file_name(brand) && !mode.at.file.contains(&format!(".{brand}"))
+        });
         let home = options.home.as_ref().and_then(|home| home.canonicalize().ok());
         let workspace = (mode.source != Source::Global).then_some((root, Some(policy)));
         let home =

@@ -111,14 +111,18 @@ impl<'a> Store<'a> {
 
     /// The brand that the workspace already uses, else the first.
     pub(super) fn brand(&self) -> &'static str {
-        let used = |kind| {
-            self.options.brands().find(|brand| self.root.join(format!(".{brand}{kind}")).exists())
-        };
-        ["modes", "", "ignore"]
-            .into_iter()
-            .find_map(used)
-            .or(self.options.brands().next())
-            .unwrap_or_default()
+        self.used_brand().or(self.options.brands().next()).unwrap_or_default()
+    }
+
+    pub(super) fn used_brand(&self) -> Option<&'static str> {
+        let names: [fn(&str) -> String; 3] = [
+            config::modes_file_name,
+            |brand| format!(".{brand}"),
+            |brand| format!(".{brand}ignore"),
+        ];
+        names.into_iter().find_map(|name| {
+            self.options.brands().find(|brand| self.root.join(name(brand)).exists())
+        })
     }
 
     /// The modes file for `slug`: the one that has it, else the usual one, which need not exist yet.
@@ -129,7 +133,7 @@ impl<'a> Store<'a> {
         }
         let (layer, path, name) = match level {
             Level::Project => {
-                let name = format!(".{}modes", self.brand());
+                let name = config::modes_file_name(self.brand());
                 (Layer::Project, self.root.join(&name), name)
             }
             Level::Global => {

@@ -14,7 +14,7 @@ use super::swap::{self, Swap};
 use super::{Change, Level, ManageError, Rules, Store};
 use crate::analysis::{Diff, diff};
 use crate::config::edit::{self, Entry};
-use crate::config::{Diagnostic, Mode, Modes, Refused, SourceFile, yaml};
+use crate::config::{Diagnostic, Mode, Modes, Refused, SourceFile, modes_file_name, yaml};
 use crate::input::if_present;
 use crate::policy::Policy;
 
@@ -91,7 +91,7 @@ pub struct Plan {
 
 impl Import {
     pub fn read(file: &SourceFile, level: Level) -> Result<Self, ManageError> {
-        let Modes { modes, diagnostics } = load_alone(file)?;
+        let Modes { modes, diagnostics, .. } = load_alone(file)?;
         if modes.is_empty() {
             return Err(ManageError::NothingToImport(file.name.to_string()));
         } else if modes.iter().any(|mode| mode.error.is_some()) {
@@ -152,20 +152,18 @@ impl Import {
                 self.modes.iter().any(|mode| folder.join(format!("rules-{}", mode.slug)).exists())
             };
             let folder = |brand| home.join(format!(".{brand}"));
-            return Ok(store
-                .options
-                .brands()
-                .map(folder)
-                .find(has_rules)
-                .unwrap_or_else(|| folder(store.brand())));
+            // The global modes file may be Roo Code's, which looks for their rules in its own folder.
+            let brand = store.used_brand().or(store.options.brand).unwrap_or("roo");
+            let with_rules = store.options.brands().map(folder).find(has_rules);
+            return Ok(with_rules.unwrap_or_else(|| folder(brand)));
         }
-        let folder = store.root.join(modes_file.trim_end_matches("modes"));
-        match folder.canonicalize().is_ok_and(|real| !real.starts_with(store.root)) {
-            true => Err(ManageError::at(&folder)(io::Error::other(
-                "it is a link that leaves the workspace",
-            ))),
-            false => Ok(folder),
+        let brand = store.options.brands().find(|brand| modes_file_name(brand) == modes_file);
+        let folder = store.root.join(format!(".{}", brand.unwrap_or_else(|| store.brand())));
+        if folder.canonicalize().is_ok_and(|real| !real.starts_with(store.root)) {
+            let cause = io::Error::other("it is a link that leaves the workspace");
+            return Err(ManageError::at(&folder)(cause));
         }
+        Ok(folder)
     }
 }
 

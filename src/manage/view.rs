@@ -41,7 +41,7 @@ pub struct ModeView<'a> {
     pub description: Option<&'a str>,
     pub when_to_use: Option<&'a str>,
     pub groups: Vec<GrantView<'a>>,
-    /// Those that the mode and the ceiling both let through, at least with some arguments.
+    /// Those that the mode and its bounds all let through, at least with some arguments.
     pub tools: Vec<&'a str>,
     pub defined_at: String,
     pub overrides: Vec<String>,
@@ -71,11 +71,10 @@ impl<'a> ModeView<'a> {
     }
 
     fn brief(policy: &'a Policy, mode: &'a Mode, tools: &[(&'a str, &Tool)]) -> Self {
-        let ceiling = policy.ceiling(&mode.slug).ok().filter(|_| mode.error.is_none());
+        let bounds = policy.bounds(&mode.slug).ok().filter(|_| mode.error.is_none());
         let may_use = |(_, tool): &&(&str, &Tool)| {
-            ceiling.is_some_and(|ceiling| {
-                has_use_for(mode, tool)
-                    && ceiling.is_none_or(|ceiling| has_use_for(&ceiling.mode, tool))
+            bounds.as_ref().is_some_and(|bounds| {
+                has_use_for(mode, tool) && bounds.iter().all(|bound| has_use_for(&bound.mode, tool))
             })
         };
         let place =
@@ -133,6 +132,10 @@ pub struct GrantView<'a> {
     pub deny: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unclear: Option<Verdict>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trust: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub products: Vec<&'a str>,
 }
 
 impl<'a> GrantView<'a> {
@@ -147,6 +150,8 @@ impl<'a> GrantView<'a> {
             ask: values(&grant.ask),
             deny: values(&grant.deny),
             unclear: grant.unclear,
+            trust: values(&grant.trust),
+            products: values(&grant.products),
         }
     }
 }
@@ -164,6 +169,8 @@ impl fmt::Display for GrantView<'_> {
             list("ask", &self.ask),
             list("deny", &self.deny),
             self.unclear.map(|verdict| format!("unclear: {verdict}")),
+            list("trust", &self.trust),
+            list("products", &self.products),
         ];
         match limits.into_iter().flatten().collect::<Vec<_>>().join("; ").as_str() {
             "" => self.group.fmt(f),

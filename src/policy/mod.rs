@@ -12,37 +12,32 @@ mod network;
 mod protected;
 mod rights;
 mod sources;
-
-use foldhash::HashMap;
+mod table;
 
 pub use cache::Caching;
 pub(crate) use cache::{HITS, MISSES};
 pub use compare::Example;
 pub(crate) use compare::Side;
 pub use files::FileUse;
+pub use hidden::{Hidden, HidingLine};
 pub(crate) use network::Address;
 pub(crate) use protected::is_protected;
 pub use rights::Rights;
-pub use sources::{Sources, TextFile};
+pub use sources::{Sources, TextFile, WorktreeFiles};
 
-use self::{cache::DecisionCache, hidden::IgnoreFile};
+use self::{cache::DecisionCache, hidden::IgnoreFile, table::Tables};
 use crate::call::Catalogue;
-use crate::config::{self, Diagnostic, Mode, Refused};
-use crate::decision::{Finding, Reason, Revision};
-use crate::text::{Plain, Quoted, nearest};
-
-/// The ceiling's mode for every slug that it does not name.
-const DEFAULT_CEILING: &str = "default";
+use crate::config::{Diagnostic, Mode, Refused};
+use crate::decision::{Finding, Revision};
+use crate::text::Plain;
 
 /// Everything that decides a call, apart from the files that the call touches. Immutable, and equal
 /// for equal [`Sources`], so workspaces can share one.
 pub struct Policy {
     revision: Revision,
-    modes: Table,
-    ceiling: Option<Table>,
+    tables: Tables,
     ignore_files: Vec<IgnoreFile>,
     catalogue: Catalogue,
-    diagnostics: Vec<Diagnostic>,
     cache: DecisionCache,
     hand_offs: handoff::Proofs,
 }
@@ -63,29 +58,6 @@ impl PolicyError {
     }
 }
 
-struct Table {
-    rights: Vec<Rights>,
-    by_slug: HashMap<Box<str>, usize>,
-}
-
-impl Table {
-    fn new(modes: Vec<Mode>, is_ceiling: bool) -> Self {
-        let by_slug = modes
-            .iter()
-            .enumerate()
-            .map(|(index, mode)| (mode.slug.as_str().into(), index))
-            .collect();
-        let rights =
-            modes.into_iter().enumerate().map(|(index, mode)| Rights::new(mode, index, is_ceiling));
-        Self { rights: rights.collect(), by_slug }
-    }
-
-    #[inline]
-    fn get(&self, slug: &str) -> Option<&Rights> {
-        self.rights.get(*self.by_slug.get(slug)?)
-    }
-}
-
 impl Policy {
     /// Checks every file now. Each matcher is built when a call first needs it.
     pub fn compile(sources: &Sources) -> Result<Self, PolicyError> {
@@ -94,12 +66,7 @@ impl Policy {
 
     /// For a caller that has the digest of `sources` already.
     pub(crate) fn compile_as(digest: blake3::Hash, sources: &Sources) -> Result<Self, PolicyError> {
-        let config::Modes { modes, mut diagnostics } = config::load(&sources.modes)?;
-        let ceiling =
-            sources.ceiling.as_ref().map(config::load_alone).transpose()?.map(|ceiling| {
-                diagnostics.extend(ceiling.diagnostics);
-                Table::new(ceiling.modes, true)
-            });
+        let tables = Tables::compile(sources)?;
         let catalogue = match &sources.tools {
             Some(file) => Catalogue::with_tools_file(&file.text()?)
                 .map_err(|cause| PolicyError::file(&file.name, cause))?,
@@ -107,11 +74,9 @@ impl Policy {
         };
         Ok(Self {
             revision: digest.into(),
-            modes: Table::new(modes, false),
-            ceiling,
-            ignore_files: sources.ignores.iter().map(IgnoreFile::new).collect::<Result<_, _>>()?,
+            tables,
+            ignore_files: IgnoreFile::all(sources)?,
             catalogue,
-            diagnostics,
             ..Self::of_modes(Vec::new())
         })
     }
@@ -120,11 +85,9 @@ impl Policy {
     pub fn of_modes(modes: Vec<Mode>) -> Self {
         Self {
             revision: Revision::NONE,
-            modes: Table::new(modes, false),
-            ceiling: None,
+            tables: Tables::of_modes(modes),
             ignore_files: Vec::new(),
             catalogue: Catalogue::default(),
-            diagnostics: Vec::new(),
             cache: DecisionCache::new(Caching::Costly),
             hand_offs: handoff::Proofs::default(),
         }
@@ -145,53 +108,40 @@ impl Policy {
 
     /// Warnings, and the faults of disabled modes.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        &self.tables.diagnostics
+    }
+
+    /// The slug that the project's modes file names as `defaultMode`.
+    pub fn default_mode(&self) -> Option<&str> {
+        self.tables.default_mode.as_deref()
     }
 
     /// Every mode, disabled ones too.
     pub fn modes(&self) -> &[Rights] {
-        &self.modes.rights
+        self.tables.own.rows()
     }
 
-    pub(crate) fn ceiling_modes(&self) -> &[Rights] {
-        self.ceiling.as_ref().map_or(&[], |ceiling| &ceiling.rights)
+    /// The modes of the ceilings, and a worktree's own.
+    pub(crate) fn bounding_modes(&self) -> impl Iterator<Item = &Rights> {
+        self.tables.bounding_rows()
     }
 
     /// A mode, even if it is disabled.
-    #[inline]
     pub fn mode(&self, slug: &str) -> Option<&Rights> {
-        self.modes.get(slug)
+        self.tables.own.get(slug)
     }
 
     /// A working mode.
-    #[inline]
     pub fn rights(&self, slug: &str) -> Result<&Rights, Box<Finding>> {
-        self.modes.get(slug).ok_or_else(|| self.unknown_mode(slug))?.working()
+        self.mode(slug).ok_or_else(|| self.tables.unknown_mode(slug))?.working()
     }
 
-    /// What the operator lets a mode do at most, if there is a ceiling.
-    #[inline]
+    /// What a call in this mode must pass besides: each ceiling, and a worktree's version of it.
+    pub fn bounds(&self, slug: &str) -> Result<Vec<&Rights>, Box<Finding>> {
+        self.tables.bounds(slug)
+    }
+
     pub fn ceiling(&self, slug: &str) -> Result<Option<&Rights>, Box<Finding>> {
-        let Some(ceiling) = &self.ceiling else { return Ok(None) };
-        let rights = ceiling.get(slug).or_else(|| ceiling.get(DEFAULT_CEILING)).ok_or_else(|| {
-            let slug = Quoted(slug);
-            let message = format!(
-                "The operator's ceiling has no mode {slug} and no \"default\", so it grants nothing."
-            );
-            Finding::deny(Reason::UnknownMode, message)
-        })?;
-        rights.working().map(Some)
-    }
-
-    #[cold]
-    fn unknown_mode(&self, slug: &str) -> Box<Finding> {
-        if slug.is_empty() {
-            return Finding::invalid_call("no mode is named");
-        }
-        let nearest = nearest(slug, self.modes().iter().map(|rights| rights.mode.slug.as_str()))
-            .unwrap_or_default();
-        let message =
-            format!("There is no mode {}. Did you mean {}?", Quoted(slug), Quoted(nearest));
-        Finding::deny(Reason::UnknownMode, message)
+        Ok(self.bounds(slug)?.first().copied())
     }
 }

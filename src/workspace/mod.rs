@@ -19,8 +19,7 @@ pub(crate) use resolve::{Kind, Reading};
 pub use spelling::{MAX_PATH_BYTES, PathError, plain_path};
 pub(crate) use spelling::{collapse, join, under};
 pub(crate) use steering::Steering;
-pub(crate) use survey::root_above;
-pub use survey::{PolicyFile, Role, Survey};
+pub use survey::{PolicyFile, Role, Survey, policy_root};
 pub(crate) use walk::{Walk, WalkError};
 
 /// Runs slow work. Inside the server, the thread's other calls move to another thread meanwhile.

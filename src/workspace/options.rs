@@ -1,11 +1,16 @@
 //! Where policy is looked for.
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::{env, path::PathBuf};
+
+use etcetera::base_strategy::{BaseStrategy, Xdg, choose_native_strategy};
 
 use crate::config::BRANDS;
+
+const SYSTEM_FOLDER: &str = "/etc/modegate";
+
+/// The VS Code extensions whose global modes are read: Roo Code, Kilo Code and Zoo Code.
+const EXTENSIONS: [&str; 3] =
+    ["rooveterinaryinc.roo-cline", "kilocode.kilo-code", "zoocodeorganization.zoo-code"];
 
 /// The default holds nothing from the environment; see [`Options::from_environment`].
 #[derive(Clone, Debug, Default)]
@@ -16,7 +21,12 @@ pub struct Options {
     pub global_folders: Vec<PathBuf>,
     /// Read only this brand's files.
     pub brand: Option<&'static str>,
+    /// A modes file that every call must also pass. Every call is denied while it is missing.
     pub ceiling: Option<PathBuf>,
+    /// Further ceilings, each of which applies if it exists.
+    pub default_ceilings: Vec<PathBuf>,
+    /// Every call is denied while one of these policy files is missing or empty.
+    pub required: Vec<PathBuf>,
     pub tools: Option<PathBuf>,
     /// Folders outside the workspace that may be read without asking.
     pub allow_read: Vec<PathBuf>,
@@ -26,36 +36,20 @@ pub struct Options {
     pub temporary_folders: Vec<PathBuf>,
     /// Where modegate keeps what it remembers between runs.
     pub state_folder: Option<PathBuf>,
-    /// Files that no call may change, besides the ceiling and the tools file.
+    /// Files that no call may change, besides the ceilings and the tools file.
     pub guarded: Vec<PathBuf>,
 }
 
 impl Options {
     /// The current folder as the workspace, and this user's usual folders.
     pub fn from_environment() -> Self {
-        let config = user_folder("XDG_CONFIG_HOME", ".config");
-        let editor = match cfg!(target_os = "macos") {
-            true => env::home_dir().map(|home| home.join("Library/Application Support")),
-            false => config.clone(),
-        };
-        let extensions = ["rooveterinaryinc.roo-cline", "kilocode.kilo-code"]
-            .into_iter()
-            .filter_map(|extension| {
-                Some(
-                    editor
-                        .as_ref()?
-                        .join("Code/User/globalStorage")
-                        .join(extension)
-                        .join("settings"),
-                )
-            });
+        // modegate's own folders are the XDG ones on macOS too.
+        let own = Xdg::new().ok().map(|folders| folders.config_dir().join("modegate"));
+        let ceiling_folders = [PathBuf::from(SYSTEM_FOLDER)].into_iter().chain(own.clone());
         Self {
             workspaces: vec![".".into()],
-            global_folders: config
-                .iter()
-                .map(|config| config.join("modegate"))
-                .chain(extensions)
-                .collect(),
+            global_folders: own.into_iter().chain(extension_folders()).collect(),
+            default_ceilings: ceiling_folders.map(|folder| folder.join("ceiling.yaml")).collect(),
             allow_read: vec!["/usr".into(), "/opt".into()],
             home: env::home_dir(),
             temporary_folders: vec![env::temp_dir(), "/tmp".into()],
@@ -70,6 +64,11 @@ impl Options {
         self.global_folders.iter().flat_map(move |folder| names.map(|name| folder.join(name)))
     }
 
+    /// The files that no call may change or create.
+    pub fn guarded_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.guarded.iter().chain(&self.ceiling).chain(&self.default_ceilings).chain(&self.tools)
+    }
+
     pub fn brands(&self) -> impl Iterator<Item = &'static str> {
         let chosen = self.brand;
         BRANDS.into_iter().filter(move |brand| chosen.is_none_or(|chosen| chosen == *brand))
@@ -78,10 +77,13 @@ impl Options {
 
 /// Where modegate keeps what it remembers between runs.
 pub fn state_folder() -> Option<PathBuf> {
-    Some(user_folder("XDG_STATE_HOME", ".local/state")?.join("modegate"))
+    Some(Xdg::new().ok()?.state_dir()?.join("modegate"))
 }
 
-fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
-    let named = env::var_os(variable).filter(|folder| Path::new(folder).is_absolute());
-    named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(under_home)))
+fn extension_folders() -> Vec<PathBuf> {
+    let Ok(folders) = choose_native_strategy() else { return Vec::new() };
+    let settings =
+        if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() };
+    let storage = settings.join("Code/User/globalStorage");
+    EXTENSIONS.map(|extension| storage.join(extension).join("settings")).into()
 }

@@ -28,7 +28,7 @@ impl Steering {
         let own = options.global_files().chain(options.state_folder.clone());
         let mut protected = names(root, policy_files.chain(own).chain(protected_links(root)));
         protected.retain(|name| !name.is_empty() && (name.starts_with('/') || !is_protected(name)));
-        let guarded = options.guarded.iter().chain(&options.ceiling).chain(&options.tools);
+        let guarded = options.guarded_files();
         Self { protected, guarded: names(root, guarded) }
     }
 

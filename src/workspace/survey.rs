@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::Options;
-use crate::config::{Layer, MAX_FILE_BYTES, SourceFile};
+use crate::config::{Layer, MAX_FILE_BYTES, RUNTIME_IGNORE_FILES, SourceFile, modes_file_name};
 use crate::input::{check_size, if_present, read_within};
 use crate::policy::{PolicyError, Sources, TextFile};
 
@@ -72,18 +72,29 @@ impl Survey {
                 .find(|files| !files.is_empty())
                 .unwrap_or_default()
         };
-        let branded = |role, kind, root: &Path| {
-            let names = options.brands().map(|brand| format!(".{brand}{kind}"));
+        let branded = |role, name: fn(&str) -> String, root: &Path| {
+            let names = options.brands().map(name);
             names.filter_map(|name| PolicyFile::find(role, root.join(&name), Some(&name))).collect()
         };
-        let mut files = nearest(&|root| branded(Role::Modes(Layer::Project), "modes", root));
+        let mut files =
+            nearest(&|root| branded(Role::Modes(Layer::Project), modes_file_name, root));
         if options.brands().any(|brand| brand == "nexgile") {
             files.extend(nearest(&|root| agent_files(Layer::ProjectAgent, root)));
             files.extend(options.home.iter().flat_map(|home| agent_files(Layer::HomeAgent, home)));
         }
         let global = |path| PolicyFile::find(Role::Modes(Layer::Global), path, None);
         files.extend(options.global_files().find_map(global));
-        files.extend(nearest(&|root| branded(Role::Ignore, "ignore", root)));
+        files.extend(nearest(&|root| {
+            branded(Role::Ignore, |brand| format!(".{brand}ignore"), root)
+        }));
+        for own in RUNTIME_IGNORE_FILES {
+            let find = |root: &PathBuf| {
+                PolicyFile::find(Role::Ignore, root.join(own.name), Some(own.name))
+            };
+            files.extend(lineage.iter().find_map(find));
+        }
+        let ceiling = |path: &PathBuf| PolicyFile::find(Role::Ceiling, path.clone(), None);
+        files.extend(options.default_ceilings.iter().filter_map(ceiling));
         for (role, path) in [(Role::Ceiling, &options.ceiling), (Role::Tools, &options.tools)] {
             // The operator asked for these, so a missing one is a fault.
             files.extend(
@@ -110,7 +121,7 @@ impl Survey {
                 Role::Modes(layer) => sources.modes.push(SourceFile { layer, name, bytes }),
                 Role::Ignore => sources.ignores.push(TextFile { name, bytes }),
                 Role::Ceiling => {
-                    sources.ceiling = Some(SourceFile { layer: Layer::Global, name, bytes })
+                    sources.ceilings.push(SourceFile { layer: Layer::Global, name, bytes })
                 }
                 Role::Tools => sources.tools = Some(TextFile { name, bytes }),
             }
@@ -159,21 +170,15 @@ impl PolicyFile {
     }
 }
 
-/// The folder above `folder`, in the same git repository, whose policy files `folder` would miss.
-pub(crate) fn root_above(folder: &Path, options: &Options) -> Option<PathBuf> {
+/// The nearest folder at or above `folder`, in the same git repository, that has policy files.
+pub fn policy_root(folder: &Path, options: &Options) -> Option<PathBuf> {
     let has_policy = |folder: &&Path| {
-        let names = options
-            .brands()
-            .flat_map(|brand| ["modes", "ignore"].map(|kind| format!(".{brand}{kind}")));
+        let names =
+            options.brands().flat_map(|brand| [modes_file_name(brand), format!(".{brand}ignore")]);
         names.chain([AGENTS_FOLDER.into()]).any(|name| folder.join(name).symlink_metadata().is_ok())
     };
-    let levels = folder.ancestors().position(|folder| folder.join(".git").exists())?;
-    folder
-        .ancestors()
-        .take(levels + 1)
-        .find(has_policy)
-        .filter(|root| *root != folder)
-        .map(Into::into)
+    let levels = folder.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    folder.ancestors().take(levels + 1).find(has_policy).map(Into::into)
 }
 
 fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {

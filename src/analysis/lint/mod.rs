@@ -103,7 +103,7 @@ pub fn lint(sources: &Sources, rules: &[RulesPath]) -> Vec<Finding> {
         Ok(policy) => policy,
         Err(fault) => return Finding::of_refusal(&fault),
     };
-    let rows = policy.modes().iter().chain(policy.ceiling_modes());
+    let rows = policy.modes().iter().chain(policy.bounding_modes());
     let written: Vec<&Mode> =
         rows.map(|row| &row.mode).filter(|mode| mode.source != Source::Builtin).collect();
     let mut found = regex::check(&written);
@@ -120,7 +120,7 @@ pub fn lint(sources: &Sources, rules: &[RulesPath]) -> Vec<Finding> {
 }
 
 fn with_source_lines(findings: Vec<Finding>, sources: &Sources) -> Vec<Finding> {
-    let modes = sources.modes.iter().chain(&sources.ceiling).map(|file| (&file.name, &file.bytes));
+    let modes = sources.modes_files().map(|file| (&file.name, &file.bytes));
     let files = modes.chain(sources.ignores.iter().map(|file| (&file.name, &file.bytes)));
     let texts: Vec<(_, Cow<str>)> =
         files.map(|(name, bytes)| (name, config::decode(bytes).unwrap_or_default())).collect();

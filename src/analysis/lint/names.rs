@@ -94,9 +94,11 @@ pub fn misnamed_file(name: &str) -> Option<Finding> {
         .iter()
         .find_map(|extension| name.strip_suffix(extension))
         .unwrap_or(name);
-    let known = BRANDS.map(|brand| format!(".{brand}modes"));
+    let known = BRANDS.map(config::modes_file_name);
     let meant = match name {
         "custom_modes.yml" => "custom_modes.yaml",
+        ".modegatemodes" | "modegate.yml" | "modegate.json" | ".modegate.yaml"
+        | ".modegate.yml" => config::OWN_MODES_FILE,
         ".kilomodes" => ".kilocodemodes",
         _ => known.iter().find(|known| {
             *known != name && strsim::osa_distance(&stem.to_lowercase(), known) <= 1

@@ -46,9 +46,9 @@ impl<'a> Restriction<'a> {
     fn open(&self, policy: &Policy, group: Group) -> Option<Finding> {
         let (mode, path) = (&self.row.mode, Quoted(&self.path));
         let is_open = |grant: &Grant| grant.allow.is_none();
-        let ceiling = policy.ceiling(&mode.slug).ok()?;
+        let bounds = policy.bounds(&mode.slug).ok()?;
         let grant = mode.grant(group).filter(|grant| is_open(grant))?;
-        if ceiling.is_some_and(|ceiling| !ceiling.mode.grant(group).is_some_and(is_open)) {
+        if bounds.iter().any(|bound| !bound.mode.grant(group).is_some_and(is_open)) {
             return None;
         }
         let (check, means, fix) = match group {

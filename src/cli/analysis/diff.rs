@@ -31,9 +31,10 @@ pub(in crate::cli) struct Diff {
 
 impl Diff {
     pub fn run(self) -> Outcome {
-        // One person's global modes could hide a built-in that reappears for everyone else.
+        // One person's global modes or ceilings could hide a built-in that reappears for everyone else.
         let mut options = self.policy.options()?;
         options.home = None;
+        options.default_ceilings.clear();
         options.global_folders = self.policy.global_dir.iter().cloned().collect();
         let root = workspace(&options)?;
         let load = |path| -> Result<_, Box<dyn std::error::Error>> {

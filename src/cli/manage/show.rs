@@ -88,9 +88,10 @@ impl Place {
         if format.json {
             return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&view)?)?);
         }
-        let ceiling = policy
-            .ceiling(slug)
-            .map_or(Some("grants nothing".into()), |ceiling| Some(rights(&ceiling?.mode)));
+        let ceiling = match policy.bounds(slug) {
+            Ok(bounds) => bounds.iter().map(|bound| rights(&bound.mode) + "\n").collect(),
+            Err(_) => "grants nothing".to_owned(),
+        };
         let fields: [(&str, &str); 12] = [
             ("Mode", view.slug),
             ("Name", view.name),
@@ -98,7 +99,7 @@ impl Place {
             ("Overrides", &view.overrides.join(", ")),
             ("Error", view.error.unwrap_or_default()),
             ("Rights", &rights(manage::find(&policy, slug)?)),
-            ("Ceiling", &ceiling.unwrap_or_default()),
+            ("Ceiling", &ceiling),
             ("Tools", &view.tools.join(", ")),
             ("Description", view.description.unwrap_or_default()),
             ("When to use", view.when_to_use.unwrap_or_default()),

@@ -120,7 +120,7 @@ fn breach(
     };
     let found = query.example(budget, |path| gap(path).is_some()).or_else(|_| {
         // The paths that were found may all be hidden from both sides.
-        query.outside.extend(wide.policy.ignore_globs().map(Paths::ExcludedBy));
+        query.outside.extend(wide.policy.hidden("").globs().map(Paths::ExcludedBy));
         query.example(budget, |path| gap(path).is_some())
     });
     Ok(found?.and_then(|path| gap(&path)))

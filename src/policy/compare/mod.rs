@@ -64,11 +64,11 @@ impl fmt::Display for Example {
 }
 
 impl Policy {
-    /// What a call in this mode is held to: the mode and its ceiling.
+    /// What a call in this mode is held to: the mode and its bounds.
     pub(crate) fn side(&self, slug: &str) -> Side<'_> {
         let rows =
-            self.mode(slug).filter(|own| own.mode.error.is_none()).zip(self.ceiling(slug).ok());
-        let rows = rows.into_iter().flat_map(|(own, ceiling)| [own].into_iter().chain(ceiling));
+            self.mode(slug).filter(|own| own.mode.error.is_none()).zip(self.bounds(slug).ok());
+        let rows = rows.into_iter().flat_map(|(own, bounds)| [own].into_iter().chain(bounds));
         Side { policy: self, rows: rows.collect() }
     }
 

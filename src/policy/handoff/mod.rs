@@ -19,7 +19,7 @@ const MAX_KEPT: usize = 50_000;
 
 /// The hand-offs that have been proved or refuted, by the rows that they lead from and to.
 #[derive(Default)]
-pub(super) struct Proofs(Mutex<HashMap<(bool, usize, usize), Check>>);
+pub(super) struct Proofs(Mutex<HashMap<(usize, usize), Check>>);
 
 impl Policy {
     /// `from` is the caller's mode, a mode named in `within`, or the ceiling of either.
@@ -28,7 +28,7 @@ impl Policy {
         if let Some(decision) = from.hand_off_as_written(kind, target) {
             return decision;
         }
-        let key = (from.is_ceiling, from.index, to.index);
+        let key = (from.index, to.index);
         let proofs = || self.hand_offs.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = proofs().get(&key) {
             return known.clone();
