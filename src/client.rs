@@ -151,11 +151,10 @@ impl Client {
         if status.code() == Code::OutOfRange {
             return Finding::invalid_call(Plain(&cause));
         }
-        let advice = match cause.contains("CaUsedAsEndEntity") {
-            true => {
-                ". Its certificate is marked as an authority's; make it with basicConstraints=CA:FALSE"
-            }
-            false => "",
+        let advice = if cause.contains("CaUsedAsEndEntity") {
+            ". Its certificate is marked as an authority's; make it with basicConstraints=CA:FALSE"
+        } else {
+            ""
         };
         let message = format!(
             "The modegate sidecar at {} gave no answer, so the call is refused: {}{advice}",

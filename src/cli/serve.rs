@@ -1,12 +1,12 @@
 //! `modegate serve`.
 
-use std::{error::Error, io, num::NonZero, path::PathBuf, process::ExitCode, thread};
+use std::{error::Error, io, num::NonZero, path::PathBuf, process::ExitCode, sync::Mutex, thread};
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
 use super::flags::{AuditFlags, PolicyFlags, TokenFlag};
 use super::{Outcome, refusal, tell_diagnostics};
-use crate::engine::Engine;
+use crate::engine::{Engine, audit::Stream};
 use crate::server::{self, Access, Settings};
 use crate::text::Plain;
 use crate::wire::Address;
@@ -32,6 +32,9 @@ pub(super) struct Serve {
     /// Serve /metrics, /livez and /readyz at HOST:PORT
     #[arg(long, value_name = "ADDR", env = "MODEGATE_HTTP")]
     http: Option<String>,
+    /// Stop when stdin closes, so that the sidecar ends with the program that started it
+    #[arg(long, env = "MODEGATE_UNTIL_STDIN_CLOSES", value_parser = BoolishValueParser::new())]
+    until_stdin_closes: bool,
     /// How the log on stderr is written
     #[arg(long, env = "MODEGATE_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -83,7 +86,9 @@ enum LogFormat {
 
 impl Serve {
     pub fn run(self) -> Outcome {
-        let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(self.log_level);
+        // Lines are dropped while nobody reads them, since waiting would stop the server.
+        let stderr = Mutex::new(Stream::new(io::stderr())?);
+        let log = tracing_subscriber::fmt().with_writer(stderr).with_max_level(self.log_level);
         let log = log.with_target(false).log_internal_errors(false);
         match self.log_format {
             LogFormat::Text => log.init(),
@@ -103,7 +108,7 @@ impl Serve {
         if self.audit.shadow {
             tracing::warn!("in shadow: every call is allowed");
         }
-        server::serve(if self.http.is_some() { engine.with_metrics() } else { engine }, settings)?;
+        server::serve(engine, settings)?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -127,13 +132,15 @@ impl Serve {
             threads: self.threads.unwrap_or_else(|| cores().min(MAX_DEFAULT_THREADS)),
             max_connections: self.max_connections,
             max_buffered_bytes: self.max_buffered_mib.saturating_mul(1 << 20),
+            until_stdin_closes: self.until_stdin_closes,
         })
     }
 
     /// A server with no good policy to fall back on does not start.
     fn load_policies(&self, engine: &Engine) -> Result<(), Box<dyn Error>> {
         for workspace in engine.served() {
-            let (root, snapshot) = (Plain(workspace.root().as_str()), workspace.snapshot());
+            let root = Plain(workspace.root().as_str());
+            let snapshot = workspace.snapshot();
             let policy =
                 snapshot.policy.as_ref().map_err(|fault| format!("{root}: {}", refusal(fault)))?;
             match self.log_format {
@@ -142,7 +149,9 @@ impl Serve {
                     policy.diagnostics().iter().for_each(|found| tracing::warn!("{found}"))
                 }
             }
-            tracing::info!(workspace = %root, modes = policy.modes().len(), revision = %policy.revision(), "policy loaded");
+            let modes = policy.modes().len();
+            let revision = policy.revision();
+            tracing::info!(workspace = %root, modes, %revision, "policy loaded");
         }
         Ok(())
     }

@@ -6,7 +6,6 @@ mod command;
 mod files;
 mod folders;
 mod judge;
-mod metrics;
 mod record;
 mod runtime_folders;
 mod search;
@@ -18,7 +17,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use self::{audit::AuditLog, judge::Judge, metrics::Metrics, surroundings::Surroundings};
+use self::{audit::AuditLog, judge::Judge, surroundings::Surroundings};
 pub use self::{record::Uncommitted, session::Session};
 use crate::call::{Action, Actions, Call};
 use crate::decision::{Answer, Decision, Finding};
@@ -43,7 +42,6 @@ pub struct Engine {
     workspaces: Workspaces,
     surroundings: OnceLock<Surroundings>,
     audit: Option<AuditLog>,
-    metrics: Option<Metrics>,
     is_shadow: bool,
 }
 
@@ -96,13 +94,7 @@ impl Engine {
     /// Policies load on first use.
     pub fn new(options: Options) -> Result<Self, WorkspaceError> {
         let workspaces = Workspaces::new(options)?;
-        Ok(Self {
-            workspaces,
-            surroundings: OnceLock::new(),
-            audit: None,
-            metrics: None,
-            is_shadow: false,
-        })
+        Ok(Self { workspaces, surroundings: OnceLock::new(), audit: None, is_shadow: false })
     }
 
     /// Records every decision, and denies one that cannot be recorded.
@@ -261,12 +253,8 @@ impl Engine {
         self.audit.as_ref()
     }
 
-    /// Drops idle workspaces, and notices changed files and a deleted log. A server calls it about once a second.
+    /// Drops idle workspaces, and notices changed files. A server calls it about once a second.
     pub fn tidy(&self) {
-        if let Some(Err(fault)) = self.audit().filter(|log| log.is_deleted()).map(AuditLog::reopen)
-        {
-            tracing::error!(%fault, "the audit log was deleted");
-        }
         self.workspaces.tidy();
     }
 }

@@ -1,66 +1,32 @@
 //! `AuthorizationService`.
 
 use std::{
-    future,
-    hash::BuildHasher,
-    pin::Pin,
+    collections::VecDeque,
+    pin::{Pin, pin},
     sync::Arc,
     task::{Context, Poll, ready},
     time::{Duration, Instant},
 };
 
-use foldhash::fast::RandomState;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::task::yield_now;
 use tokio_stream::Stream;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Closing, closed, gather::after_others};
-use crate::engine::Engine;
+use super::decider::{Decider, RUN_CALLS};
+use super::{Closing, closed, connection::STREAM_WINDOW};
 use crate::wire::authorization_service_server::AuthorizationService;
 use crate::wire::{
     AuthorizeBatchRequest, AuthorizeBatchResponse, AuthorizeRequest, AuthorizeResponse,
 };
 
-/// Calls that arrive together are judged in runs of this many, which share one audit write.
-const RUN_CALLS: usize = 32;
-
 /// How long one batch or stream keeps its thread before other clients get a turn.
 const TURN: Duration = Duration::from_micros(500);
 
-/// A slow call takes a thread of its own, so each workspace may only have a few being judged at once.
-/// Workspaces are spread over a fixed number of queues, which bounds those threads too.
-const QUEUES: usize = 64;
-const AT_ONCE: usize = 6;
+type Boxed<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
 pub(super) struct Authorization {
-    engine: Arc<Engine>,
-    closing: Closing,
-    queues: [Semaphore; QUEUES],
-    hasher: RandomState,
-}
-
-impl Authorization {
-    pub fn new(engine: Arc<Engine>, closing: Closing) -> Self {
-        let queues = [const { Semaphore::const_new(AT_ONCE) }; QUEUES];
-        Self { engine, closing, queues, hasher: RandomState::default() }
-    }
-
-    pub async fn answer(&self, request: &AuthorizeRequest) -> AuthorizeResponse {
-        let turn = self.turn_of(request).await;
-        let answer = self.engine.record(self.engine.judge(&request.as_call()));
-        drop(turn);
-        if answer.needs_write() {
-            // Lets the other calls at hand add their records to the same write. `yield_now` would wake
-            // them at odd times, and scatter their answers over three times as many packets.
-            after_others(future::ready(()), || true).await;
-        }
-        answer.commit().into()
-    }
-
-    async fn turn_of(&self, request: &AuthorizeRequest) -> Option<SemaphorePermit<'_>> {
-        let queue = self.queues.get(self.hasher.hash_one(&request.workspace) as usize % QUEUES)?;
-        queue.acquire().await.ok()
-    }
+    pub decider: Arc<Decider>,
+    pub closing: Closing,
 }
 
 #[tonic::async_trait]
@@ -69,22 +35,33 @@ impl AuthorizationService for Authorization {
         &self,
         request: Request<AuthorizeRequest>,
     ) -> Result<Response<AuthorizeResponse>, Status> {
-        Ok(Response::new(self.answer(request.get_ref()).await))
+        let Some(answer) = self.decider.quickly(request.get_ref()) else {
+            // Boxed, since every call would otherwise allocate and move this larger future.
+            let slow = Box::pin(Arc::clone(&self.decider).slowly(request.into_inner()));
+            return slow.await.map(Response::new);
+        };
+        if answer.needs_write() {
+            // Lets the other calls at hand add their records to the same write.
+            yield_now().await;
+        }
+        Ok(Response::new(answer.commit().into()))
     }
 
     async fn authorize_batch(
         &self,
         request: Request<AuthorizeBatchRequest>,
     ) -> Result<Response<AuthorizeBatchResponse>, Status> {
-        let requests = request.into_inner().requests;
-        let (mut responses, mut turn_started) =
-            (Vec::with_capacity(requests.len()), Instant::now());
-        for run in requests.chunks(RUN_CALLS) {
+        let mut requests = VecDeque::from(request.into_inner().requests);
+        let mut responses = Vec::with_capacity(requests.len());
+        let mut turn_started = Instant::now();
+        while !requests.is_empty() {
             if turn_started.elapsed() > TURN {
-                tokio::task::yield_now().await;
+                yield_now().await;
                 turn_started = Instant::now();
             }
-            responses.extend(answer_all(&self.engine, run));
+            if let Some(slow) = self.decider.answer_run(&mut requests, &mut responses) {
+                responses.push(Arc::clone(&self.decider).slowly(slow).await?);
+            }
         }
         Ok(Response::new(AuthorizeBatchResponse { responses }))
     }
@@ -97,62 +74,63 @@ impl AuthorizationService for Authorization {
     ) -> Result<Response<Answers>, Status> {
         let mut closing = self.closing.clone();
         Ok(Response::new(Answers {
-            engine: Arc::clone(&self.engine),
-            requests: request.into_inner(),
+            decider: Arc::clone(&self.decider),
+            incoming: request.into_inner(),
             closed: Box::pin(async move { closed(&mut closing).await }),
-            ready: Vec::new().into_iter(),
+            ready: VecDeque::new(),
+            slow: None,
+            unjudged: VecDeque::new(),
             end: None,
             busy_for: Duration::ZERO,
         }))
     }
 }
 
-fn answer_all(
-    engine: &Engine,
-    requests: &[AuthorizeRequest],
-) -> impl Iterator<Item = AuthorizeResponse> {
-    engine.authorize_all(requests.iter().map(AuthorizeRequest::as_call)).map(Into::into)
-}
-
-/// Reads calls only as fast as the client reads answers.
+/// Reads calls only as fast as the client reads answers. Those of `ready` are sent first, then that
+/// of `slow`, then those of `unjudged`.
 pub(super) struct Answers {
-    engine: Arc<Engine>,
-    requests: Streaming<AuthorizeRequest>,
-    closed: Pin<Box<dyn Future<Output = ()> + Send>>,
-    ready: std::vec::IntoIter<AuthorizeResponse>,
+    decider: Arc<Decider>,
+    incoming: Streaming<AuthorizeRequest>,
+    closed: Boxed<()>,
+    ready: VecDeque<AuthorizeResponse>,
+    slow: Option<Boxed<Result<AuthorizeResponse, Status>>>,
+    unjudged: VecDeque<AuthorizeRequest>,
     /// Set once no more calls will be read, with the error to end on, if any.
     end: Option<Option<Status>>,
     busy_for: Duration,
 }
 
 impl Answers {
-    /// Answers the calls that have arrived.
-    fn poll_run(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        if self.busy_for > TURN {
-            self.busy_for = Duration::ZERO;
-            // Polled once, this has the task woken after the others have had their turn.
-            ready!(std::pin::pin!(tokio::task::yield_now()).poll(context));
-        }
-        let (mut run, mut bytes) = (Vec::new(), 0);
-        while run.len() < RUN_CALLS
-            && bytes < super::connection::STREAM_WINDOW as usize
-            && self.end.is_none()
-        {
-            match Pin::new(&mut self.requests).poll_next(context) {
+    /// Reads a run of the calls that have arrived.
+    fn poll_calls(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let mut bytes = 0;
+        while self.unjudged.len() < RUN_CALLS && bytes < STREAM_WINDOW && self.end.is_none() {
+            match Pin::new(&mut self.incoming).poll_next(context) {
                 Poll::Ready(Some(Ok(request))) => {
                     bytes += prost::Message::encoded_len(&request);
-                    run.push(request);
+                    self.unjudged.push_back(request);
                 }
                 Poll::Ready(end) => self.end = Some(end.and_then(Result::err)),
-                Poll::Pending if !run.is_empty() => break,
+                Poll::Pending if !self.unjudged.is_empty() => break,
                 Poll::Pending => {
                     ready!(self.closed.as_mut().poll(context));
                     self.end = Some(Some(Status::unavailable("the server is shutting down")));
                 }
             }
         }
+        Poll::Ready(())
+    }
+
+    fn poll_run(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        if self.busy_for > TURN {
+            self.busy_for = Duration::ZERO;
+            // Polled once, this has the task woken after the others have had their turn.
+            ready!(pin!(yield_now()).poll(context));
+        }
         let started = Instant::now();
-        self.ready = answer_all(&self.engine, &run).collect::<Vec<_>>().into_iter();
+        if let Some(slow) = self.decider.answer_run(&mut self.unjudged, &mut self.ready) {
+            self.slow = Some(Box::pin(Arc::clone(&self.decider).slowly(slow)));
+        }
         self.busy_for += started.elapsed();
         Poll::Ready(())
     }
@@ -163,13 +141,19 @@ impl Stream for Answers {
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         loop {
-            if let Some(response) = self.ready.next() {
+            if let Some(response) = self.ready.pop_front() {
                 return Poll::Ready(Some(Ok(response)));
-            }
-            if let Some(end) = &mut self.end {
+            } else if let Some(slow) = &mut self.slow {
+                let response = ready!(slow.as_mut().poll(context));
+                self.slow = None;
+                return Poll::Ready(Some(response));
+            } else if !self.unjudged.is_empty() {
+                ready!(self.poll_run(context));
+            } else if let Some(end) = &mut self.end {
                 return Poll::Ready(end.take().map(Err));
+            } else {
+                ready!(self.poll_calls(context));
             }
-            ready!(self.poll_run(context));
         }
     }
 }

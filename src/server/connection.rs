@@ -1,22 +1,23 @@
 //! Accepts connections and runs HTTP/2 on each.
 
-use std::{convert::Infallible, io, sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use hyper::{server::conn::http2, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
+    net::{TcpStream, UnixStream},
     task::JoinSet,
     time::{Instant, sleep, timeout},
 };
 
-use super::gather::{Unvectored, after_others};
-use super::{Closing, closed, listen::Listener, peers::Peer, peers::Peers, routes::Routes};
+use super::peers::{Peer, Peers};
+use super::{Closing, closed, listen::Listener, routes::Routes, threads::Threads};
 
 const MAX_STREAMS: u32 = 256;
 
 /// How much of one stream may wait in each direction.
-pub(super) const STREAM_WINDOW: u32 = 64 << 10;
+pub(super) const STREAM_WINDOW: usize = 64 << 10;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -28,62 +29,68 @@ const LINGER: Duration = Duration::from_secs(1);
 
 const PAUSE: Duration = Duration::from_millis(50);
 
-/// Returns once the server is closing and this listener's connections have ended.
-pub(super) async fn accept(
-    listener: Listener,
-    routes: Arc<Routes>,
-    peers: Arc<Peers>,
-    mut closing: Closing,
-) {
-    let mut connections = JoinSet::new();
-    let context = Connection { routes, peers, closing: closing.clone() };
-    loop {
-        tokio::select! {
-            accepted = context.accept(&listener, &mut connections) => if let Err(cause) = accepted {
+pub(super) struct Acceptor {
+    pub routes: Routes,
+    pub threads: Threads,
+    pub peers: Arc<Peers>,
+    pub closing: Closing,
+}
+
+impl Acceptor {
+    /// Returns once the server is closing and this listener's connections have ended.
+    pub async fn accept_all(self: Arc<Self>, listener: Listener) {
+        let mut connections = JoinSet::new();
+        let mut closing = self.closing.clone();
+        loop {
+            let accepted = tokio::select! {
+                accepted = self.accept(&listener, &mut connections) => accepted,
+                () = closed(&mut closing) => break,
+            };
+            if let Err(cause) = accepted {
                 tracing::warn!(%cause, "cannot accept a connection");
                 sleep(PAUSE).await;
-            },
-            () = closed(&mut closing) => break,
+            }
+            while connections.try_join_next().is_some() {}
         }
-        while connections.try_join_next().is_some() {}
+        drop(listener);
+        while connections.join_next().await.is_some() {}
     }
-    drop(listener);
-    while connections.join_next().await.is_some() {}
-}
 
-#[derive(Clone)]
-struct Connection {
-    routes: Arc<Routes>,
-    peers: Arc<Peers>,
-    closing: Closing,
-}
-
-impl Connection {
-    async fn accept(&self, listener: &Listener, connections: &mut JoinSet<()>) -> io::Result<()> {
+    /// The socket leaves this thread's event loop, and joins that of the thread that serves it.
+    async fn accept(
+        self: &Arc<Self>,
+        listener: &Listener,
+        connections: &mut JoinSet<()>,
+    ) -> io::Result<()> {
+        let thread = self.threads.next();
         match listener {
             Listener::Unix(listener, _) => {
-                let (socket, _) = listener.accept().await?;
-                connections.spawn(self.run(async { Ok(socket) }));
+                let socket = listener.accept().await?.0.into_std()?;
+                connections.spawn_on(self.run(async { UnixStream::from_std(socket) }), &thread);
             }
             Listener::Tcp(listener, tls) => {
-                let (socket, _) = listener.accept().await?;
+                let socket = listener.accept().await?.0.into_std()?;
                 socket.set_nodelay(true).ok();
-                match tls {
-                    Some(tls) => connections.spawn(self.run(tls.accept(socket))),
-                    None => connections.spawn(self.run(async { Ok(socket) })),
-                };
+                let socket = async { TcpStream::from_std(socket) };
+                if let Some(tls) = tls.clone() {
+                    let handshake = async move { tls.accept(socket.await?).await };
+                    connections.spawn_on(self.run(handshake), &thread);
+                } else {
+                    connections.spawn_on(self.run(socket), &thread);
+                }
             }
         }
         Ok(())
     }
 
     /// Admits the connection now, so that connections age in the order they came.
-    fn run<S, H>(&self, handshake: H) -> impl Future<Output = ()> + use<S, H>
+    fn run<S, H>(self: &Arc<Self>, handshake: H) -> impl Future<Output = ()> + use<S, H>
     where
         S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
         H: Future<Output = io::Result<S>>,
     {
-        let (this, peer) = (self.clone(), self.peers.admit());
+        let this = Arc::clone(self);
+        let peer = self.peers.admit();
         async move {
             let served = async {
                 if let Ok(Ok(socket)) = timeout(HANDSHAKE_TIMEOUT, handshake).await {
@@ -117,31 +124,23 @@ impl Connection {
         mut socket: impl AsyncRead + AsyncWrite + Unpin + Send,
         peer: &Arc<Peer>,
     ) {
-        let unanswered = Arc::new(());
-        let service = service_fn(|request| {
-            let (response, counted) = (self.routes.call(request, peer), Arc::clone(&unanswered));
-            async move {
-                let _counted = counted;
-                Ok::<_, Infallible>(response.await)
-            }
-        });
+        let service = service_fn(|request| self.routes.call(request, peer));
         let mut http = http2::Builder::new(TokioExecutor::new());
         http.timer(TokioTimer::new())
             .max_concurrent_streams(MAX_STREAMS)
-            .initial_stream_window_size(STREAM_WINDOW)
-            .max_send_buf_size(STREAM_WINDOW as usize)
+            .initial_stream_window_size(STREAM_WINDOW as u32)
+            .max_send_buf_size(STREAM_WINDOW)
             .keep_alive_interval(PING_EVERY)
             .auto_date_header(false);
-        let mut connection =
-            Box::pin(http.serve_connection(TokioIo::new(Unvectored(&mut socket)), service));
+        let mut connection = Box::pin(http.serve_connection(TokioIo::new(&mut socket), service));
         let mut closing = self.closing.clone();
         tokio::select! {
             biased;
-            _ = after_others(&mut connection, || Arc::strong_count(&unanswered) > 1) => return,
+            _ = &mut connection => return,
             () = closed(&mut closing) => connection.as_mut().graceful_shutdown(),
         }
         connection.await.ok();
-        // A client writes as it reads. If such a write failed, it would drop the answer that it was reading.
+        // A client writes as it reads, and would drop the answer that it was reading if that failed.
         tokio::io::copy(&mut socket, &mut tokio::io::sink()).await.ok();
     }
 }

@@ -6,8 +6,7 @@ use hyper::{Request, Response, StatusCode, header, server::conn::http1, service:
 use hyper_util::rt::TokioIo;
 use tokio::{net::TcpListener, task::AbortHandle, time::timeout};
 
-use super::{Closing, ServeError};
-use crate::engine::Engine;
+use super::{Closing, ServeError, decider::Decider};
 use crate::wire::Address;
 
 /// Past this many, the oldest connection is closed, so that idle ones cannot fail a probe.
@@ -25,7 +24,7 @@ pub(super) async fn bind(address: &str) -> Result<TcpListener, ServeError> {
     Ok(listener)
 }
 
-pub(super) async fn serve(listener: TcpListener, engine: Arc<Engine>, closing: Closing) {
+pub(super) async fn serve(listener: TcpListener, decider: Arc<Decider>, closing: Closing) {
     let mut open = Vec::<AbortHandle>::new();
     loop {
         let Ok((socket, _)) = listener.accept().await else {
@@ -36,9 +35,10 @@ pub(super) async fn serve(listener: TcpListener, engine: Arc<Engine>, closing: C
         if open.len() >= MAX_CONNECTIONS {
             open.remove(0).abort();
         }
-        let (engine, closing) = (Arc::clone(&engine), closing.clone());
+        let decider = Arc::clone(&decider);
+        let closing = closing.clone();
         let service = service_fn(move |request| {
-            std::future::ready(Ok::<_, Infallible>(respond(&request, &engine, &closing)))
+            std::future::ready(Ok::<_, Infallible>(respond(&request, &decider, &closing)))
         });
         let connection = http1::Builder::new()
             .keep_alive(false)
@@ -48,13 +48,14 @@ pub(super) async fn serve(listener: TcpListener, engine: Arc<Engine>, closing: C
     }
 }
 
-fn respond<B>(request: &Request<B>, engine: &Engine, closing: &Closing) -> Response<String> {
+fn respond<B>(request: &Request<B>, decider: &Decider, closing: &Closing) -> Response<String> {
+    let Decider { engine, metrics, .. } = decider;
     let text =
         |status, body: &str| response(status, "text/plain; charset=utf-8", format!("{body}\n"));
     match request.uri().path() {
-        "/metrics" => match engine.metrics_text() {
-            Ok(metrics) => response(StatusCode::OK, OPEN_METRICS, metrics),
-            Err(cause) => text(StatusCode::INTERNAL_SERVER_ERROR, &cause.to_string()),
+        "/metrics" => match metrics.as_ref().and_then(|metrics| metrics.text(engine).ok()) {
+            Some(metrics) => response(StatusCode::OK, OPEN_METRICS, metrics),
+            None => text(StatusCode::INTERNAL_SERVER_ERROR, "the metrics cannot be encoded"),
         },
         "/livez" | "/healthz" => text(StatusCode::OK, "live"),
         "/readyz" if *closing.borrow() => text(StatusCode::SERVICE_UNAVAILABLE, "shutting down"),

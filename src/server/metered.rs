@@ -14,7 +14,7 @@ use super::peers::Charge;
 use crate::call::MAX_REQUEST_BYTES;
 
 /// A gRPC message starts with a flag byte and a 32-bit length.
-pub(super) const PREFIX_BYTES: usize = 5;
+const PREFIX_BYTES: usize = 5;
 
 /// Smaller answers are covered by a call's base charge.
 const LARGE_ANSWER_BYTES: usize = 4 << 10;

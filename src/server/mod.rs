@@ -3,35 +3,37 @@
 mod access;
 mod authorization;
 mod connection;
-mod gather;
+mod decider;
 mod http;
+mod lane;
 mod listen;
 mod metered;
+mod metrics;
 mod modes;
 mod peers;
 mod routes;
-mod unary;
+mod threads;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, sync::Arc, thread, time::Duration};
 
 use tokio::{
     signal::unix::{SignalKind, signal},
-    sync::watch,
-    task::JoinSet,
+    sync::{oneshot, watch},
+    task::{JoinSet, spawn_blocking},
 };
 use tonic_health::{ServingStatus, server::HealthReporter};
 
 pub use access::Access;
 
-use self::{listen::Listener, peers::Peers, routes::Routes};
-use crate::engine::Engine;
+use self::{connection::Acceptor, decider::Decider, listen::Listener, metrics::Metrics};
+use self::{peers::Peers, routes::Routes, threads::Threads};
+use crate::engine::{Engine, audit::AuditLog};
 use crate::wire::Address;
-use crate::workspace::blocking;
 
 /// How long calls in flight may take to finish after SIGTERM.
 const GRACE: Duration = Duration::from_secs(10);
 
-const TICK: Duration = Duration::from_millis(250);
+const TICK: Duration = Duration::from_secs(1);
 
 pub struct Settings {
     pub listen: Vec<Address>,
@@ -43,6 +45,7 @@ pub struct Settings {
     pub threads: usize,
     pub max_connections: usize,
     pub max_buffered_bytes: usize,
+    pub until_stdin_closes: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -62,85 +65,101 @@ pub enum ServeError {
 /// Turns true once, when the server starts to shut down.
 type Closing = watch::Receiver<bool>;
 
-/// Serves until SIGTERM or SIGINT.
+/// Serves until SIGTERM or SIGINT. This thread takes signals, connections and probes, and judges
+/// no call, so that nothing that holds up calls can hold up those.
 pub fn serve(engine: Engine, settings: Settings) -> Result<(), ServeError> {
     listen::raise_descriptor_limit();
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(settings.threads)
-        .enable_all()
-        .build()?;
-    let engine = Arc::new(engine);
-    let served = runtime.block_on(run(Arc::clone(&engine), settings));
-    runtime.shutdown_timeout(Duration::from_secs(1));
-    engine.audit().inspect(|audit| audit.sync());
+    let decider = Arc::new(Decider::new(engine, settings.http.as_ref().map(|_| Metrics::new())));
+    let runtime = threads::event_loop()?;
+    let served = runtime.block_on(run(&decider, settings));
+    runtime.shutdown_background();
+    decider.engine.audit().inspect(|audit| audit.sync());
     served
 }
 
-async fn run(engine: Arc<Engine>, settings: Settings) -> Result<(), ServeError> {
+async fn run(decider: &Arc<Decider>, settings: Settings) -> Result<(), ServeError> {
     // Before any socket exists, so that a signal sent to a listening server is always handled.
-    let [terminate, interrupt, hangup] =
-        [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()].map(signal);
-    let (mut terminate, mut interrupt, mut hangup) = (terminate?, interrupt?, hangup?);
-    // Unhandled, a log that reaches the file size limit would kill the server instead of failing a write.
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let hangup = signal(SignalKind::hangup())?;
+    // Unhandled, this would kill the server when its log reached the limit on a file's size.
     let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
 
     let (close, closing) = watch::channel(false);
     let health = HealthReporter::new();
     report(&health, ServingStatus::Serving).await;
-    let routes = Arc::new(Routes::new(&engine, &health, &closing, settings.access.clone())?);
-    let peers = Arc::new(Peers::new(
-        settings.max_connections.min(listen::descriptors_for_connections()),
-        settings.max_buffered_bytes,
-    ));
-    let listeners = settings
-        .listen
-        .iter()
-        .map(|address| Listener::bind(address, &settings))
-        .collect::<Result<Vec<_>, _>>()?;
+    let max_connections = settings.max_connections.min(listen::descriptors_for_connections());
+    let peers = Arc::new(Peers::new(max_connections, settings.max_buffered_bytes));
+    let acceptor = Arc::new(Acceptor {
+        routes: Routes::new(decider, &health, &closing, settings.access.clone())?,
+        threads: Threads::start(settings.threads)?,
+        peers: Arc::clone(&peers),
+        closing: closing.clone(),
+    });
+    let listeners = settings.listen.iter().map(|address| Listener::bind(address, &settings));
+    let listeners = listeners.collect::<Result<Vec<_>, _>>()?;
     if let Some(address) = &settings.http {
-        tokio::spawn(http::serve(http::bind(address).await?, Arc::clone(&engine), closing.clone()));
+        tokio::spawn(http::serve(http::bind(address).await?, Arc::clone(decider), closing));
     }
-    let accept = |listener| {
-        connection::accept(listener, Arc::clone(&routes), Arc::clone(&peers), closing.clone())
-    };
+    let accept = |listener| Arc::clone(&acceptor).accept_all(listener);
     let accepting: JoinSet<_> = listeners.into_iter().map(accept).collect();
-    let housekeeping =
-        tokio::spawn(keep_house(Arc::clone(&engine), Arc::clone(&peers), health.clone()));
 
-    loop {
-        tokio::select! {
-            _ = terminate.recv() => break,
-            _ = interrupt.recv() => break,
-            _ = hangup.recv() => if let Some(Err(fault)) = engine.audit().map(|audit| audit.reopen()) {
-                tracing::error!(%fault, "still writing to the old file");
-            },
-        }
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        () = stdin_closed(), if settings.until_stdin_closes => {}
+        () = keep_house(decider, &peers, &health, hangup) => {}
     }
-    tracing::info!("finishing the calls in flight");
-    housekeeping.abort();
     report(&health, ServingStatus::NotServing).await;
     close.send_replace(true);
+    tracing::info!("finishing the calls in flight");
     if tokio::time::timeout(GRACE, accepting.join_all()).await.is_err() {
         tracing::warn!("some calls did not finish in time");
     }
     Ok(())
 }
 
-async fn keep_house(engine: Arc<Engine>, peers: Arc<Peers>, health: HealthReporter) {
+/// A pipe closes however its holder ends, even by `kill -9`.
+async fn stdin_closed() {
+    let (sender, closed) = oneshot::channel();
+    thread::spawn(|| sender.send(io::copy(&mut io::stdin(), &mut io::sink())));
+    closed.await.ok();
+}
+
+/// Runs for ever. SIGHUP, which log rotation sends, starts a round at once.
+async fn keep_house(
+    decider: &Arc<Decider>,
+    peers: &Peers,
+    health: &HealthReporter,
+    mut hangup: tokio::signal::unix::Signal,
+) {
+    let started = tokio::time::Instant::now();
+    let mut tidying = Chore::default();
+    let mut checking = Chore::default();
     let mut was_well = true;
-    for tick in 0_u64.. {
-        tokio::time::sleep(TICK).await;
-        peers.set_time(tick / 4 + 1);
-        if tick % 4 == 3 {
-            blocking(|| engine.tidy());
+    loop {
+        tokio::time::timeout(TICK, hangup.recv()).await.ok();
+        peers.set_time(started.elapsed().as_secs() + 1);
+        tidying.start(decider, Engine::tidy);
+        checking.start(decider, |engine| engine.audit().into_iter().for_each(AuditLog::check));
+        let is_well = decider.engine.audit().is_none_or(|audit| audit.fault().is_none());
+        if is_well != was_well {
+            let status = if is_well { ServingStatus::Serving } else { ServingStatus::NotServing };
+            report(health, status).await;
+            was_well = is_well;
         }
-        let is_well = engine.audit().is_none_or(|audit| audit.fault().is_none());
-        if is_well != std::mem::replace(&mut was_well, is_well) {
-            report(
-                &health,
-                if is_well { ServingStatus::Serving } else { ServingStatus::NotServing },
-            )
-            .await;
+    }
+}
+
+/// Repeated work that may hang on a disk, and then holds one thread and nothing else.
+#[derive(Default)]
+struct Chore(Option<tokio::task::JoinHandle<()>>);
+
+impl Chore {
+    fn start(&mut self, decider: &Arc<Decider>, work: fn(&Engine)) {
+        if self.0.as_ref().is_none_or(|last| last.is_finished()) {
+            let decider = Arc::clone(decider);
+            self.0 = Some(spawn_blocking(move || work(&decider.engine)));
         }
     }
 }

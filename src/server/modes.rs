@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tonic::{Request, Response, Status};
 
+use super::decider::Decider;
 use crate::config::Source;
 use crate::engine::Engine;
 use crate::manage::{self, GrantView, ManageError, ModeView, Rules, models};
@@ -14,82 +15,94 @@ use crate::wire::{
     GroupGrant, ListModesRequest, ListModesResponse, Mode, ModeSource, SetStickyModelRequest,
     StickyModel,
 };
-use crate::workspace::{Root, blocking};
+use crate::workspace::{Options, Root};
 
 type Reply<T> = Result<Response<T>, Status>;
 
 pub(super) struct Modes {
-    pub engine: Arc<Engine>,
+    pub decider: Arc<Decider>,
 }
 
 /// The policy that a workspace is judged by now.
 struct Current<'a> {
     root: &'a Root,
+    options: &'a Options,
     policy: &'a Policy,
     revision: String,
     stale: bool,
 }
 
 impl Modes {
-    /// `work` may read files or list thousands of modes, so decisions move to another thread meanwhile.
-    fn reply<T>(
+    /// `work` may read files or list thousands of modes, so it runs on a thread of its own.
+    async fn reply<T: Send + 'static>(
         &self,
-        workspace: &str,
-        work: impl FnOnce(Current) -> Result<T, ManageError>,
+        workspace: String,
+        work: impl FnOnce(Current) -> Result<T, ManageError> + Send + 'static,
     ) -> Reply<T> {
-        let workspace = self
-            .engine
-            .workspace(workspace)
-            .map_err(|cause| Status::invalid_argument(cause.to_string()))?;
-        let (root, snapshot) = (workspace.root(), workspace.snapshot());
-        let policy = snapshot
-            .usable(root)
-            .map_err(|objection| Status::failed_precondition(objection.message))?;
-        let current = Current {
-            root,
-            policy,
-            revision: policy.revision().to_string(),
-            stale: snapshot.stale,
-        };
-        blocking(|| work(current)).map(Response::new).map_err(|error| match error {
-            ManageError::UnknownMode { .. } => Status::not_found(error.to_string()),
-            ManageError::UnknownRuntime(_) | ManageError::BadModel => {
-                Status::invalid_argument(error.to_string())
-            }
-            _ => Status::failed_precondition(error.to_string()),
-        })
+        let decider = Arc::clone(&self.decider);
+        let name = workspace.clone();
+        self.decider.brief.run(&workspace, move |_| reply_now(&decider.engine, &name, work)).await?
     }
+}
+
+fn reply_now<T>(
+    engine: &Engine,
+    workspace: &str,
+    work: impl FnOnce(Current) -> Result<T, ManageError>,
+) -> Reply<T> {
+    let workspace =
+        engine.workspace(workspace).map_err(|cause| Status::invalid_argument(cause.to_string()))?;
+    let root = workspace.root();
+    let snapshot = workspace.snapshot();
+    let policy =
+        snapshot.usable(root).map_err(|finding| Status::failed_precondition(finding.message))?;
+    let current = Current {
+        root,
+        options: engine.options(),
+        policy,
+        revision: policy.revision().to_string(),
+        stale: snapshot.stale,
+    };
+    work(current).map(Response::new).map_err(|error| match error {
+        ManageError::UnknownMode { .. } => Status::not_found(error.to_string()),
+        ManageError::UnknownRuntime(_) | ManageError::BadModel => {
+            Status::invalid_argument(error.to_string())
+        }
+        _ => Status::failed_precondition(error.to_string()),
+    })
 }
 
 #[tonic::async_trait]
 impl ModeService for Modes {
     async fn list_modes(&self, request: Request<ListModesRequest>) -> Reply<ListModesResponse> {
-        let ListModesRequest { workspace, runtime } = request.get_ref();
-        self.reply(workspace, |Current { policy, revision, stale, .. }| {
+        let ListModesRequest { workspace, runtime } = request.into_inner();
+        self.reply(workspace, move |Current { policy, revision, stale, .. }| {
             Ok(ListModesResponse {
-                modes: ModeView::all(policy, runtime)?.map(mode).collect(),
+                modes: ModeView::all(policy, &runtime)?.map(mode).collect(),
                 revision,
                 stale,
             })
         })
+        .await
     }
 
     async fn get_mode(&self, request: Request<GetModeRequest>) -> Reply<GetModeResponse> {
-        let GetModeRequest { mode: slug, workspace, runtime } = request.get_ref();
-        self.reply(workspace, |Current { policy, revision, stale, .. }| {
+        let GetModeRequest { mode: slug, workspace, runtime } = request.into_inner();
+        self.reply(workspace, move |Current { policy, revision, stale, .. }| {
             Ok(GetModeResponse {
-                mode: Some(mode(ModeView::one(policy, slug, runtime)?)),
+                mode: Some(mode(ModeView::one(policy, &slug, &runtime)?)),
                 revision,
                 stale,
             })
         })
+        .await
     }
 
     async fn get_prompt(&self, request: Request<GetPromptRequest>) -> Reply<GetPromptResponse> {
-        let GetPromptRequest { mode: slug, workspace } = request.get_ref();
-        self.reply(workspace, |Current { root, policy, revision, stale }| {
-            let mode = manage::working(policy, slug)?;
-            let rules = Rules::of(mode, root.path(), self.engine.options(), policy)?;
+        let GetPromptRequest { mode: slug, workspace } = request.into_inner();
+        self.reply(workspace, move |Current { root, options, policy, revision, stale }| {
+            let mode = manage::working(policy, &slug)?;
+            let rules = Rules::of(mode, root.path(), options, policy)?;
             Ok(GetPromptResponse {
                 prompt: rules.prompt(mode),
                 revision,
@@ -97,17 +110,19 @@ impl ModeService for Modes {
                 warnings: rules.warnings,
             })
         })
+        .await
     }
 
     async fn get_sticky_model(
         &self,
         request: Request<GetStickyModelRequest>,
     ) -> Reply<StickyModel> {
-        let GetStickyModelRequest { mode: slug, workspace } = request.get_ref();
-        self.reply(workspace, |Current { policy, .. }| {
-            manage::find(policy, slug)?;
-            Ok(StickyModel { model: models::get(self.engine.options(), slug)?.unwrap_or_default() })
+        let GetStickyModelRequest { mode: slug, workspace } = request.into_inner();
+        self.reply(workspace, move |Current { options, policy, .. }| {
+            manage::find(policy, &slug)?;
+            Ok(StickyModel { model: models::get(options, &slug)?.unwrap_or_default() })
         })
+        .await
     }
 
     async fn set_sticky_model(
@@ -115,11 +130,12 @@ impl ModeService for Modes {
         request: Request<SetStickyModelRequest>,
     ) -> Reply<StickyModel> {
         let SetStickyModelRequest { mode: slug, model, workspace } = request.into_inner();
-        self.reply(&workspace, |Current { policy, .. }| {
+        self.reply(workspace, move |Current { options, policy, .. }| {
             manage::find(policy, &slug)?;
-            models::set(self.engine.options(), &slug, &model)?;
+            models::set(options, &slug, &model)?;
             Ok(StickyModel { model })
         })
+        .await
     }
 }
 

@@ -56,9 +56,12 @@ impl Peers {
 
     /// At the limit, the connection idle the longest makes way. Its client will reconnect when it needs to.
     pub fn admit(self: &Arc<Self>) -> Arc<Peer> {
-        let (held, last_active) = Default::default();
-        let peer =
-            Arc::new(Peer { peers: Arc::clone(self), held, last_active, eviction: Notify::new() });
+        let peer = Arc::new(Peer {
+            peers: Arc::clone(self),
+            held: AtomicUsize::new(0),
+            last_active: AtomicU64::new(0),
+            eviction: Notify::new(),
+        });
         let mut all = lock(&self.all);
         if all.len() >= self.max_connections {
             // A few connections that have yet to call are newcomers, and go last. Many are a flood.
@@ -81,7 +84,6 @@ impl Peers {
     }
 
     /// Closes connections that have stalled or hold more than `needy`, until the budget holds.
-    #[cold]
     fn make_room(&self, needy: &Arc<Peer>) -> bool {
         let mut all = lock(&self.all);
         let now = self.now.load(Relaxed);

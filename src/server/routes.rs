@@ -1,45 +1,41 @@
 //! Admits a request and hands it to its service.
 
-use std::{pin::Pin, sync::Arc};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use hyper::{Request, Response, body::Incoming};
-use tonic::{Status, codegen::Service};
+use hyper::{HeaderMap, Request, Response, StatusCode, body::Incoming, header::CONTENT_TYPE};
+use tonic::{Status, body::Body, codegen::BoxFuture, codegen::Service};
 use tonic_health::{
     pb::health_server::HealthServer, server::HealthReporter, server::HealthService,
 };
 
+use super::authorization::Authorization;
 use super::metered::{MeteredRequest, MeteredResponse};
-use super::modes::Modes;
 use super::peers::{Charge, Peer};
-use super::{
-    Access, Closing, ServeError, authorization::Authorization, connection::STREAM_WINDOW, unary,
-};
+use super::{Access, Closing, ServeError, connection::STREAM_WINDOW};
+use super::{decider::Decider, modes::Modes};
 use crate::call::MAX_REQUEST_BYTES;
-use crate::engine::Engine;
-use crate::wire::{
-    self, authorization_service_server as authorization, mode_service_server as modes,
-};
+use crate::wire::authorization_service_server::{self, AuthorizationServiceServer};
+use crate::wire::{self, mode_service_server, mode_service_server::ModeServiceServer};
 
 /// The names that gRPC health answers for. The empty one is the server as a whole.
-pub(super) const SERVICES: [&str; 3] = ["", authorization::SERVICE_NAME, modes::SERVICE_NAME];
-
-const AUTHORIZE: &str = "/modegate.v1.AuthorizationService/Authorize";
+pub(super) const SERVICES: [&str; 3] =
+    ["", authorization_service_server::SERVICE_NAME, mode_service_server::SERVICE_NAME];
 
 /// What a call holds besides its messages. A stream can also fill its window in both directions.
 const CALL_BYTES: usize = 8 << 10;
-const STREAM_BYTES: usize = 2 * STREAM_WINDOW as usize;
+const STREAM_BYTES: usize = 2 * STREAM_WINDOW;
 
-type Answering = Pin<Box<dyn Future<Output = Response<MeteredResponse>> + Send>>;
+type Answering = BoxFuture<Response<Body>, Infallible>;
 
 pub(super) struct Routes {
     access: Access,
-    authorization: Arc<Authorization>,
-    services: tonic::service::Routes,
+    decisions: AuthorizationServiceServer<Authorization>,
+    others: tonic::service::Routes,
 }
 
 impl Routes {
     pub fn new(
-        engine: &Arc<Engine>,
+        decider: &Arc<Decider>,
         health: &HealthReporter,
         closing: &Closing,
         access: Access,
@@ -50,59 +46,89 @@ impl Routes {
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
         let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
-        let modes = modes::ModeServiceServer::new(Modes { engine: Arc::clone(engine) });
-        let authorization = Arc::new(Authorization::new(Arc::clone(engine), closing.clone()));
+        let modes = ModeServiceServer::new(Modes { decider: Arc::clone(decider) });
+        let others = tonic::service::Routes::new(health.max_decoding_message_size(CALL_BYTES))
+            .add_service(modes.max_decoding_message_size(CALL_BYTES))
+            .add_service(reflection().build_v1()?)
+            .add_service(reflection().build_v1alpha()?)
+            .prepare();
+        let decisions = Authorization { decider: Arc::clone(decider), closing: closing.clone() };
         let decisions =
-            authorization::AuthorizationServiceServer::from_arc(Arc::clone(&authorization));
-        let services =
-            tonic::service::Routes::new(decisions.max_decoding_message_size(MAX_REQUEST_BYTES))
-                .add_service(health.max_decoding_message_size(CALL_BYTES))
-                .add_service(modes.max_decoding_message_size(CALL_BYTES))
-                .add_service(reflection().build_v1()?)
-                .add_service(reflection().build_v1alpha()?)
-                .prepare();
-        Ok(Self { access, authorization, services })
+            AuthorizationServiceServer::new(decisions).max_decoding_message_size(MAX_REQUEST_BYTES);
+        Ok(Self { access, decisions, others })
     }
 
-    /// Boxed, because hyper moves the future several times.
     pub fn call(
         &self,
         request: Request<Incoming>,
         peer: &Arc<Peer>,
-    ) -> impl Future<Output = Response<MeteredResponse>> + Send + use<> {
-        let charge = match self.admit(&request, peer) {
-            Ok(charge) => charge,
-            Err(refusal) => {
-                return Box::pin(async {
-                    refusal.into_http().map(|body| MeteredResponse { body, charge: None })
-                }) as Answering;
+    ) -> impl Future<Output = Result<Response<MeteredResponse>, Infallible>> + Send + use<> {
+        let (answering, charge) = match self.admit(&request, peer) {
+            Ok(charge) => {
+                let request = request.map(|body| MeteredRequest::new(body, Arc::clone(&charge)));
+                (self.dispatch(request), Some(charge))
             }
+            Err(refusal) => (Box::pin(async { Ok(*refusal) }) as Answering, None),
         };
-        let is_authorize = request.uri().path() == AUTHORIZE;
-        let request = request.map(|body| MeteredRequest::new(body, Arc::clone(&charge)));
-        let metered = |body| MeteredResponse { body, charge: Some(charge) };
-        if !is_authorize {
-            let response = self.services.clone().call(request);
-            return Box::pin(async {
-                response.await.unwrap_or_else(|never| match never {}).map(metered)
-            });
-        }
-        let (authorization, mut body) = (Arc::clone(&self.authorization), request.into_body());
-        Box::pin(async move {
-            match unary::read(&mut body).await {
-                Ok(request) => unary::respond(&authorization.answer(&request).await).map(metered),
-                Err(refusal) => refusal.into_http().map(metered),
-            }
-        })
+        async { Ok(answering.await?.map(|body| MeteredResponse { body, charge })) }
     }
 
-    fn admit(&self, request: &Request<Incoming>, peer: &Arc<Peer>) -> Result<Arc<Charge>, Status> {
+    fn admit(
+        &self,
+        request: &Request<Incoming>,
+        peer: &Arc<Peer>,
+    ) -> Result<Arc<Charge>, Box<Response<Body>>> {
+        let kind = request.headers().get(CONTENT_TYPE);
+        if !kind.is_some_and(|kind| is_grpc(kind.as_bytes())) {
+            // A gRPC error has the HTTP status 200, which other clients would take for success.
+            let mut refusal = Status::invalid_argument("the content type is not gRPC").into_http();
+            *refusal.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+            return Err(Box::new(refusal));
+        }
         let path = request.uri().path();
         // Probes cannot send a token, and learn nothing but whether the server is well.
         if !self.access.admits(request.headers()) && path != "/grpc.health.v1.Health/Check" {
-            return Err(Status::unauthenticated("the token is missing or wrong"));
+            let refusal = Status::unauthenticated("the token is missing or wrong");
+            return Err(Box::new(refusal.into_http()));
         }
         let is_stream = path.ends_with("Stream") || path.ends_with("ReflectionInfo");
-        Charge::new(peer, if is_stream { STREAM_BYTES } else { CALL_BYTES })
+        let charge = Charge::new(peer, if is_stream { STREAM_BYTES } else { CALL_BYTES });
+        charge.map_err(|refusal| Box::new(refusal.into_http()))
     }
+
+    fn dispatch(&self, request: Request<MeteredRequest>) -> Answering {
+        let time_limit = time_limit(request.headers());
+        // The router would cost more than most decisions do.
+        let answering = if request.uri().path().starts_with("/modegate.v1.AuthorizationService/") {
+            self.decisions.clone().call(request)
+        } else {
+            Box::pin(self.others.clone().call(request))
+        };
+        let Some(time_limit) = time_limit else { return answering };
+        Box::pin(async move {
+            let expired = |_| Ok(Status::deadline_exceeded("the call's time is up").into_http());
+            tokio::time::timeout(time_limit, answering).await.unwrap_or_else(expired)
+        })
+    }
+}
+
+/// `application/grpc`, perhaps with a format or parameters after it.
+fn is_grpc(content_type: &[u8]) -> bool {
+    matches!(content_type.strip_prefix(b"application/grpc"), Some([] | [b'+' | b';', ..]))
+}
+
+/// The caller's deadline. tonic reads it only in its own accept loop, which cannot bound memory.
+fn time_limit(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
 }

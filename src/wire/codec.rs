@@ -22,7 +22,9 @@ pub const MAX_BATCH_CALLS: usize = 10_000;
 const UNCOUNTED_BYTES: usize = 2 * MAX_BATCH_CALLS;
 
 const REQUESTS_FIELD: u32 = 1;
-const WITHIN_FIELD: u32 = 8;
+
+/// The lists in a call, by field number. Each may be as long as `within`.
+const LISTS: [(u32, &str); 2] = [(8, "modes in `within`"), (15, "readings")];
 
 /// Calls and answers are short, and tonic's default would allocate 8 KiB for each.
 fn buffers() -> BufferSettings {
@@ -69,7 +71,7 @@ impl<In: Message + Default + 'static> codec::Decoder for Decoder<In> {
     }
 }
 
-pub(crate) fn decode<M: Message + Default + 'static>(bytes: &[u8]) -> Result<M, Status> {
+fn decode<M: Message + Default + 'static>(bytes: &[u8]) -> Result<M, Status> {
     if bytes.len() > UNCOUNTED_BYTES {
         check_counts(TypeId::of::<M>(), bytes)?;
     }
@@ -78,9 +80,9 @@ pub(crate) fn decode<M: Message + Default + 'static>(bytes: &[u8]) -> Result<M, 
 
 fn check_counts(kind: TypeId, message: &[u8]) -> Result<(), Status> {
     let past = |what, limit| Status::out_of_range(format!("past the limit of {limit} {what}"));
-    let check_call = |call| match repeated(call, WITHIN_FIELD).nth(MAX_WITHIN) {
-        Some(_) => Err(past("modes in `within`", MAX_WITHIN)),
-        None => Ok(()),
+    let check_call = |call| {
+        let is_long = |(field, _): &(u32, _)| repeated(call, *field).nth(MAX_WITHIN).is_some();
+        LISTS.into_iter().find(is_long).map_or(Ok(()), |(_, what)| Err(past(what, MAX_WITHIN)))
     };
     if kind == TypeId::of::<AuthorizeRequest>() {
         check_call(message)

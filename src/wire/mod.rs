@@ -10,7 +10,6 @@ mod generated {
 }
 
 pub use address::Address;
-pub(crate) use codec::decode;
 pub use codec::{Codec, MAX_BATCH_CALLS};
 pub use generated::*;
 

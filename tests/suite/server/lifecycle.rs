@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use tokio_stream::StreamExt;
 
 use super::{stub, write};
-use crate::support::{Scratch, eventually};
+use crate::support::{Scratch, Sidecar, eventually};
 
 #[test]
 fn a_dead_servers_socket_is_reclaimed_and_a_live_ones_is_not() {
@@ -71,6 +71,19 @@ async fn sigterm_leaves_a_slow_reader_its_answer() {
     std::thread::sleep(Duration::from_millis(200));
     assert_eq!(batch.await.unwrap().unwrap().into_inner().responses.len(), CALLS);
     assert!(sidecar.process.wait().unwrap().success());
+}
+
+#[test]
+fn a_private_sidecar_ends_when_its_stdin_closes() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command(&["serve", "--until-stdin-closes"]);
+    command.stdin(std::process::Stdio::piped());
+    let mut sidecar = Sidecar::start(command, &scratch.root);
+    let check = ["check", "--mode", "code", "--tool", "skill", "--server", &sidecar.address];
+    assert_eq!(scratch.run(&check).code, 0);
+    drop(sidecar.process.stdin.take());
+    eventually(|| sidecar.exit_code() == Some(0));
+    assert!(!sidecar.socket.exists());
 }
 
 #[test]

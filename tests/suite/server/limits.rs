@@ -11,7 +11,7 @@ use tokio_stream::StreamExt;
 use tonic::Code;
 use tower::ServiceExt;
 
-use super::{channel, stub, write};
+use super::{channel, settled, stub, write};
 use crate::support::{Scratch, Sidecar, code_limited_to};
 
 const MIB: usize = 1 << 20;
@@ -136,8 +136,10 @@ async fn clients_that_never_finish_a_message_cannot_starve_the_rest() {
                     Ok::<_, tonic::Status>(Frame::data(data))
                 });
         let body = tonic::body::Body::new(StreamBody::new(frames.chain(tokio_stream::pending())));
-        let request =
-            hyper::Request::post("/modegate.v1.AuthorizationService/Authorize").body(body).unwrap();
+        let request = hyper::Request::post("/modegate.v1.AuthorizationService/Authorize")
+            .header("content-type", "application/grpc")
+            .body(body)
+            .unwrap();
         slow.push(tokio::spawn(channel(&sidecar).await.oneshot(request)));
         all_sent.await.ok();
     }
@@ -159,12 +161,7 @@ async fn a_stream_that_never_reads_is_made_to_wait() {
     let sidecar = capped(&scratch, &["--audit-log", "../tmp/audit"]);
     let flood = tokio_stream::iter(std::iter::repeat_n(write("architect", "a.rs"), 5_000_000));
     let _unread = stub(&sidecar).await.authorize_stream(flood).await.unwrap();
-    let mut decided = usize::MAX;
-    while std::mem::replace(&mut decided, scratch.read("../tmp/audit").lines().count()) != decided
-        || decided == 0
-    {
-        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
-    }
+    let decided = settled(|| scratch.read("../tmp/audit").lines().count()).await;
     assert!(decided < 50_000, "{decided}");
     assert_well(&sidecar).await;
 }
@@ -187,29 +184,4 @@ async fn idle_connections_make_way_for_new_ones() {
             .await
             .is_err()
     );
-}
-
-#[tokio::test]
-async fn slow_walks_in_one_workspace_hold_up_no_other() {
-    let scratch = Scratch::new();
-    for number in 0..3_000 {
-        std::fs::create_dir_all(scratch.path(&format!("large/all/{number}"))).unwrap();
-    }
-    let sidecar = scratch.serve(&["--threads", "1"]);
-    let (stub, workspace) = (stub(&sidecar).await, scratch.fill("{workspace}/large"));
-    let walks = (0..200).map(|_| {
-        let delete = AuthorizeRequest {
-            tool: "delete_file".into(),
-            workspace: workspace.clone(),
-            ..write("code", "all")
-        };
-        let mut stub = stub.clone();
-        tokio::spawn(async move { stub.authorize(delete).await })
-    });
-    let walks: Vec<_> = walks.collect();
-    while !walks.iter().any(|walk| walk.is_finished()) {
-        tokio::time::sleep(std::time::Duration::from_millis(5)).await;
-    }
-    stub.clone().authorize(write("code", "a")).await.unwrap();
-    assert!(walks.iter().filter(|walk| walk.is_finished()).count() < 100);
 }

@@ -12,7 +12,7 @@ use std::{
 use modegate::wire::{AuthorizeBatchRequest, AuthorizeRequest, AuthorizeResponse, Verdict};
 use tokio_stream::StreamExt;
 
-use super::{http_get, stub, write};
+use super::{http_get, settled, stub, write};
 use crate::support::{Scratch, Sidecar, code_limited_to};
 
 /// Every complete version keeps `code` to Markdown.
@@ -149,11 +149,12 @@ fn vanish(sidecar: &Sidecar) {
     });
 }
 
-/// `SOAK_CALLS` sets the length. Memory is compared only in a run long enough to fill the caches.
+/// `SOAK_CALLS` sets the length. The second half repeats the first half's calls, so caches have
+/// nothing more to hold, and memory that still grows has leaked.
 #[test]
 #[cfg(target_os = "linux")]
 fn soak() {
-    let calls = std::env::var("SOAK_CALLS").map_or(30_000, |calls| calls.parse::<usize>().unwrap());
+    let calls = std::env::var("SOAK_CALLS").map_or(60_000, |calls| calls.parse::<usize>().unwrap());
     let scratch = Scratch::with_modes(&version(0));
     scratch.write(".rooignore", "*.key");
     scratch.write(".vjspmodes", r"customModes: [{slug: twice, name: T, roleDefinition: r, groups: [[edit, {fileRegex: '^(\d+)/\1$'}]]}]");
@@ -166,13 +167,14 @@ fn soak() {
         thread::spawn(|| log.lines().filter(|line| line.as_ref().unwrap().ends_with('}')).count());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let mut memory = Vec::new();
-    for number in 0..calls / ROUND {
-        runtime.block_on(round(&sidecar, number * ROUND));
+    let rounds = calls / ROUND;
+    for number in 0..rounds {
+        runtime.block_on(round(&sidecar, number % (rounds / 2) * ROUND));
         vanish(&sidecar);
         if number % 40 == 0 {
             save(&scratch, number / 40 + 1);
         }
-        memory.push(sidecar.megabytes("VmRSS"));
+        memory.push(sidecar.megabytes("RssAnon"));
     }
     let total = |name: &str| {
         let metrics = http_get(&sidecar, "/metrics");
@@ -182,19 +184,14 @@ fn soak() {
             .filter_map(|line| line.rsplit(' ').next());
         counts.map(|count| count.parse::<usize>().unwrap()).sum::<usize>()
     };
-    let mut decisions = 0;
-    while std::mem::replace(&mut decisions, total("modegate_decisions_total")) != decisions {
-        thread::sleep(Duration::from_millis(500));
-    }
+    let decisions = runtime.block_on(settled(|| total("modegate_decisions_total")));
     let reloads = total("modegate_reloads_total");
     assert!(sidecar.terminate().success() && decisions >= calls && reloads > 0);
     assert_eq!(lines.join().unwrap(), decisions);
-    let peak = |samples: &[f64]| samples.iter().copied().fold(0.0, f64::max);
-    let (early, late) = memory.split_at(memory.len() / 2);
-    println!(
-        "{decisions} decisions, {reloads} reloads; peak MB in each half: {:.1}, {:.1}",
-        peak(early),
-        peak(late)
-    );
-    assert!(calls < 2_000_000 || peak(late) < peak(early) * 1.1);
+    // The allocator keeps freed memory for a while, so a leak is what lifts the late troughs.
+    let (early, late) = memory.split_at(rounds / 2);
+    let peak = early.iter().copied().fold(0.0, f64::max);
+    let trough = late[late.len() / 2..].iter().copied().fold(f64::MAX, f64::min);
+    assert!(trough < peak * 1.1, "MB after each round: {memory:.1?}");
+    println!("{decisions} decisions, {reloads} reloads; MB after each round: {memory:.1?}");
 }

@@ -5,14 +5,18 @@ mod audit;
 mod lifecycle;
 mod limits;
 mod load;
+mod log_faults;
+mod report;
 mod rpc;
+mod slow;
 
 use std::io::{Read, Write};
 
 use modegate::wire::{AuthorizeRequest, authorization_service_client::AuthorizationServiceClient};
+use serde_json::Value;
 use tonic::transport::{Channel, Endpoint};
 
-use crate::support::{Sidecar, eventually};
+use crate::support::{Scratch, Sidecar, eventually};
 
 type Stub = AuthorizationServiceClient<Channel>;
 
@@ -30,6 +34,31 @@ fn write(mode: &str, path: &str) -> AuthorizeRequest {
         tool: "write_to_file".into(),
         path: path.into(),
         ..Default::default()
+    }
+}
+
+/// A message as gRPC sends it.
+fn framed(message: &impl prost::Message) -> Vec<u8> {
+    let length = u32::try_from(message.encoded_len()).unwrap();
+    [&[0], &length.to_be_bytes()[..], &message.encode_to_vec()].concat()
+}
+
+fn records(scratch: &Scratch, name: &str) -> Vec<Value> {
+    scratch.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn lines(values: &[Value]) -> String {
+    values.iter().map(|value| format!("{value}\n")).collect()
+}
+
+/// What a count comes to once it is above zero and has stopped changing.
+async fn settled(count: impl Fn() -> usize) -> usize {
+    let mut last = 0;
+    loop {
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+        if std::mem::replace(&mut last, count()) == last && last > 0 {
+            return last;
+        }
     }
 }
 

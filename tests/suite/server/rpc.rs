@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, StreamBody};
-use hyper::body::Frame;
+use hyper::{body::Frame, http::response::Parts};
 use modegate::wire::{AuthorizeBatchRequest, FileRestrictionError, Reason, Verdict};
 use tokio_stream::StreamExt;
 use tonic::{Code, Status};
@@ -15,8 +15,8 @@ use tonic_reflection::pb::v1::{
 };
 use tower::ServiceExt;
 
-use super::{Stub, channel, http_get, logged_address, stub, write};
-use crate::support::{Scratch, code_limited_to, eventually};
+use super::{Stub, channel, framed, http_get, logged_address, stub, write};
+use crate::support::{Scratch, Sidecar, code_limited_to, eventually};
 
 #[tokio::test]
 async fn a_denial_over_tcp_is_a_successful_rpc_with_a_structured_error() {
@@ -100,31 +100,60 @@ async fn metrics_name_only_known_modes_and_count_stale_workspaces() {
     );
 }
 
+/// Sends a body to `Authorize` three bytes at a time, and gives the response's head and status.
+async fn post(sidecar: &Sidecar, headers: &[(&str, &str)], body: &[u8]) -> (Parts, Code) {
+    let piece = |piece| Ok::<_, Status>(Frame::data(Bytes::copy_from_slice(piece)));
+    let pieces = tokio_stream::iter(body.chunks(3).map(piece).collect::<Vec<_>>());
+    let mut request =
+        hyper::Request::post("http://localhost/modegate.v1.AuthorizationService/Authorize");
+    for (name, value) in headers {
+        request = request.header(*name, *value);
+    }
+    let request = request.body(tonic::body::Body::new(StreamBody::new(pieces))).unwrap();
+    let (head, body) = channel(sidecar).await.oneshot(request).await.unwrap().into_parts();
+    let in_head = Status::from_header_map(&head.headers);
+    let status = match in_head {
+        Some(status) => status,
+        None => Status::from_header_map(body.collect().await.unwrap().trailers().unwrap()).unwrap(),
+    };
+    (head, status.code())
+}
+
+const GRPC: (&str, &str) = ("content-type", "application/grpc");
+
 #[tokio::test]
 async fn a_unary_message_may_come_in_pieces_but_must_be_one_whole_message() {
     let scratch = Scratch::new();
     let sidecar = scratch.serve(&[]);
-    let message = prost::Message::encode_to_vec(&write("code", "a"));
-    let whole = [&[0, 0, 0, 0, message.len() as u8], &message[..]].concat();
-    let compressed = [&[1], &whole[1..]].concat();
+    let whole = framed(&write("code", "a"));
     for (body, code) in [
         (&whole[..], Code::Ok),
         (&[], Code::Internal),
         (&whole[..9], Code::Internal),
         (&whole.repeat(2), Code::Internal),
-        (&compressed, Code::Unimplemented),
         (&[0, 0, 0, 0, 1, 0xff], Code::InvalidArgument),
     ] {
-        let pieces: Vec<_> = body
-            .chunks(3)
-            .map(|piece| Ok::<_, Status>(Frame::data(Bytes::copy_from_slice(piece))))
-            .collect();
-        let request =
-            hyper::Request::post("http://localhost/modegate.v1.AuthorizationService/Authorize")
-                .body(tonic::body::Body::new(StreamBody::new(tokio_stream::iter(pieces))));
-        let (head, body) =
-            channel(&sidecar).await.oneshot(request.unwrap()).await.unwrap().into_parts();
-        let trailers = body.collect().await.unwrap().trailers().cloned().unwrap_or(head.headers);
-        assert_eq!(Status::from_header_map(&trailers).unwrap().code(), code);
+        assert_eq!(post(&sidecar, &[GRPC], body).await.1, code, "{body:?}");
     }
+}
+
+#[tokio::test]
+async fn other_content_types_and_compression_get_the_statuses_that_grpc_lays_down() {
+    let scratch = Scratch::new();
+    let sidecar = scratch.serve(&[]);
+    let whole = framed(&write("code", "a"));
+    for (headers, status) in [
+        (&[("content-type", "application/grpc+proto")][..], 200),
+        (&[("content-type", "application/json")], 415),
+        (&[("content-type", "application/grpc-web")], 415),
+        (&[], 415),
+    ] {
+        let (head, code) = post(&sidecar, headers, &whole).await;
+        assert_eq!((head.status.as_u16(), code == Code::Ok), (status, status == 200));
+    }
+    let compressed = [&[1], &whole[1..]].concat();
+    let (head, code) = post(&sidecar, &[GRPC, ("grpc-encoding", "gzip")], &compressed).await;
+    assert_eq!(code, Code::Unimplemented);
+    assert_eq!(head.headers["grpc-accept-encoding"], "identity");
+    assert_eq!(post(&sidecar, &[GRPC], &compressed).await.1, Code::Internal);
 }
