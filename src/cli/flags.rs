@@ -90,6 +90,9 @@ pub(super) struct AuditFlags {
     /// Append a JSON line for each decision; - is stdout for `serve` and stderr otherwise
     #[arg(long, value_name = "FILE", env = "MODEGATE_AUDIT_LOG")]
     pub audit_log: Option<PathBuf>,
+    /// Without --audit-log, record in this user's own log, which is rotated and `report` reads
+    #[arg(long, env = "MODEGATE_LOCAL_AUDIT_LOG", value_parser = BoolishValueParser::new())]
+    pub local_audit_log: bool,
     /// Allow every call, and only record the real verdict
     #[arg(long, env = "MODEGATE_SHADOW", value_parser = BoolishValueParser::new())]
     pub shadow: bool,
@@ -103,6 +106,12 @@ impl AuditFlags {
         stream: impl std::os::fd::AsFd,
     ) -> Result<Engine, Box<dyn Error>> {
         let audit = match &self.audit_log {
+            None if self.local_audit_log => {
+                let state = options.state_folder.as_ref();
+                let log = AuditLog::local(state.ok_or("there is no home folder for the log")?)?;
+                options.guarded.extend(log.path().and_then(Path::parent).map(PathBuf::from));
+                Some(log)
+            }
             None => None,
             Some(path) if path == Path::new("-") => Some(AuditLog::to_stream(stream)?),
             Some(path) => {
@@ -159,7 +168,7 @@ pub(super) struct GateFlags {
 impl GateFlags {
     pub fn gate(&self) -> Result<Gate, Box<dyn Error>> {
         let Some(address) = self.server.clone() else {
-            if self.audit.shadow && self.audit.audit_log.is_none() {
+            if self.audit.shadow && self.audit.audit_log.is_none() && !self.audit.local_audit_log {
                 // With no log, the engine's warnings are the only record of the real verdicts.
                 tracing_subscriber::fmt()
                     .with_writer(io::stderr)

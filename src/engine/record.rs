@@ -1,6 +1,7 @@
 //! Turns a judged call into its one record, and then its answer.
 
-use super::{Engine, Judged, approve::Recording, audit};
+use super::audit::{Receipt, Record};
+use super::{Engine, Judged, approve::Recording};
 use crate::decision::{Answer, Decision, Finding, Verdict};
 use crate::text::Plain;
 
@@ -9,7 +10,7 @@ use crate::text::Plain;
 #[must_use]
 pub struct Uncommitted<'a> {
     answer: Answer,
-    receipt: Option<audit::Receipt<'a>>,
+    receipt: Option<Receipt<'a>>,
 }
 
 impl Uncommitted<'_> {
@@ -18,40 +19,65 @@ impl Uncommitted<'_> {
     }
 
     pub fn commit(mut self) -> Answer {
-        if let Some(Err(fault)) = self.receipt.as_ref().map(audit::Receipt::written) {
+        if let Some(Err(fault)) = self.receipt.as_ref().map(Receipt::written) {
             self.answer.decision = Finding::invalid_policy(fault).into();
         }
         self.answer
     }
 }
 
+impl Judged<'_> {
+    /// The MCP proxy asks about each tool that a server lists, only to hide the unusable ones.
+    pub(crate) fn is_listing(&self) -> bool {
+        self.call.runtime == "mcp" && self.call.tool == "tools/list"
+    }
+}
+
 impl Engine {
+    /// As [`Self::rejudge`], but by a policy that is not on disk.
+    pub(crate) fn rejudge_by(
+        &self,
+        policy: &crate::policy::Policy,
+        call: &crate::call::Call<'_>,
+        actions: &[crate::call::Action<'_>],
+    ) -> Answer {
+        let workspace = match self.workspace(call.workspace) {
+            Ok(workspace) => workspace,
+            Err(cause) => return Finding::invalid_call(cause).into(),
+        };
+        let snapshot = workspace.snapshot();
+        let root = workspace.root();
+        let check = super::Judge::decide(self, root, &snapshot.steering, policy, call, Ok(actions));
+        Decision::from(check).into()
+    }
+
+    pub fn is_shadow(&self) -> bool {
+        self.is_shadow
+    }
+
     pub fn record(&self, mut judged: Judged<'_>) -> Uncommitted<'_> {
         let needs_person = judged.answer.verdict() == Verdict::Ask && !self.is_shadow;
         if needs_person && self.settle(&mut judged) == Recording::Skip {
             return Uncommitted { answer: judged.answer, receipt: None };
         }
         let call = judged.call;
-        if let Some(metrics) = &self.metrics {
-            let timed = judged.policy.as_deref().map(|policy| (policy, std::time::Instant::now()));
-            metrics.count(&call, &judged.answer, timed);
-        }
-        let receipt = self.audit.as_ref().map(|audit| {
+        let is_recorded = !judged.is_listing();
+        let receipt = self.audit.as_ref().filter(|_| is_recorded).map(|audit| {
             let actions = judged.actions.as_deref();
-            audit.append(&audit::Record::new(
-                &call,
-                judged.root(),
-                actions,
-                &judged.answer,
-                self.is_shadow,
-            ))
+            let mut record =
+                Record::new(&call, judged.root(), actions, &judged.answer, self.is_shadow);
+            record.as_agent =
+                !call.agent_type.is_empty() && judged.known_mode() == Some(call.agent_type);
+            audit.append(&record)
         });
         let mut answer = judged.answer;
         if self.is_shadow {
-            if receipt.is_none() && !answer.decision.is_allowed() {
+            if is_recorded && receipt.is_none() && !answer.decision.is_allowed() {
                 let mode = Plain(call.mode);
                 let tool = Plain(call.tool);
-                tracing::warn!(%mode, %tool, verdict = %answer.verdict(), reason = %answer.reason(), "allowed in shadow");
+                let verdict = answer.verdict();
+                let reason = answer.reason();
+                tracing::warn!(%mode, %tool, %verdict, %reason, "allowed in shadow");
             }
             answer.decision = Decision::default();
         }

@@ -1,44 +1,62 @@
 //! The audit log: one JSON line for each decision, written before its answer is given.
 
+mod entry;
+mod local;
 mod record;
+mod sink;
+mod stream;
 
 use std::{
-    fs::{File, OpenOptions, Permissions},
-    io::{self, Write},
-    os::{
-        fd::AsFd,
-        unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt},
-    },
-    path::{Path, PathBuf},
+    io,
+    os::fd::AsFd,
+    path::{self, Path},
     sync::{Arc, Mutex, OnceLock},
 };
 
-pub use record::{Record, RecordError};
+use rustix::fs::OFlags;
+use serde::Serialize;
 
+pub use self::{
+    entry::{Entry, Outcome, RecordError, Reply, Via},
+    local::{local_files, local_path},
+    record::{Event, LoggedFinding, Record, describe, redacted},
+    stream::Stream,
+};
+
+pub(crate) use self::entry::rfc3339;
+use self::sink::{Place, Sink};
 use crate::text::Plain;
 use crate::workspace::lock;
 
 /// A buffer that one huge record grew past this is not kept.
 const KEPT_BUFFER_BYTES: usize = 1 << 20;
 
+/// Room for most records.
+const LINE_BYTES: usize = 512;
+
+/// A log that several threads and processes may share. It follows its path through a rotation or
+/// a deletion.
 pub struct AuditLog {
-    /// Absent for a standard stream.
-    path: Option<PathBuf>,
+    place: Place,
     state: Mutex<State>,
+    /// Has its own lock, so that a probe does not wait for a write.
+    health: Mutex<Health>,
 }
 
 struct State {
-    file: File,
-    /// Whole lines that await one write, and where that write's outcome goes.
+    sink: Sink,
+    /// Whole lines that await one write, and where that write's result goes.
     lines: Vec<u8>,
-    outcome: Arc<Outcome>,
-    fault: Option<AuditError>,
-    /// The file may end in half a line.
-    is_torn: bool,
-    failures: u64,
+    written: Arc<Written>,
 }
 
-type Outcome = OnceLock<Result<(), AuditError>>;
+#[derive(Default)]
+struct Health {
+    fault: Option<AuditError>,
+    lost_records: u64,
+}
+
+type Written = OnceLock<Result<(), AuditError>>;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("the audit log {} cannot be written: {cause}", Plain(name))]
@@ -47,140 +65,136 @@ pub struct AuditError {
     cause: Arc<io::Error>,
 }
 
+impl AuditError {
+    fn new(path: Option<&Path>, cause: io::Error) -> Self {
+        let name = path.map_or("stream".into(), |path| path.to_string_lossy().into());
+        Self { name, cause: Arc::new(cause) }
+    }
+}
+
 /// Stands for one record. Dropping it writes the record too, so a caller that vanishes loses none.
 pub(super) struct Receipt<'a> {
     log: &'a AuditLog,
-    outcome: Arc<Outcome>,
+    written: Arc<Written>,
 }
 
 impl AuditLog {
-    /// Appends to a file that only its owner may read. Several processes may share it.
+    /// Appends to a file that only its owner may read.
     pub fn open(path: &Path) -> Result<Self, AuditError> {
-        let (file, is_torn) = open(path).map_err(|cause| error(Some(path), cause))?;
-        Ok(Self::new(Some(path.into()), file, is_torn))
+        Self::at(path, Place::Named)
+    }
+
+    /// The log in the state folder, which is rotated to keep it within a fixed size.
+    pub fn local(state_folder: &Path) -> Result<Self, AuditError> {
+        Self::at(&local_path(state_folder), Place::Local)
     }
 
     pub fn to_stream(stream: impl AsFd) -> Result<Self, AuditError> {
-        let file = stream.as_fd().try_clone_to_owned().map_err(|cause| error(None, cause))?;
-        Ok(Self::new(None, file.into(), false))
+        let file = stream.as_fd().try_clone_to_owned();
+        let log = file.and_then(|file| Self::new(Place::Inherited, file.into()));
+        log.map_err(|cause| AuditError::new(None, cause))
     }
 
-    fn new(path: Option<PathBuf>, file: File, is_torn: bool) -> Self {
-        let state = State {
-            file,
-            lines: Vec::new(),
-            outcome: Arc::default(),
-            fault: None,
-            is_torn,
-            failures: 0,
-        };
-        Self { path, state: Mutex::new(state) }
+    fn at(path: &Path, place: fn(path::PathBuf) -> Place) -> Result<Self, AuditError> {
+        let log = path::absolute(path).map(place).and_then(|place| {
+            let file = place.open(OFlags::empty())?;
+            Self::new(place, file)
+        });
+        log.map_err(|cause| AuditError::new(Some(path), cause))
     }
 
-    /// Opens the path afresh, after a rotation. If that fails, records go on into the old file.
-    pub fn reopen(&self) -> Result<(), AuditError> {
-        let Some(path) = &self.path else { return Ok(()) };
-        let reopened = open(path).map_err(|cause| error(Some(path), cause))?;
-        let mut state = lock(&self.state);
-        (state.file, state.is_torn) = reopened;
-        state.fault = None;
-        tracing::info!("audit log reopened");
-        Ok(())
+    fn new(place: Place, file: std::fs::File) -> io::Result<Self> {
+        let sink = Sink::new(place.clone(), file)?;
+        let state = State { sink, lines: Vec::new(), written: Arc::default() };
+        Ok(Self { place, state: Mutex::new(state), health: Mutex::default() })
     }
 
-    /// Whether records are going to a file that no longer has a name.
-    pub fn is_deleted(&self) -> bool {
-        self.path.is_some() && lock(&self.state).file.metadata().is_ok_and(|file| file.nlink() == 0)
+    /// Absolute. A standard stream has none.
+    pub fn path(&self) -> Option<&Path> {
+        self.place.path()
     }
 
-    /// Why the last write failed, if it did.
+    /// Writes a record now.
+    pub fn write(&self, record: &Record<'_>) -> Result<(), AuditError> {
+        self.append(record).written()
+    }
+
+    /// Writes a person's answer to a request for approval.
+    pub fn write_reply(&self, reply: &Reply) -> Result<(), AuditError> {
+        self.append(reply).written()
+    }
+
+    /// Why the last write failed, unless the log has recovered since.
     pub fn fault(&self) -> Option<AuditError> {
-        lock(&self.state).fault.clone()
+        lock(&self.health).fault.clone()
     }
 
-    pub(super) fn failures(&self) -> u64 {
-        lock(&self.state).failures
+    /// How many records could not be written.
+    pub fn failures(&self) -> u64 {
+        lock(&self.health).lost_records
     }
 
-    /// Makes what was written last through a power cut. A pipe has nothing to sync.
-    pub fn sync(&self) {
-        lock(&self.state).file.sync_data().ok();
-    }
-
-    pub(super) fn append(&self, record: &Record<'_>) -> Receipt<'_> {
+    /// Does between writes what a write would: lets go of a rotated or deleted file, and notices
+    /// that a fault has passed.
+    pub fn check(&self) {
         let mut state = lock(&self.state);
-        if std::mem::take(&mut state.is_torn) {
-            state.lines.push(b'\n');
+        if state.sink.check().is_ok() && lock(&self.health).fault.take().is_some() {
+            tracing::info!("the audit log can be written again");
         }
-        let start = state.lines.len();
-        if let Err(cause) = serde_json::to_writer(&mut state.lines, record) {
-            state.lines.truncate(start);
-            let failed = Err(error(self.path.as_deref(), cause.into()));
-            return Receipt { log: self, outcome: Arc::new(failed.into()) };
-        }
-        state.lines.push(b'\n');
-        Receipt { log: self, outcome: Arc::clone(&state.outcome) }
     }
 
-    /// One `write` of whole lines in append mode, which other writers cannot split.
+    /// Makes what was written last through a power cut. It does not wait for a write that hangs.
+    pub fn sync(&self) {
+        if let Ok(state) = self.state.try_lock() {
+            state.sink.sync();
+        }
+    }
+
+    pub(super) fn append(&self, entry: &impl Serialize) -> Receipt<'_> {
+        // Outside the lock, since redacting a long command takes a while.
+        let mut line = Vec::with_capacity(LINE_BYTES);
+        if let Err(cause) = serde_json::to_writer(&mut line, entry) {
+            let failed = Err(AuditError::new(self.path(), cause.into()));
+            return Receipt { log: self, written: Arc::new(failed.into()) };
+        }
+        line.push(b'\n');
+        let mut state = lock(&self.state);
+        state.lines.extend_from_slice(&line);
+        Receipt { log: self, written: Arc::clone(&state.written) }
+    }
+
     fn flush(&self, state: &mut State) -> Result<(), AuditError> {
-        let written =
-            state.file.write_all(&state.lines).map_err(|cause| error(self.path.as_deref(), cause));
+        let written = state.sink.append(&state.lines);
+        let written = written.map_err(|cause| AuditError::new(self.path(), cause));
+        let mut health = lock(&self.health);
+        let earlier_fault = std::mem::replace(&mut health.fault, written.clone().err());
         if let Err(fault) = &written {
-            state.failures +=
-                state.lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()).count()
-                    as u64;
-            state.is_torn = ends_mid_line(&state.file);
-            if state.fault.is_none() {
+            health.lost_records += memchr::memchr_iter(b'\n', &state.lines).count() as u64;
+            drop(health);
+            if earlier_fault.is_none() {
                 tracing::error!(%fault, "denying calls");
             }
         }
-        state.fault = written.clone().err();
         state.lines.clear();
         state.lines.shrink_to(KEPT_BUFFER_BYTES);
-        state.outcome = Arc::default();
+        state.written = Arc::default();
         written
     }
 }
 
 impl Receipt<'_> {
     pub fn written(&self) -> Result<(), AuditError> {
-        if let Some(outcome) = self.outcome.get() {
-            return outcome.clone();
+        if let Some(written) = self.written.get() {
+            return written.clone();
         }
-        // Outcomes are only set under the lock, so an unset one is that of the waiting lines.
+        // Results are only set under the lock, so an unset one is that of the waiting lines.
         let mut state = lock(&self.log.state);
-        self.outcome.get_or_init(|| self.log.flush(&mut state)).clone()
+        self.written.get_or_init(|| self.log.flush(&mut state)).clone()
     }
 }
 
 impl Drop for Receipt<'_> {
     fn drop(&mut self) {
         self.written().ok();
-    }
-}
-
-fn open(path: &Path) -> io::Result<(File, bool)> {
-    // A pipe opened for reading too would never notice that its reader has gone.
-    let is_regular = path.metadata().map_or(true, |found| found.is_file());
-    let file =
-        OpenOptions::new().read(is_regular).append(true).create(true).mode(0o600).open(path)?;
-    if is_regular && file.metadata()?.permissions().mode() & 0o077 != 0 {
-        file.set_permissions(Permissions::from_mode(0o600))?;
-    }
-    let is_torn = ends_mid_line(&file);
-    Ok((file, is_torn))
-}
-
-fn ends_mid_line(file: &File) -> bool {
-    let mut last = [b'\n'];
-    let end = file.metadata().ok().and_then(|file| file.len().checked_sub(1));
-    end.is_some_and(|end| file.read_exact_at(&mut last, end).is_ok()) && last != [b'\n']
-}
-
-fn error(path: Option<&Path>, cause: io::Error) -> AuditError {
-    AuditError {
-        name: path.map_or("stream".into(), |path| path.to_string_lossy().into()),
-        cause: Arc::new(cause),
     }
 }

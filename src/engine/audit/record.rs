@@ -1,106 +1,140 @@
-//! One line of the audit log. `docs/operating.md` describes the format, which users store.
+//! The line that records one decision.
 
 use std::{borrow::Cow, time::SystemTime};
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::entry::{VERSION, rfc3339};
 use crate::call::{Action, Call};
-use crate::decision::{Answer, Reason, Revision, Rule, Verdict};
+use crate::decision::{Answer, Finding, Reason, Revision, Rule, Verdict};
 use crate::policy::Address;
 use crate::shell;
 
-const VERSION: u32 = 1;
-
-/// How every record starts. It cannot occur inside one, where quotes are escaped.
-const START: &[u8] = br#"{"version":"#;
-
-#[derive(Debug, Serialize, Deserialize)]
+/// The fields that come from the call have its names. An empty one is left out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record<'a> {
-    version: u32,
-    #[serde(serialize_with = "rfc3339", skip_deserializing, default = "SystemTime::now")]
-    time: SystemTime,
+    pub(super) version: u32,
+    #[serde(with = "rfc3339")]
+    pub time: SystemTime,
+    /// Absent for a tool call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<Event>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
-    trace_id: Cow<'a, str>,
-    workspace: Cow<'a, str>,
+    pub trace_id: Cow<'a, str>,
+    pub workspace: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
-    cwd: Cow<'a, str>,
+    pub cwd: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
-    runtime: Cow<'a, str>,
-    mode: Cow<'a, str>,
+    pub runtime: Cow<'a, str>,
+    pub mode: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
-    agent_type: Cow<'a, str>,
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-    within: Cow<'a, [String]>,
-    tool: Cow<'a, str>,
+    pub agent_type: Cow<'a, str>,
+    /// `agent_type` named a mode, which replaced `mode`.
     #[serde(default, skip_serializing_if = "is_false")]
-    filters_results: bool,
+    pub as_agent: bool,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub within: Cow<'a, [String]>,
+    pub tool: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub filters_results: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub narrows_search: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub confined: bool,
     /// Absent if the call could not be understood.
     #[serde(serialize_with = "without_content")]
     pub actions: Option<Cow<'a, [Action<'a>]>>,
     pub verdict: Verdict,
     pub reason: Reason,
-    #[serde(skip_deserializing)]
-    rule: Option<&'a Rule>,
-    #[serde(skip_deserializing)]
-    revision: Option<&'a str>,
+    pub rule: Option<Cow<'a, Rule>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<LoggedFinding<'a>>,
+    /// With `ask`, the request that was left for a person. With `allow`, the approval that was used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval_id: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub callback_outcome: Cow<'a, str>,
+    pub revision: Option<Cow<'a, str>>,
     #[serde(default, skip_serializing_if = "is_false")]
-    stale: bool,
+    pub stale: bool,
     #[serde(default, skip_serializing_if = "is_false")]
-    shadow: bool,
+    pub shadow: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum RecordError {
-    #[error("not a whole record")]
-    Damaged,
-    #[error("the record has version {0}, which is newer than this modegate")]
-    Newer(u32),
+/// What a record stands for, if not a tool call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// Something that a program tried under `modegate run`, and was refused.
+    Run,
+    /// What a client's own `approve` callback said of a call that has a record already.
+    Callback,
+}
+
+/// A finding without its message, which may quote content.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LoggedFinding<'a> {
+    pub verdict: Verdict,
+    pub reason: Reason,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Cow<'a, Rule>>,
+}
+
+impl<'a> From<&'a Finding> for LoggedFinding<'a> {
+    fn from(finding: &'a Finding) -> Self {
+        Self {
+            verdict: finding.verdict,
+            reason: finding.reason,
+            path: finding.path.as_deref().map(Cow::Borrowed),
+            rule: finding.rule.as_ref().map(Cow::Borrowed),
+        }
+    }
 }
 
 impl<'a> Record<'a> {
-    pub(in crate::engine) fn new(
+    pub fn new(
         call: &Call<'a>,
         workspace: &'a str,
         actions: Option<&'a [Action<'a>]>,
         answer: &'a Answer,
         shadow: bool,
     ) -> Self {
+        let findings = answer.decision.shown_findings();
         Self {
             version: VERSION,
             time: SystemTime::now(),
+            event: (!call.callback_outcome.is_empty()).then_some(Event::Callback),
             trace_id: call.trace_id.into(),
             workspace: workspace.into(),
             cwd: call.cwd.into(),
             runtime: call.runtime.into(),
             mode: call.mode.into(),
             agent_type: call.agent_type.into(),
+            as_agent: false,
             within: call.within.into(),
             tool: call.tool.into(),
             filters_results: call.filters_results,
+            narrows_search: call.narrows_search,
+            confined: call.confined,
             actions: actions.map(Into::into),
             verdict: answer.verdict(),
             reason: answer.reason(),
-            rule: answer.decision.strictest().and_then(|finding| finding.rule.as_ref()),
-            revision: answer.revision.as_ref().map(Revision::as_str),
+            rule: findings.first().and_then(|finding| finding.rule.as_ref().map(Cow::Borrowed)),
+            findings: findings.iter().map(Into::into).collect(),
+            approval_id: answer.approval_id.as_deref().map(Into::into),
+            callback_outcome: call.callback_outcome.into(),
+            revision: answer.revision.as_ref().map(Revision::as_str).map(Into::into),
             stale: answer.stale,
             shadow,
         }
     }
 
-    /// Reads a line. Half a record, left before it by a writer that died, is passed over.
-    pub fn parse(line: &[u8]) -> Result<Self, RecordError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-        let (_, line) = line.split_at(memchr::memmem::rfind(line, START).unwrap_or(0));
-        match serde_json::from_slice::<Self>(line) {
-            Ok(record) if record.version <= VERSION => Ok(record),
-            _ => match serde_json::from_slice(line) {
-                Ok(Versioned { version }) if version > VERSION => Err(RecordError::Newer(version)),
-                _ => Err(RecordError::Damaged),
-            },
-        }
+    /// Marks it as a refusal under `modegate run`.
+    #[must_use]
+    pub fn under_run(self) -> Self {
+        Self { event: Some(Event::Run), ..self }
     }
 
     /// The call, less its arguments, for which `actions` stands.
@@ -111,10 +145,22 @@ impl<'a> Record<'a> {
             runtime: &self.runtime,
             within: &self.within,
             filters_results: self.filters_results,
+            narrows_search: self.narrows_search,
+            confined: self.confined,
             trace_id: &self.trace_id,
             agent_type: &self.agent_type,
             ..Call::new(&self.mode, &self.tool, "")
         }
+    }
+
+    /// The mode that the call was judged in.
+    pub fn judged_mode(&self) -> &str {
+        if self.as_agent { &self.agent_type } else { &self.mode }
+    }
+
+    /// The command or the paths, in one line.
+    pub fn target(&self) -> String {
+        self.actions.as_deref().map(describe).unwrap_or_default()
     }
 }
 
@@ -122,23 +168,45 @@ fn is_false(flag: &bool) -> bool {
     !flag
 }
 
-fn rfc3339<S: Serializer>(time: &SystemTime, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_str(&humantime::format_rfc3339_micros((*time).max(SystemTime::UNIX_EPOCH)))
-}
-
-/// Commands carry file content and URLs carry secrets; neither is needed to judge them again.
 fn without_content<S: Serializer>(
     actions: &Option<Cow<'_, [Action<'_>]>>,
     to: S,
 ) -> Result<S::Ok, S::Error> {
-    let Some(actions) = actions else { return to.serialize_none() };
-    to.collect_seq(actions.iter().map(|action| match action {
+    match actions {
+        Some(actions) => to.collect_seq(actions.iter().map(redacted)),
+        None => to.serialize_none(),
+    }
+}
+
+/// Commands carry file content and URLs carry secrets; neither is needed to judge them again.
+pub fn redacted<'a>(action: &'a Action<'a>) -> Cow<'a, Action<'a>> {
+    match action {
         Action::Run { command, cwd } => {
             Cow::Owned(Action::Run { command: shell::redact(command).into(), cwd: cwd.clone() })
         }
-        Action::Browse(url) => Cow::Owned(Action::Browse(
-            Address::parse(url).map(|address| address.redacted()).unwrap_or_default().into(),
-        )),
+        Action::Browse(url) => {
+            let origin = Address::parse(url).map(|address| address.redacted());
+            Cow::Owned(Action::Browse(origin.unwrap_or_default().into()))
+        }
         other => Cow::Borrowed(other),
-    }))
+    }
+}
+
+/// What the actions act on, each thing once. It is users' text, and needs escaping to be shown.
+pub fn describe(actions: &[Action<'_>]) -> String {
+    let target = |action: &Action<'_>| match action {
+        Action::Blind(group) | Action::Use(group) => format!("({group})"),
+        Action::Move { from, to } => format!("{from} -> {to}"),
+        Action::Mcp { server, tool: Some(tool) } => format!("{server}/{tool}"),
+        Action::File(_, text)
+        | Action::Search(text, _)
+        | Action::Run { command: text, .. }
+        | Action::Mcp { server: text, tool: None }
+        | Action::Browse(text)
+        | Action::HandOff(_, text)
+        | Action::StartAgent(text) => text.to_string(),
+    };
+    let mut targets: Vec<_> = actions.iter().map(target).collect();
+    targets.dedup();
+    targets.join(", ")
 }

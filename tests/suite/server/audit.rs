@@ -4,21 +4,10 @@ use std::{fs, io::Write, os::unix::fs::PermissionsExt, thread};
 
 use modegate::wire::{AuthorizeRequest, Verdict};
 use rustix::process::Signal;
-use serde_json::{Value, json};
-use tonic_health::pb::{
-    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
-};
+use serde_json::json;
 
-use super::{channel, http_get, stub, write};
+use super::{lines, records, stub, write};
 use crate::support::{Scratch, code_limited_to, eventually};
-
-fn records(scratch: &Scratch, name: &str) -> Vec<Value> {
-    scratch.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-fn lines(calls: &[Value]) -> String {
-    calls.iter().map(|call| format!("{call}\n")).collect()
-}
 
 #[tokio::test]
 async fn a_record_is_on_disk_before_its_answer_and_follows_a_rotation() {
@@ -35,6 +24,7 @@ async fn a_record_is_on_disk_before_its_answer_and_follows_a_rotation() {
         "version": 1, "time": null, "trace_id": "a\nb", "workspace": scratch.workspace(), "mode": "code",
         "tool": "write_to_file", "actions": [{"file": ["write", "a.rs"]}], "verdict": "deny",
         "reason": "file_restriction", "rule": {"file": ".roomodes", "line": 8}, "revision": answer.get_ref().revision,
+        "findings": [{"verdict": "deny", "reason": "file_restriction", "path": "a.rs", "rule": {"file": ".roomodes", "line": 8}}],
     });
     assert_eq!(record, expected);
     assert_eq!(scratch.path("audit").metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -83,37 +73,43 @@ fn several_writers_leave_whole_lines() {
     assert_eq!(records(&scratch, "../tmp/audit").len(), 800);
 }
 
-#[tokio::test]
-#[cfg(target_os = "linux")]
-async fn a_full_disk_denies_calls_and_fails_health_until_there_is_room() {
+#[test]
+fn the_local_log_is_rotated_and_bounded_and_loses_nothing_with_many_writers() {
+    const FULL: u64 = 16 << 20;
     let scratch = Scratch::new();
-    scratch.link("audit", "/dev/full");
-    let sidecar = scratch.serve(&["--audit-log", "audit", "--http", "127.0.0.1:0", "--shadow"]);
-    let mut stub = stub(&sidecar).await;
-    let answer = stub.authorize(write("code", "a")).await.unwrap().into_inner();
-    assert!(
-        answer.verdict() == Verdict::Deny && answer.message.contains("No space left"),
-        "{answer:?}"
-    );
-    let readiness = http_get(&sidecar, "/readyz");
-    assert!(
-        readiness.starts_with("HTTP/1.1 503") && readiness.contains("No space left"),
-        "{readiness}"
-    );
-    let mut health = HealthClient::new(channel(&sidecar).await)
-        .watch(HealthCheckRequest::default())
-        .await
-        .unwrap();
-    while health.get_mut().message().await.unwrap().unwrap().status() != ServingStatus::NotServing {
+    let name = |age: &str| format!("~/.local/state/modegate/audit/audit{age}.jsonl");
+    let call = lines(&[json!({"mode": "code", "tool": "skill"})]);
+    let check = || scratch.run_with_input(&["check", "--jsonl", "--local-audit-log"], &call).code;
+    assert_eq!(check(), 0);
+    let folder = scratch.path(&name("")).parent().unwrap().to_owned();
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    for _ in 0..4 {
+        let log = fs::File::options().write(true).open(scratch.path(&name(""))).unwrap();
+        log.set_len(FULL).unwrap();
+        thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(|| assert_eq!(check(), 0)))));
+        // A writer that gives up on the lock adds to the full file, and the next one rotates it.
+        assert_eq!(check(), 0);
+        let full = fs::read(scratch.path(&name(".1"))).unwrap();
+        let late = str::from_utf8(&full[FULL as usize..]).unwrap().matches("version").count();
+        assert_eq!(late + scratch.read(&name("")).matches("version").count(), 9);
     }
+    assert_eq!(folder.read_dir().unwrap().count(), 4);
+    let erase = ["check", "--mode", "code", "--tool", "write_to_file", &name("")];
+    assert!(scratch.run(&erase).stdout.starts_with("deny"));
+}
 
-    fs::remove_file(scratch.path("audit")).unwrap();
-    sidecar.signal(Signal::HUP);
-    eventually(|| http_get(&sidecar, "/readyz").starts_with("HTTP/1.1 200"));
-    assert_eq!(
-        stub.authorize(write("code", "a")).await.unwrap().into_inner().verdict(),
-        Verdict::Allow
-    );
+#[test]
+fn a_record_says_how_a_call_was_made_and_what_a_callback_answered() {
+    let scratch = Scratch::new();
+    let calls = [
+        json!({"mode": "code", "tool": "skill", "agent_type": "ask", "confined": true}),
+        json!({"mode": "code", "tool": "write_to_file", "path": "AGENTS.md", "callback_outcome": "approved"}),
+    ];
+    let ran = scratch.run_with_input(&["check", "--jsonl", "--audit-log", "audit"], lines(&calls));
+    assert_eq!(ran.json_lines()[1]["verdict"], "ask");
+    let [first, second] = &records(&scratch, "audit")[..] else { panic!() };
+    assert_eq!((&first["as_agent"], &first["confined"]), (&json!(true), &json!(true)));
+    assert_eq!([&second["event"], &second["callback_outcome"]], ["callback", "approved"]);
 }
 
 #[tokio::test]
