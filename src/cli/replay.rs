@@ -2,20 +2,22 @@
 
 use std::{
     collections::BTreeMap,
-    fs::File,
-    io::{self, Read, Write},
+    error::Error,
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
+use foldhash::HashMap;
 use serde::Serialize;
 
+use super::report::{LogInput, holds_no_record};
 use super::{Outcome, flags::PolicyFlags, flags::unreadable, refusal, tell};
-use crate::call::{Call, MAX_REQUEST_BYTES};
-use crate::decision::{Answer, Reason, Verdict};
-use crate::engine::{Engine, audit::Record, audit::RecordError};
-use crate::input::Lines;
-use crate::text::{Plain, PlainPath};
+use crate::call::Call;
+use crate::decision::{Reason, Verdict};
+use crate::engine::{Engine, audit::Record};
+use crate::report::{Entries, Entry, Recorded};
+use crate::text::Plain;
 
 const EXAMPLES: &str = "\
 A call is judged in the workspace that was recorded if that is at or under a --workspace, and otherwise
@@ -23,17 +25,23 @@ in the first one. Exit status: 0 if no verdict changes, 1 if any does, 2 if the 
 
 Examples:
   modegate replay audit.jsonl
-  modegate replay audit.jsonl --ceiling stricter.yaml";
+  modegate replay audit.jsonl --ceiling stricter.yaml --all";
 
-/// Escaping can make a record several times the size of its call.
-const MAX_RECORD_BYTES: usize = 8 * MAX_REQUEST_BYTES;
+/// Further kinds of change are summed up without their mode and tool.
+const MAX_KINDS: usize = 5_000;
+
+/// How many distinct calls' verdicts are remembered at a time.
+const MAX_REMEMBERED: usize = 100_000;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Replay {
     /// An audit log, or - for stdin
     log: PathBuf,
-    /// Print the summary as JSON
+    /// List every changed call before the summary
+    #[arg(long)]
+    all: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -46,131 +54,189 @@ struct Summary {
     changed: u64,
     /// Calls that were not understood when made, so that their record has no actions.
     without_actions: u64,
+    /// Entries that are not tool calls: answers to requests, and refusals under `modegate run`.
+    other_entries: u64,
     damaged_lines: u64,
-    changes: Vec<Change>,
+    changes: Vec<Changes>,
 }
 
-/// All the calls of one tool in one mode whose verdict changed in one way.
+/// All the calls whose verdict changed in one way.
 #[derive(Serialize)]
-struct Change {
+struct Changes {
     calls: u64,
+    #[serde(flatten)]
+    first: Changed,
+}
+
+#[derive(Serialize)]
+struct Changed {
+    #[serde(flatten)]
+    kind: Kind,
+    line: u64,
+    actions: Box<serde_json::value::RawValue>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Kind {
     mode: String,
     tool: String,
     was: Verdict,
     now: Verdict,
     reason: Reason,
-    /// The first of them.
-    line: u64,
-    actions: serde_json::Value,
 }
 
 impl Replay {
     pub fn run(self) -> Outcome {
         let mut options = self.policy.options()?;
-        let input: Box<dyn Read> = if self.log == Path::new("-") {
-            Box::new(io::stdin())
-        } else {
+        let mut input = LogInput::open(&self.log)?;
+        if self.log != Path::new("-") {
             options.guarded.push(self.log.clone());
-            Box::new(File::open(&self.log).map_err(|cause| unreadable(&self.log, &cause))?)
-        };
+        }
+        if self.all && io::stdout().is_terminal() {
+            input.hide_progress();
+        }
         let engine = Engine::new(options)?;
         for workspace in engine.served() {
             workspace.snapshot().policy.as_ref().map_err(|fault| refusal(fault))?;
         }
-        let summary = replay(&engine, input)?;
-        if summary.damaged_lines > 0 && summary.replayed + summary.without_actions == 0 {
-            return Err(format!("{} holds no audit record", PlainPath(&self.log)).into());
-        }
         let mut out = io::BufWriter::new(io::stdout().lock());
+        let summary = self.replay(&engine, Entries::new(input), &mut out)?;
+        let entries = summary.replayed + summary.without_actions + summary.other_entries;
+        if summary.damaged_lines > 0 && entries == 0 {
+            return Err(holds_no_record(&self.log));
+        }
         if self.json {
-            writeln!(out, "{}", serde_json::to_string_pretty(&summary)?)
+            self.end_json(&summary, &mut out)?;
         } else {
-            summary.write(&mut out)
-        }?;
+            summary.write(&mut out)?;
+        }
         out.flush()?;
         Ok(ExitCode::from(u8::from(summary.changed > 0)))
     }
-}
 
-fn replay(engine: &Engine, input: impl Read) -> Result<Summary, Box<dyn std::error::Error>> {
-    let (mut summary, mut changes) = (Summary::default(), BTreeMap::new());
-    let (mut lines, mut number) = (Lines::new(input, MAX_RECORD_BYTES), 0);
-    while let Some(line) = lines.next()? {
-        number += 1;
-        let record = match line.map_or(Err(RecordError::Damaged), Record::parse) {
-            Ok(record) => record,
-            Err(newer @ RecordError::Newer(_)) => {
-                return Err(format!("line {number}: {newer}").into());
-            }
-            Err(damaged) => {
-                summary.damaged_lines += 1;
-                if summary.damaged_lines <= 10 {
-                    tell(format_args!("modegate: skipping line {number}: {damaged}"));
+    fn replay(
+        &self,
+        engine: &Engine,
+        mut entries: Entries<LogInput>,
+        out: &mut impl Write,
+    ) -> Result<Summary, Box<dyn Error>> {
+        let mut summary = Summary::default();
+        let mut changes = BTreeMap::new();
+        let mut verdicts = Verdicts { engine, remembered: HashMap::default() };
+        while let Some(line) = entries.next_line().map_err(|cause| unreadable(&self.log, &cause))? {
+            let record = match line.entry {
+                Some(Entry::Call(record)) if record.event.is_none() => record,
+                Some(_) => {
+                    summary.other_entries += 1;
+                    continue;
                 }
+                None => {
+                    summary.damaged_lines += 1;
+                    if summary.damaged_lines <= 10 {
+                        let number = line.number;
+                        tell(format_args!("modegate: skipping line {number}: not a whole record"));
+                    }
+                    continue;
+                }
+            };
+            let Some((now, reason)) = verdicts.today(&record) else {
+                summary.without_actions += 1;
+                continue;
+            };
+            summary.replayed += 1;
+            // A call that an approval let through was an `ask` by the policy.
+            let is_approved = record.approval_id.is_some() && record.verdict == Verdict::Allow;
+            let was = if is_approved { Verdict::Ask } else { record.verdict };
+            if was == now {
                 continue;
             }
-        };
-        let Some(answer) = rejudge(engine, &record) else {
-            summary.without_actions += 1;
-            continue;
-        };
-        summary.replayed += 1;
-        let (was, now, reason) = (record.verdict, answer.verdict(), answer.reason());
-        if was != now {
-            summary.changed += 1;
-            let (mode, tool) = (record.call().mode.to_owned(), record.call().tool.to_owned());
-            let key = (mode.clone(), tool.clone(), was, now, reason);
-            let actions = || serde_json::to_value(&record.actions).unwrap_or_default();
-            let first = || Change {
-                calls: 0,
-                mode,
-                tool,
-                was,
-                now,
-                reason,
-                line: number,
-                actions: actions(),
+            let mode = record.mode.to_string();
+            let tool = record.tool.to_string();
+            let mut changed = Changed {
+                kind: Kind { mode, tool, was, now, reason },
+                line: line.number,
+                actions: serde_json::value::to_raw_value(&record.actions)?,
             };
-            changes.entry(key).or_insert_with(first).calls += 1;
+            if self.all {
+                self.list(&changed, &summary, out)?;
+            }
+            summary.changed += 1;
+            if changes.len() >= MAX_KINDS && !changes.contains_key(&changed.kind) {
+                changed.kind = Kind { mode: "*".into(), tool: "*".into(), ..changed.kind };
+            }
+            let kind = changed.kind.clone();
+            changes.entry(kind).or_insert(Changes { calls: 0, first: changed }).calls += 1;
         }
+        summary.changes = changes.into_values().collect();
+        summary.changes.sort_by_key(|changes| std::cmp::Reverse(changes.calls));
+        Ok(summary)
     }
-    summary.changes = changes.into_values().collect();
-    summary.changes.sort_by_key(|change| std::cmp::Reverse(change.calls));
-    Ok(summary)
+
+    /// Calls are written as they are found, so the JSON object is put together by hand.
+    fn list(&self, changed: &Changed, so_far: &Summary, out: &mut impl Write) -> io::Result<()> {
+        if !self.json {
+            let Changed { kind, line, actions } = changed;
+            return writeln!(out, "line {line}: {kind}  {}", Plain(actions.get()));
+        }
+        let before = if so_far.changed == 0 { "{\n  \"calls\": [" } else { "," };
+        write!(out, "{before}\n    {}", serde_json::to_string(changed)?)
+    }
+
+    fn end_json(&self, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+        let before = match (self.all, summary.changed) {
+            (false, _) => "{",
+            (true, 0) => "{\n  \"calls\": [],",
+            (true, _) => "\n  ],",
+        };
+        let object = serde_json::to_string_pretty(summary)?;
+        writeln!(out, "{before}{}", object.trim_start_matches('{'))
+    }
 }
 
-fn rejudge(engine: &Engine, record: &Record<'_>) -> Option<Answer> {
-    let (call, actions) = (record.call(), record.actions.as_deref()?);
-    let Err(_) = engine.workspace(call.workspace) else {
-        return Some(engine.rejudge(&call, actions));
-    };
-    // The log comes from another checkout, or from a worktree that is gone.
-    let here = engine.workspace("").ok()?;
-    let moved = |path: &str| match crate::workspace::under(call.workspace, path) {
-        Some(inside) => here.root().absolute(inside),
-        None => path.into(),
-    };
-    let actions: Vec<_> = actions.iter().map(|action| action.with_paths(moved)).collect();
-    Some(engine.rejudge(&Call { workspace: "", cwd: &moved(call.cwd), ..call }, &actions))
+/// Agents repeat themselves, and judging a command may walk folders or ask git.
+struct Verdicts<'a> {
+    engine: &'a Engine,
+    remembered: HashMap<blake3::Hash, (Verdict, Reason)>,
+}
+
+impl Verdicts<'_> {
+    fn today(&mut self, record: &Record<'_>) -> Option<(Verdict, Reason)> {
+        let Call { workspace, cwd, runtime, mode, agent_type, within, tool, .. } = record.call();
+        let flags = [record.filters_results, record.narrows_search, record.confined];
+        let call =
+            (workspace, cwd, runtime, mode, agent_type, within, tool, flags, &record.actions);
+        let key = blake3::hash(&serde_json::to_vec(&call).ok()?);
+        if let Some(known) = self.remembered.get(&key) {
+            return Some(*known);
+        }
+        let recorded = Recorded::new(self.engine, record)?;
+        let answer = self.engine.rejudge(&recorded.call(), &recorded.actions);
+        if self.remembered.len() >= MAX_REMEMBERED {
+            self.remembered.clear();
+        }
+        Some(*self.remembered.entry(key).or_insert((answer.verdict(), answer.reason())))
+    }
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { mode, tool, was, now, reason } = self;
+        write!(f, "{was} -> {now} ({reason})  {} {}", Plain(mode), Plain(tool))
+    }
 }
 
 impl Summary {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        for Change { calls, mode, tool, was, now, reason, line, actions } in &self.changes {
-            writeln!(
-                out,
-                "{calls:>7}  {was} -> {now} ({reason})  {} {}",
-                Plain(mode),
-                Plain(tool)
-            )?;
-            writeln!(out, "         first on line {line}: {}", Plain(&actions.to_string()))?;
+        for Changes { calls, first: Changed { kind, line, actions } } in &self.changes {
+            writeln!(out, "{calls:>7}  {kind}")?;
+            writeln!(out, "         first on line {line}: {}", Plain(actions.get()))?;
         }
         writeln!(out, "{} of {} verdicts change.", self.changed, self.replayed)?;
         if self.without_actions > 0 {
+            let count = self.without_actions;
             writeln!(
                 out,
-                "Not replayed, since they were not understood when made: {} calls.",
-                self.without_actions
+                "Not replayed, since they were not understood when made: {count} calls."
             )?;
         }
         if self.damaged_lines > 0 {
