@@ -5,10 +5,12 @@
 
 mod checkout;
 mod config;
+mod history;
 mod ignore_rules;
 mod index;
 mod products;
 mod runner;
+mod status;
 
 use std::{
     fs::File,
@@ -23,6 +25,7 @@ use crate::text::{Plain, PlainPath};
 pub use checkout::Checkout;
 pub use products::{EntryType, Products, Standing};
 pub use runner::{Git, installed_git};
+pub use status::{Uncommitted, Untracked};
 
 /// The limit for ignore files, settings and links. The index has its own.
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -70,4 +73,13 @@ fn read_regular(path: &Path) -> Result<Option<Vec<u8>>> {
         read_within(file, MAX_FILE_BYTES)
     };
     open_regular(path)?.map(read).transpose().map_err(unreadable(path))
+}
+
+/// The fields of git's `-z` output.
+fn fields(output: &[u8]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+    output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(String::from_utf8_lossy)
+}
+
+fn first_line(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).lines().next().unwrap_or_default().to_owned()
 }

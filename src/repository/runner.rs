@@ -3,10 +3,11 @@
 use std::{
     env,
     ffi::{OsStr, OsString},
-    io::{self, Read},
+    io::{self, Read, Write},
     os::unix::{ffi::OsStrExt, fs::PermissionsExt, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    thread,
     time::Instant,
 };
 
@@ -112,6 +113,11 @@ impl Git {
         &self.checkout
     }
 
+    /// A runner for another checkout, with the same deadline.
+    pub fn for_checkout(&self, checkout: &Checkout) -> Result<Self> {
+        Self::new(checkout, self.home.as_deref(), self.deadline)
+    }
+
     /// The same, started in another folder of the checkout.
     pub fn in_folder(&self, folder: &Path) -> Self {
         Self { folder: folder.to_owned(), ..self.clone() }
@@ -134,6 +140,15 @@ impl Git {
         command: &str,
         arguments: impl IntoIterator<Item = A>,
     ) -> Result<Option<Vec<u8>>> {
+        self.find_with_input(command, arguments, &[])
+    }
+
+    pub(super) fn find_with_input<A: AsRef<OsStr>>(
+        &self,
+        command: &str,
+        arguments: impl IntoIterator<Item = A>,
+        input: &[u8],
+    ) -> Result<Option<Vec<u8>>> {
         let failed = |message: &str| Error::Failed {
             command: command.to_owned(),
             message: message.trim().lines().next().unwrap_or("it gave no reason").to_owned(),
@@ -142,10 +157,15 @@ impl Git {
         let mut process = self.process();
         process.arg(command).args(safeguards).args(arguments);
         let mut child = process.spawn().map_err(Error::CannotRun)?;
-        let printed = collect(&mut child, self.deadline);
-        if printed.is_err() {
-            kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
-        }
+        let printed = thread::scope(|scope| {
+            if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+                // If git stops reading, its status says why.
+                scope.spawn(move || stdin.write_all(input).ok());
+            }
+            collect(&mut child, self.deadline).inspect_err(|_| {
+                kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
+            })
+        });
         let status = child.wait().map_err(Error::CannotRun)?;
         let [output, errors] = printed?;
         let errors = String::from_utf8_lossy(&errors);
@@ -166,7 +186,7 @@ impl Git {
         // A replacement could make any commit or file look like another.
         process.args(["--no-pager", "--no-replace-objects"]).args(&self.without_filters);
         process.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        process.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         process.current_dir(&self.folder).process_group(0);
         process
     }

@@ -3,6 +3,7 @@
 mod checkouts;
 mod products;
 mod runner;
+mod verify;
 
 use crate::support::{Ran, Scratch};
 
