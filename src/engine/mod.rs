@@ -17,8 +17,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+pub use self::{approve::respond, record::Uncommitted, session::Session};
 use self::{audit::AuditLog, judge::Judge, surroundings::Surroundings};
-pub use self::{record::Uncommitted, session::Session};
 use crate::call::{Action, Actions, Call};
 use crate::decision::{Answer, Decision, Finding};
 use crate::policy::Policy;
