@@ -46,6 +46,21 @@ pub enum Direction {
     Unknown,
 }
 
+impl ModeDiff {
+    /// What follows the slug if the mode comes from elsewhere than before.
+    pub fn note(&self) -> &'static str {
+        match (self.old_source, self.new_source) {
+            (None, _) => " (new)",
+            (_, None) => " (removed)",
+            (old, new) if old == new => "",
+            (_, Some(Source::Builtin)) => " (the built-in mode reappears)",
+            (_, Some(Source::Global)) => " (now the global mode)",
+            (Some(Source::Builtin), _) => " (replaces the built-in mode)",
+            _ => " (replaces the global mode)",
+        }
+    }
+}
+
 impl Diff {
     pub fn is_empty(&self) -> bool {
         self.modes.is_empty()
@@ -104,16 +119,7 @@ impl fmt::Display for Diff {
             return writeln!(f, "No mode's rights change.");
         }
         for mode in &self.modes {
-            let note = match (mode.old_source, mode.new_source) {
-                (None, _) => " (new)",
-                (_, None) => " (removed)",
-                (old, new) if old == new => "",
-                (_, Some(Source::Builtin)) => " (the built-in mode reappears)",
-                (_, Some(Source::Global)) => " (now the global mode)",
-                (Some(Source::Builtin), _) => " (replaces the built-in mode)",
-                _ => " (replaces the global mode)",
-            };
-            writeln!(f, "{}{note}", Plain(&mode.slug))?;
+            writeln!(f, "{}{}", Plain(&mode.slug), mode.note())?;
             mode.changes.iter().try_for_each(|change| writeln!(f, "  {change}"))?;
         }
         Ok(())

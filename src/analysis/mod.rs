@@ -7,4 +7,4 @@ mod lint;
 
 pub use diff::{Change, Diff, Direction, ModeDiff, diff};
 pub use expectation::{Expectation, ExpectationError};
-pub use lint::{Check, Finding, RulesPath, lint, lint_patterns, misnamed_file};
+pub use lint::{Check, Finding, RulesPath, lint, lint_patterns, lint_regex, misnamed_file};

@@ -42,6 +42,9 @@ pub(super) struct PolicyFlags {
     /// A folder outside the workspace that may be changed without asking; repeatable
     #[arg(long, value_name = "DIR", env = "MODEGATE_ALLOW_WRITE")]
     pub allow_write: Vec<PathBuf>,
+    /// What a hook's `--require` names.
+    #[arg(skip)]
+    pub required: Vec<PathBuf>,
 }
 
 impl PolicyFlags {
@@ -68,6 +71,7 @@ impl PolicyFlags {
         options.ceiling.clone_from(&self.ceiling);
         options.tools.clone_from(&self.tools);
         options.allow_read.extend_from_slice(&self.allow_read);
+        options.required.clone_from(&self.required);
         options.allow_write.extend_from_slice(&self.allow_write);
         if self.workspace.is_empty()
             && let here = env::current_dir()?
@@ -76,7 +80,7 @@ impl PolicyFlags {
             let root = PlainPath(&root);
             let advice = "run this there, or pass --workspace";
             return Err(format!(
-                "the current folder has no policy files, but its repository has in {root}; {advice}"
+                "the current folder has no policy files, but {root} has; {advice}"
             )
             .into());
         }

@@ -37,7 +37,7 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub const MAX_MODES: usize = 10_000;
 
 /// Highest first. The highest layer that names a slug replaces it whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
     /// `modegate.yaml` or `.{brand}modes` in the workspace root.
     Project,

@@ -2,8 +2,8 @@
 
 use std::{fs, io, path::PathBuf};
 
-use super::{ManageError, disk::Locked, swap::Swap};
-use crate::config::Modes;
+use super::{Level, ManageError, disk::Locked, swap::Swap};
+use crate::config::{Layer, Modes, Source, SourceFile};
 
 pub struct Change {
     pub path: PathBuf,
@@ -11,11 +11,16 @@ pub struct Change {
     pub after: Modes,
     /// `None` where there is no file.
     pub(super) old: Option<Vec<u8>>,
-    pub(super) new: Option<Vec<u8>>,
+    pub(super) new: Option<SourceFile>,
+    pub(super) layer: Layer,
     pub(super) rules: Option<Swap>,
 }
 
 impl Change {
+    pub fn level(&self) -> Level {
+        if self.layer.source() == Source::Project { Level::Project } else { Level::Global }
+    }
+
     /// Makes the change, unless the file is no longer as it was read.
     pub(super) fn commit(&self) -> Result<(), ManageError> {
         match self.write() {
@@ -32,7 +37,7 @@ impl Change {
             return Ok(false);
         }
         let Some(new) = &self.new else { return fs::remove_file(&self.path).map(|()| true) };
-        let mut pending = file.prepare(new, &self.path)?;
+        let mut pending = file.prepare(&new.bytes, &self.path)?;
         let publish = || {
             self.rules.iter().try_for_each(|rules| rules.prepare(&pending))?;
             // An editor takes no lock, so look again at the last moment.

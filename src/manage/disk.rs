@@ -5,12 +5,13 @@ use std::{
     io::{self, ErrorKind, Write},
     os::unix::fs::{MetadataExt, PermissionsExt, fchown},
     path::{self, Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::SystemTime,
 };
 
 use tempfile::TempPath;
 
 use crate::input::if_present;
+use crate::workspace::AFTER_UNSEEN_WRITER;
 
 pub(super) const PENDING_PREFIX: &str = ".modegate-";
 
@@ -60,7 +61,7 @@ impl Locked {
         }
         pending.write_all(bytes)?;
         // Readers wait for a file that has just changed, in case it is half saved. This one never is.
-        pending.as_file().set_modified(SystemTime::now() - Duration::from_secs(1))?;
+        pending.as_file().set_modified(SystemTime::now() - AFTER_UNSEEN_WRITER)?;
         pending.as_file().sync_all()?;
         Ok(pending.into_temp_path())
     }

@@ -33,6 +33,8 @@ pub enum ManageError {
     Elsewhere(String, &'static str),
     #[error("the mode lacks the group `{0}`, so it cannot be limited; add it with --groups")]
     GroupNotGranted(Group),
+    #[error("the `{list}` list of `{group}` has no entry {}", Quoted(entry))]
+    NotListed { entry: String, list: &'static str, group: Group },
     #[error("{} holds no modes", Plain(.0))]
     NothingToImport(String),
     #[error("`rulesFiles` of the mode {} is not a list of `relativePath` and `content` texts", Quoted(.0))]

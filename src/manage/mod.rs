@@ -4,6 +4,7 @@ mod change;
 pub mod disk;
 mod error;
 mod fields;
+mod lint;
 mod migrate;
 pub mod models;
 mod rules;
@@ -14,8 +15,8 @@ mod view;
 
 pub use change::Change;
 pub use error::ManageError;
-pub use fields::{Fields, Limit};
-
+pub use fields::{Fields, Limit, option};
+pub use lint::{lint, lint_file, sources_with};
 pub use rules::Rules;
 pub use store::{Level, Store};
 pub use transfer::{Import, Plan, export};

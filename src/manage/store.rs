@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Change, Fields, ManageError, view::unknown_mode};
+use crate::analysis::{Diff, diff};
 use crate::config::edit::{self, Entry};
 use crate::config::{self, Layer, Mode, Modes, Source, SourceFile};
-use crate::policy::PolicyError;
-use crate::workspace::{Options, Role, Workspace};
+use crate::policy::{Policy, PolicyError};
+use crate::workspace::{Options, Workspace};
 
 /// Each attempt that fails means that another writer has succeeded.
 const MAX_ATTEMPTS: usize = 1000;
@@ -64,7 +65,7 @@ impl<'a> Store<'a> {
             workspace.snapshot();
             survey = workspace.survey();
         }
-        survey.files.retain(|file| matches!(file.role, Role::Modes(_)));
+        survey.keep_editable_modes();
         let sources = survey.read()?.modes.into_iter().chain([SourceFile::builtin()]);
         let paths = survey.files.into_iter().map(|file| file.path).chain([PathBuf::new()]);
         let files = paths.zip(sources).map(|(path, source)| {
@@ -172,6 +173,34 @@ impl<'a> Store<'a> {
         Err(ManageError::Elsewhere(slug.into(), place))
     }
 
+    /// The keys of a mode as they are written in the highest file that defines it.
+    pub fn entry(&self, slug: &str) -> Result<(Entry, Source), ManageError> {
+        let file = self.defining(slug)?;
+        Ok((file.entry(slug)?, file.source.layer.source()))
+    }
+
+    /// How `change` alters rights. A global mode matters to other workspaces even if this one
+    /// overrides it, so a change to a global file is shown as they see it.
+    pub fn rights_diff(&self, change: &Change) -> Result<Diff, ManageError> {
+        let store = self.down_from(change.level());
+        let before = store.modes()?;
+        let after = store.modes_with(&change.path, change.new.as_ref())?;
+        Ok(diff(&Policy::of_modes(before.modes), &Policy::of_modes(after.modes)))
+    }
+
+    /// Sets or removes `defaultMode` in the project's modes file.
+    pub fn set_default_mode(&self, slug: Option<&str>) -> Result<Change, ManageError> {
+        if let Some(slug) = slug {
+            self.defining(slug)?;
+        }
+        let named = self.modes()?.default_mode.map(|slug| slug.at.file);
+        let file = match self.files.iter().find(|file| Some(&file.source.name) == named.as_ref()) {
+            Some(file) => file.clone(),
+            None => self.modes_file(Level::Project, "")?,
+        };
+        self.rewrite(&file, Some(edit::set_default_mode(&file.source, slug)?))
+    }
+
     pub fn add(&self, level: Level, slug: &str, fields: &Fields) -> Result<Change, ManageError> {
         if let Some(file) = self.at(level).find(|file| file.defines(slug)) {
             return Err(ManageError::Exists {
@@ -229,20 +258,27 @@ impl<'a> Store<'a> {
     }
 
     fn rewrite(&self, file: &StoredFile, new: Option<Vec<u8>>) -> Result<Change, ManageError> {
-        let changed = new.clone().map(|bytes| SourceFile {
-            bytes,
-            name: file.source.name.clone(),
-            ..file.source
-        });
-        let others =
-            self.files.iter().filter(|other| other.path != file.path).map(|other| &other.source);
-        let after = load(changed.iter().chain(others))?;
-        let old = self
-            .files
-            .iter()
-            .find(|stored| stored.path == file.path)
-            .map(|stored| stored.source.bytes.clone());
-        Ok(Change { path: file.path.clone(), after, old, new, rules: None })
+        let name = file.source.name.clone();
+        let new = new.map(|bytes| SourceFile { bytes, name, layer: file.source.layer });
+        let stored = self.files.iter().find(|stored| stored.path == file.path);
+        Ok(Change {
+            after: self.modes_with(&file.path, new.as_ref())?,
+            path: file.path.clone(),
+            layer: file.source.layer,
+            old: stored.map(|stored| stored.source.bytes.clone()),
+            new,
+            rules: None,
+        })
+    }
+
+    /// The modes with `new` in place of the file at `path`.
+    fn modes_with(&self, path: &Path, new: Option<&SourceFile>) -> Result<Modes, ManageError> {
+        let others = self.files.iter().filter(|other| other.path != path);
+        let mut modes = load(new.into_iter().chain(others.map(|other| &other.source)))?;
+        if !self.root.join(self.root.strip_prefix("/").unwrap_or(self.root)).exists() {
+            modes.refuse_absolute_entries(&[self.root.to_string_lossy().into()]);
+        }
+        Ok(modes)
     }
 }
 

@@ -12,11 +12,10 @@ use super::rules::RulesFile;
 use super::store::load_alone;
 use super::swap::{self, Swap};
 use super::{Change, Level, ManageError, Rules, Store};
-use crate::analysis::{Diff, diff};
+use crate::analysis::Diff;
 use crate::config::edit::{self, Entry};
 use crate::config::{Diagnostic, Mode, Modes, Refused, SourceFile, modes_file_name, yaml};
 use crate::input::if_present;
-use crate::policy::Policy;
 
 /// The mode's keys as written, unknown ones too, with its rules.
 pub fn export(store: &Store, mode: &Mode, rules: &Rules) -> Result<String, ManageError> {
@@ -139,8 +138,7 @@ impl Import {
             }));
         }
         change.rules = (!swap.folders.is_empty()).then_some(swap);
-        let policy = |modes: Modes| Policy::of_modes(modes.modes);
-        let rights = diff(&policy(store.modes()?), &policy(change.after.clone()));
+        let rights = store.rights_diff(&change)?;
         Ok(Plan { change, replaced, rights })
     }
 

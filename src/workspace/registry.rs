@@ -1,25 +1,31 @@
-//! The served workspaces, and the folders under them that calls have named.
+//! The served workspaces, and the folders and worktrees of theirs that calls have named.
 
 use std::{
     borrow::Cow,
     cmp::Reverse,
     io,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
 use foldhash::{HashMap, fast::RandomState};
 
-use super::{Options, Root, Workspace, refresh::Shared, spelling, under};
+use super::settle::{Clock, SystemClock};
+use super::{Options, Root, Workspace, lineage, shared::Shared, spelling};
 use crate::text::Quoted;
 
 const DROPPED_AFTER_IDLE: Duration = Duration::from_secs(600);
 const MAX_LOADED: u64 = 10_000;
 
-pub(crate) struct Workspaces {
+/// How many idle workspaces have their files looked at, besides the served ones.
+const MAX_KEPT_UP: usize = 256;
+
+pub struct Workspaces {
     first: Arc<Workspace>,
     served: HashMap<String, Arc<Workspace>>,
+    /// The roots of `served`, in the order given.
+    paths: Vec<PathBuf>,
     /// Keyed by real path, so a workspace named through a link is looked up on every call.
     nested: OnceLock<moka::sync::Cache<String, Arc<Workspace>, RandomState>>,
     shared: Arc<Shared>,
@@ -31,7 +37,7 @@ pub enum WorkspaceError {
     None,
     #[error("the workspace {} cannot be used: {}", Quoted(.0), .1)]
     Unusable(String, io::Error),
-    #[error("the workspace {} is not at or under a served one; see --workspace", Quoted(.0))]
+    #[error("the workspace {} is neither at or under a served one nor one of its worktrees; see --workspace", Quoted(.0))]
     NotServed(String),
     #[error(transparent)]
     Misspelled(#[from] spelling::PathError),
@@ -39,19 +45,25 @@ pub enum WorkspaceError {
 
 impl Workspaces {
     pub fn new(options: Options) -> Result<Self, WorkspaceError> {
+        Self::with_clock(options, Arc::new(SystemClock))
+    }
+
+    pub fn with_clock(options: Options, clock: Arc<dyn Clock>) -> Result<Self, WorkspaceError> {
         let roots = options
             .workspaces
             .iter()
             .map(|folder| open(folder, &options))
             .collect::<Result<Vec<_>, _>>()?;
-        let paths: Vec<_> = roots.iter().map(|root| root.as_str().to_owned()).collect();
-        let shared = Arc::new(Shared::new(options));
-        let served = roots
-            .into_iter()
-            .map(|root| (root.as_str().to_owned(), workspace(root, paths.iter(), &shared)));
-        let served: HashMap<_, _> = served.collect();
-        let first = paths.first().and_then(|path| served.get(path)).ok_or(WorkspaceError::None)?;
-        Ok(Self { first: Arc::clone(first), served, nested: OnceLock::new(), shared })
+        let paths: Vec<PathBuf> = roots.iter().map(|root| root.path().into()).collect();
+        let first = roots.first().ok_or(WorkspaceError::None)?.as_str().to_owned();
+        let shared = Arc::new(Shared::new(options, clock));
+        let mut served = HashMap::default();
+        for root in roots {
+            let ancestors = served_ancestors(root.path(), &paths);
+            served.insert(root.as_str().to_owned(), workspace(root, ancestors, &shared));
+        }
+        let first = served.get(&first).ok_or(WorkspaceError::None)?;
+        Ok(Self { first: Arc::clone(first), served, paths, nested: OnceLock::new(), shared })
     }
 
     pub fn options(&self) -> &Options {
@@ -63,7 +75,6 @@ impl Workspaces {
     }
 
     /// The empty name stands for the first served workspace, and a relative one counts from there.
-    #[inline]
     pub fn find(&self, name: &str) -> Result<Cow<'_, Arc<Workspace>>, WorkspaceError> {
         if name.is_empty() {
             return Ok(Cow::Borrowed(&self.first));
@@ -84,7 +95,14 @@ impl Workspaces {
         if let Some(served) = self.served.get(root.as_str()) {
             return Ok(Arc::clone(served));
         }
-        if !self.served.keys().any(|served| under(served, root.as_str()).is_some()) {
+        if let Some(known) = self.nested.get().and_then(|nested| nested.get(root.as_str())) {
+            return Ok(known);
+        }
+        let mut admitting = served_ancestors(root.path(), &self.paths);
+        if admitting.is_empty() {
+            admitting = served_originals(root.path(), &self.paths);
+        }
+        if admitting.is_empty() {
             return Err(WorkspaceError::NotServed(name.into()));
         }
         let nested = self.nested.get_or_init(|| {
@@ -93,15 +111,16 @@ impl Workspaces {
                 .time_to_idle(DROPPED_AFTER_IDLE);
             cache.build_with_hasher(RandomState::default())
         });
-        Ok(nested.get_with(root.as_str().to_owned(), || {
-            workspace(root, self.served.keys(), &self.shared)
-        }))
+        Ok(nested.get_with(root.as_str().to_owned(), || workspace(root, admitting, &self.shared)))
     }
 
-    /// Drops idle workspaces, and notices changes in served ones that no call has.
+    /// Drops idle workspaces, and notices changes that no call has.
     pub fn tidy(&self) {
-        self.nested.get().inspect(|nested| nested.run_pending_tasks());
-        self.served().for_each(|workspace| drop(workspace.snapshot()));
+        self.served().for_each(|workspace| workspace.keep_up());
+        if let Some(nested) = self.nested.get() {
+            nested.run_pending_tasks();
+            nested.iter().take(MAX_KEPT_UP).for_each(|(_, workspace)| workspace.keep_up());
+        }
     }
 
     pub fn reloads(&self) -> u64 {
@@ -123,19 +142,25 @@ fn open(folder: &Path, options: &Options) -> Result<Root, WorkspaceError> {
         .map_err(|cause| WorkspaceError::Unusable(folder.to_string_lossy().into(), cause))
 }
 
-fn workspace<'a>(
-    root: Root,
-    served: impl Iterator<Item = &'a String>,
-    shared: &Arc<Shared>,
-) -> Arc<Workspace> {
-    let is_ancestor =
-        |folder: &&String| under(folder, root.as_str()).is_some_and(|rest| !rest.is_empty());
-    let mut ancestors: Vec<_> = served.filter(is_ancestor).collect();
-    ancestors.sort_by_key(|folder| Reverse(folder.len()));
-    let lineage = [root.path()]
-        .into_iter()
-        .chain(ancestors.into_iter().map(Path::new))
-        .map(Into::into)
-        .collect();
-    Arc::new(Workspace::new(root, lineage, Arc::clone(shared)))
+/// Nearest first.
+fn served_ancestors(root: &Path, served: &[PathBuf]) -> Vec<PathBuf> {
+    let above = root.ancestors().skip(1);
+    above.filter(|folder| served.iter().any(|served| served == folder)).map(Into::into).collect()
+}
+
+/// The served folders of which `root` is a copy, in a worktree that their repository lists.
+fn served_originals(root: &Path, served: &[PathBuf]) -> Vec<PathBuf> {
+    let Ok(Some(checkout)) = lineage::linked_checkout(root) else { return Vec::new() };
+    if !checkout.family().is_ok_and(|family| family.len() > 1) {
+        return Vec::new();
+    }
+    let originals = served.iter().filter(|served| lineage::is_copy_of(root, &checkout, served));
+    let mut originals: Vec<_> = originals.cloned().collect();
+    originals.sort_by_key(|folder| Reverse(folder.components().count()));
+    originals
+}
+
+fn workspace(root: Root, admitting: Vec<PathBuf>, shared: &Arc<Shared>) -> Arc<Workspace> {
+    let folders = [root.path().to_owned()].into_iter().chain(admitting).collect();
+    Arc::new(Workspace::new(root, folders, Arc::clone(shared)))
 }

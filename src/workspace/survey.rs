@@ -1,209 +1,232 @@
-//! Which policy files a workspace has now, and their content.
+//! Which policy files a workspace has now.
 
 use std::{
-    fs::{self, File, Metadata},
-    io::{self, ErrorKind},
-    os::unix::fs::MetadataExt,
+    ffi::OsString,
+    fs,
+    io::ErrorKind,
     path::{Path, PathBuf},
-    sync::Arc,
-    time::SystemTime,
 };
 
-use super::Options;
-use crate::config::{Layer, MAX_FILE_BYTES, RUNTIME_IGNORE_FILES, SourceFile, modes_file_name};
-use crate::input::{check_size, if_present, read_within};
-use crate::policy::{PolicyError, Sources, TextFile};
+use super::lineage::{self, Lineage};
+use super::policy_file::{PolicyFile, Role, stamp};
+use super::{Options, required};
+use crate::config::{Layer, RUNTIME_IGNORE_FILES, Source, SourceFile, modes_file_name};
+use crate::input::if_present;
+use crate::policy::{PolicyError, Sources, TextFile, WorktreeFiles};
 
-const AGENTS_FOLDER: &str = ".nexgile/agents";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Modes(Layer),
-    Ignore,
-    Ceiling,
-    Tools,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PolicyFile {
-    pub role: Role,
-    pub path: PathBuf,
-    /// How messages name it. Relative for a workspace's own files, so that worktrees compare equal.
-    pub name: Arc<str>,
-    pub(super) stamp: Result<Stamp, ErrorKind>,
-}
-
-/// Changes whenever the content may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stamp {
-    pub len: u64,
-    pub modified: Option<SystemTime>,
-    is_regular: bool,
-    inode: (u64, u64),
-    changed: (i64, i64),
-}
-
-impl From<Metadata> for Stamp {
-    fn from(file: Metadata) -> Self {
-        Self {
-            len: file.len(),
-            modified: file.modified().ok(),
-            is_regular: file.is_file(),
-            inode: (file.dev(), file.ino()),
-            changed: (file.ctime(), file.ctime_nsec()),
-        }
-    }
-}
+pub(super) const AGENTS_FOLDER: &str = ".nexgile/agents";
 
 /// The policy files of one workspace at one moment. Equal surveys mean equal content.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Survey {
     pub files: Vec<PolicyFile>,
+    pub(super) lineage: Lineage,
+    /// A required file that is no policy file, and is missing or empty.
+    pub(super) missing: Option<PathBuf>,
+    /// Other folders whose paths a list entry may start with by mistake.
+    own_folders: Vec<PathBuf>,
 }
 
 impl Survey {
-    /// `lineage` is the workspace and then its served ancestors, nearest first. The first of them to
-    /// have files of a kind supplies that kind.
-    pub fn take(lineage: &[PathBuf], options: &Options) -> Self {
-        let nearest = |find: &dyn Fn(&Path) -> Vec<PolicyFile>| {
-            lineage
-                .iter()
-                .map(|root| find(root))
-                .find(|files| !files.is_empty())
-                .unwrap_or_default()
-        };
-        let branded = |role, name: fn(&str) -> String, root: &Path| {
-            let names = options.brands().map(name);
-            names.filter_map(|name| PolicyFile::find(role, root.join(&name), Some(&name))).collect()
-        };
-        let mut files =
-            nearest(&|root| branded(Role::Modes(Layer::Project), modes_file_name, root));
-        if options.brands().any(|brand| brand == "nexgile") {
-            files.extend(nearest(&|root| agent_files(Layer::ProjectAgent, root)));
+    /// `folders` is the workspace and then the served folders that admit it, nearest first.
+    pub fn take(folders: &[PathBuf], options: &Options) -> Self {
+        let mut files = Vec::new();
+        let lineage = Lineage::of(folders).unwrap_or_else(|_| {
+            // Without the repository's layout, it is unknown whose files count.
+            let link = folders.first().cloned().unwrap_or_default().join(".git");
+            let unreadable = |role| PolicyFile::new(role, link.clone(), Err(ErrorKind::Other));
+            files.extend([Role::Modes(Layer::Project), Role::Ignore].map(unreadable));
+            Lineage::default()
+        });
+        files.extend(project_files(&lineage.served, options));
+        if has_agent_files(options) {
             files.extend(options.home.iter().flat_map(|home| agent_files(Layer::HomeAgent, home)));
         }
-        let global = |path| PolicyFile::find(Role::Modes(Layer::Global), path, None);
+        let global = |path| PolicyFile::find(Role::Modes(Layer::Global), path);
         files.extend(options.global_files().find_map(global));
-        files.extend(nearest(&|root| {
-            branded(Role::Ignore, |brand| format!(".{brand}ignore"), root)
-        }));
-        for own in RUNTIME_IGNORE_FILES {
-            let find = |root: &PathBuf| {
-                PolicyFile::find(Role::Ignore, root.join(own.name), Some(own.name))
-            };
-            files.extend(lineage.iter().find_map(find));
-        }
-        let ceiling = |path: &PathBuf| PolicyFile::find(Role::Ceiling, path.clone(), None);
-        files.extend(options.default_ceilings.iter().filter_map(ceiling));
         for (role, path) in [(Role::Ceiling, &options.ceiling), (Role::Tools, &options.tools)] {
             // The operator asked for these, so a missing one is a fault.
-            files.extend(
-                path.iter().map(|path| PolicyFile::new(role, path.clone(), None, stamp(path))),
-            );
+            files.extend(path.iter().map(|path| PolicyFile::new(role, path.clone(), stamp(path))));
         }
-        Self { files }
-    }
-
-    /// The same files, but equal to no later survey, so that they are read again.
-    pub(super) fn unread(mut self) -> Self {
-        self.files.iter_mut().for_each(|file| file.stamp = Err(ErrorKind::Interrupted));
-        self
-    }
-
-    pub fn read(&self) -> Result<Sources, PolicyError> {
-        let mut sources = Sources::default();
-        for file in &self.files {
-            let name = Arc::clone(&file.name);
-            let bytes = file
-                .read()
-                .map_err(|cause| PolicyError::Unreadable { file: name.to_string(), cause })?;
-            match file.role {
-                Role::Modes(layer) => sources.modes.push(SourceFile { layer, name, bytes }),
-                Role::Ignore => sources.ignores.push(TextFile { name, bytes }),
-                Role::Ceiling => {
-                    sources.ceilings.push(SourceFile { layer: Layer::Global, name, bytes })
-                }
-                Role::Tools => sources.tools = Some(TextFile { name, bytes }),
-            }
+        let ceilings = options.default_ceilings.iter();
+        let ceilings = ceilings.filter(|path| options.ceiling.as_ref() != Some(path));
+        files.extend(ceilings.filter_map(|path| PolicyFile::find(Role::Ceiling, path.clone())));
+        for (number, folder) in lineage.worktrees.iter().enumerate() {
+            let own = project_files(std::slice::from_ref(folder), options).into_iter();
+            files.extend(own.map(|file| PolicyFile { worktree: Some(number), ..file }));
         }
-        Ok(sources)
-    }
-}
-
-impl PolicyFile {
-    fn new(role: Role, path: PathBuf, name: Option<&str>, stamp: Result<Stamp, ErrorKind>) -> Self {
         Self {
-            role,
-            name: name.map_or_else(|| path.to_string_lossy().into(), Arc::from),
-            path,
-            stamp,
+            files,
+            lineage,
+            missing: folders.first().and_then(|root| required::missing_other(root, options)),
+            own_folders: options.workspaces.iter().chain(&options.home).cloned().collect(),
         }
     }
 
-    /// A link that leads nowhere is a file that cannot be read, not an absent one.
-    fn find(role: Role, path: PathBuf, name: Option<&str>) -> Option<Self> {
-        let stamp = match if_present(fs::symlink_metadata(&path)).transpose()? {
-            Ok(file) if file.is_symlink() => stamp(&path),
-            Ok(file) => Ok(file.into()),
+    /// Keeps the modes files that a change made in this workspace belongs in. In a linked worktree
+    /// those are its own, if it has any.
+    pub fn keep_editable_modes(&mut self) {
+        self.files.retain(|file| matches!(file.role, Role::Modes(_)));
+        let editable = self.files.iter().find_map(|file| file.worktree);
+        self.files.retain(|file| !file.is_project_modes() || file.worktree == editable);
+        self.files.iter_mut().for_each(|file| file.worktree = None);
+        self.files.sort_by_key(|file| file.role);
+    }
 
-            Err(error) => Err(error.kind()),
+    /// The files' content as it is now, whether or not a save is in progress.
+    pub fn read(&self) -> Result<Sources, PolicyError> {
+        let contents = self.files.iter().map(|file| Ok((file, file.read()?)));
+        Ok(self.sources(contents.collect::<Result<_, PolicyError>>()?))
+    }
+
+    pub(super) fn sources(&self, contents: Vec<(&PolicyFile, Vec<u8>)>) -> Sources {
+        let mut sources = Sources::default();
+        for (file, bytes) in contents {
+            add(&mut sources, file, bytes);
+        }
+        drop_copies(&mut sources);
+        self.note_absolute_paths(&mut sources);
+        sources
+    }
+
+    /// Only paths that a file holds are noted, so that equal workspaces still share one policy.
+    pub(crate) fn note_absolute_paths(&self, sources: &mut Sources) {
+        let is_in_a_file = |path: &&str| {
+            let mut files = sources.modes_files();
+            files.any(|file| memchr::memmem::find(&file.bytes, path.as_bytes()).is_some())
         };
-        Some(Self::new(role, path, name, stamp))
-    }
-
-    fn read(&self) -> io::Result<Vec<u8>> {
-        // A stamp keeps only the kind of an error, and the system's own words say more.
-        let stamp =
-            self.stamp.map_err(|kind| fs::metadata(&self.path).err().unwrap_or(kind.into()))?;
-        if !stamp.is_regular {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        check_size(stamp.len, MAX_FILE_BYTES)?;
-        let file = File::open(&self.path)?;
-        // Truncation zeroes the length before it sets the time. This seek waits for it to finish,
-        // so that the next survey cannot take a save in progress for a long-empty file.
-        #[cfg(target_os = "linux")]
-        if stamp.len == 0 {
-            rustix::fs::seek(&file, rustix::fs::SeekFrom::Data(0)).ok();
-        }
-        read_within(file, MAX_FILE_BYTES)
+        // In a workspace at /app, `/app/models/` may well mean its folder `app`.
+        let is_only_absolute = |path: &&str| {
+            let inside = path.trim_start_matches('/');
+            self.lineage.folders().all(|root| !root.join(inside).exists())
+        };
+        let folders = self.lineage.folders().chain(&self.own_folders);
+        let paths =
+            folders.filter_map(|folder| folder.to_str()).map(|path| path.trim_end_matches('/'));
+        let paths = paths.filter(|path| path.starts_with('/')).filter(is_in_a_file);
+        sources.absolute_paths = paths.filter(is_only_absolute).map(str::to_owned).collect();
     }
 }
 
-/// The nearest folder at or above `folder`, in the same git repository, that has policy files.
-pub fn policy_root(folder: &Path, options: &Options) -> Option<PathBuf> {
-    let has_policy = |folder: &&Path| {
-        let names =
-            options.brands().flat_map(|brand| [modes_file_name(brand), format!(".{brand}ignore")]);
-        names.chain([AGENTS_FOLDER.into()]).any(|name| folder.join(name).symlink_metadata().is_ok())
+pub(super) fn add(sources: &mut Sources, file: &PolicyFile, bytes: Vec<u8>) {
+    let name = file.name.clone();
+    if let Some(number) = file.worktree.filter(|number| *number >= sources.worktrees.len()) {
+        sources.worktrees.resize_with(number + 1, WorktreeFiles::default);
+    }
+    let (modes, ignores) = match file.worktree.and_then(|number| sources.worktrees.get_mut(number))
+    {
+        Some(own) => (&mut own.modes, &mut own.ignores),
+        None => (&mut sources.modes, &mut sources.ignores),
     };
-    let levels = folder.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    folder.ancestors().take(levels + 1).find(has_policy).map(Into::into)
+    match file.role {
+        Role::Modes(layer) => modes.push(SourceFile { layer, name, bytes }),
+        Role::Ignore => ignores.push(TextFile { name, bytes }),
+        Role::Ceiling => sources.ceilings.push(SourceFile { layer: Layer::Global, name, bytes }),
+        Role::Tools => sources.tools = Some(TextFile { name, bytes }),
+    }
 }
 
-fn stamp(path: &Path) -> Result<Stamp, ErrorKind> {
-    fs::metadata(path).map(Stamp::from).map_err(|error| error.kind())
+/// Most worktrees have the served checkout's files unchanged, and those narrow nothing.
+fn drop_copies(sources: &mut Sources) {
+    let Sources { modes, ignores, worktrees, .. } = sources;
+    let project = || modes.iter().filter(|file| file.layer.source() == Source::Project);
+    for own in worktrees.iter_mut() {
+        if own.modes.iter().eq(project()) {
+            own.modes.clear();
+        }
+        own.ignores.retain(|file| !ignores.contains(file));
+    }
+    worktrees.retain(|own| !own.modes.is_empty() || !own.ignores.is_empty());
+}
+
+/// Each kind of file comes from the first of `folders` to have it.
+fn project_files(folders: &[PathBuf], options: &Options) -> Vec<PolicyFile> {
+    let mut files = Vec::new();
+    let mut add_nearest = |find: &dyn Fn(&Path) -> Vec<PolicyFile>| {
+        let mut each = folders.iter().map(|folder| find(folder));
+        files.extend(each.find(|found| !found.is_empty()).unwrap_or_default());
+    };
+    let branded = |role, name: fn(&str) -> String, folder: &Path| -> Vec<PolicyFile> {
+        let names = options.brands().map(name);
+        names.filter_map(|name| PolicyFile::find_in(role, folder, &name)).collect()
+    };
+    add_nearest(&|folder| branded(Role::Modes(Layer::Project), modes_file_name, folder));
+    if has_agent_files(options) {
+        add_nearest(&|folder| agent_files(Layer::ProjectAgent, folder));
+    }
+    add_nearest(&|folder| branded(Role::Ignore, ignore_file_name, folder));
+    for own in RUNTIME_IGNORE_FILES {
+        add_nearest(&|folder| Vec::from_iter(PolicyFile::find_in(Role::Ignore, folder, own.name)));
+    }
+    files
+}
+
+pub(super) fn ignore_file_name(brand: &str) -> String {
+    format!(".{brand}ignore")
+}
+
+fn has_agent_files(options: &Options) -> bool {
+    options.brands().any(|brand| brand == "nexgile")
 }
 
 fn agent_files(layer: Layer, base: &Path) -> Vec<PolicyFile> {
-    let (role, folder) = (Role::Modes(layer), base.join(AGENTS_FOLDER));
+    let role = Role::Modes(layer);
+    let folder = base.join(AGENTS_FOLDER);
+    if matches!(if_present(folder.symlink_metadata()), Ok(None)) {
+        return Vec::new();
+    }
     let listing = fs::read_dir(&folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-    let mut names: Vec<_> = match if_present(listing) {
-        Ok(Some(names)) => names,
-        Ok(None) if !folder.is_symlink() => return Vec::new(),
-        unlisted => {
-            let cause = unlisted.err().map_or(ErrorKind::NotFound, |error| error.kind());
-            return vec![PolicyFile::new(role, folder, None, Err(cause))];
-        }
+    let mut names: Vec<OsString> = match listing {
+        Ok(names) => names,
+        Err(error) if error.kind() == ErrorKind::NotADirectory => return Vec::new(),
+        Err(error) => return vec![PolicyFile::new(role, folder, Err(error.kind()))],
     };
     names.sort();
-    let agent = |name: &std::ffi::OsString| {
+    let mut files = Vec::new();
+    for name in names {
         let text = name.to_string_lossy();
         // Editors and archivers leave `.#a.md` and `._a.md` beside the real file.
-        let is_agent = text.to_ascii_lowercase().ends_with(".md") && !text.starts_with('.');
-        let shown = (layer == Layer::ProjectAgent).then(|| format!("{AGENTS_FOLDER}/{text}"));
-        is_agent.then(|| PolicyFile::find(role, folder.join(name), shown.as_deref())).flatten()
+        if !text.to_ascii_lowercase().ends_with(".md") || text.starts_with('.') {
+            continue;
+        }
+        let Some(mut file) = PolicyFile::find(role, folder.join(&name)) else { continue };
+        if layer == Layer::ProjectAgent {
+            file.name = format!("{AGENTS_FOLDER}/{text}").into();
+        }
+        files.push(file);
+    }
+    files
+}
+
+/// The nearest folder at or above `folder`, in the same git checkout, that has policy files. In a
+/// linked worktree, those of the main checkout count too.
+pub fn policy_root(folder: &Path, options: &Options) -> Option<PathBuf> {
+    let branded =
+        options.brands().flat_map(|brand| [modes_file_name(brand), ignore_file_name(brand)]);
+    let names: Vec<_> = branded.chain([AGENTS_FOLDER.into()]).collect();
+    let has_policy = |folder: &Path| {
+        // In the home folder, agent files are the user's own and not a project's.
+        let is_home = options.home.as_deref() == Some(folder);
+        let mut names = names.iter().filter(|name| !(is_home && *name == AGENTS_FOLDER));
+        names.any(|name| folder.join(name).symlink_metadata().is_ok())
     };
-    names.iter().filter_map(agent).collect()
+    let levels = folder.ancestors().position(|folder| folder.join(".git").exists());
+    let folders = || {
+        // Outside a repository, a subfolder still belongs to its project, but not to the home
+        // folder or to a folder that every user shares.
+        let is_shared = |above: &Path| {
+            options.home.iter().chain(&options.temporary_folders).any(|own| own.starts_with(above))
+        };
+        folder.ancestors().enumerate().map_while(move |(level, above)| {
+            let counts = levels.map_or(level == 0 || !is_shared(above), |levels| level <= levels);
+            counts.then_some(above)
+        })
+    };
+    let found = folders().find(|folder| has_policy(folder)).or_else(|| {
+        let checkout = lineage::linked_checkout(folder).ok()??;
+        let in_main = |folder: &Path| lineage::in_main_checkout(folder, &checkout);
+        folders().find(|folder| in_main(folder).is_some_and(|main| has_policy(&main)))
+    });
+    found.map(Into::into)
 }

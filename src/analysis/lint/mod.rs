@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 pub use names::{RulesPath, misnamed_file};
-pub use regex::check as lint_patterns;
+pub use regex::{check as lint_patterns, lint_regex};
 
 use crate::config::{self, Diagnostic, Mode, Position, Severity, Source};
 use crate::policy::{Policy, PolicyError, Sources};
@@ -21,11 +21,12 @@ use crate::text::Plain;
 const MAX_SHOWN_LINE_BYTES: usize = 8192;
 
 /// A kind of finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
     /// What the loader reports.
-    #[value(skip)]
+    #[cfg_attr(feature = "cli", value(skip))]
     Load,
     NoMatch,
     DoubleEscape,
@@ -40,6 +41,12 @@ pub enum Check {
     OrphanRules,
     MisnamedFile,
     IdeLimit,
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -90,8 +97,8 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut diagnostic = self.diagnostic.clone();
-        if let Some(name) = clap::ValueEnum::to_possible_value(&self.check) {
-            diagnostic.message += &format!(" [{}]", name.get_name());
+        if self.check != Check::Load {
+            diagnostic.message += &format!(" [{}]", self.check);
         }
         diagnostic.fmt(f)
     }
@@ -124,8 +131,11 @@ fn with_source_lines(findings: Vec<Finding>, sources: &Sources) -> Vec<Finding> 
     let files = modes.chain(sources.ignores.iter().map(|file| (&file.name, &file.bytes)));
     let texts: Vec<(_, Cow<str>)> =
         files.map(|(name, bytes)| (name, config::decode(bytes).unwrap_or_default())).collect();
+    // A worktree's file has the name of the served checkout's, so a position may be in either.
+    let is_unique = |name| texts.iter().filter(|(other, _)| *other == name).count() == 1;
+    let unique = texts.iter().filter(|(name, _)| sources.worktrees.is_empty() || is_unique(*name));
     let lines: HashMap<_, Vec<&str>> =
-        texts.iter().map(|(name, text)| (*name, text.lines().collect())).collect();
+        unique.map(|(name, text)| (*name, text.lines().collect())).collect();
     let with_line = |finding: Finding| {
         let at = &finding.diagnostic.position;
         let line =

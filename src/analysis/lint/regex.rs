@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashSet};
 
 use super::slips::{self, EXTENSIONS, SLIPS};
-use super::{Check, Finding};
+use super::{Check, Finding, start_of};
 use crate::config::{Located, Mode};
 use crate::pattern::{Budget, Paths, Pattern, Query};
 use crate::text::Quoted;
 
 pub fn check(modes: &[&Mode]) -> Vec<Finding> {
-    let implausible = Pattern::new(&format!(r"\\|(^|/)\.({})$", EXTENSIONS.join("|"))).ok();
+    let implausible = implausible();
     let mut known: HashMap<&str, Option<Finding>> = HashMap::default();
     // Modes that share a YAML alias share its position.
     let mut places = HashSet::default();
@@ -24,6 +24,17 @@ pub fn check(modes: &[&Mode]) -> Vec<Finding> {
         Some(finding)
     });
     each.collect()
+}
+
+/// The finding for a pattern that is in no file yet.
+pub fn lint_regex(pattern: &Pattern) -> Option<Finding> {
+    let regex = Located { value: pattern.clone(), at: start_of("") };
+    slip(&regex).or_else(|| no_match(&regex, &implausible()?))
+}
+
+/// Names that no real file has.
+fn implausible() -> Option<Pattern> {
+    Pattern::new(&format!(r"\\|(^|/)\.({})$", EXTENSIONS.join("|"))).ok()
 }
 
 fn slip(regex: &Located<Pattern>) -> Option<Finding> {

@@ -2,18 +2,19 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::{modes_file, print, sources, workspace, write_json};
+use super::{modes_file, print, workspace, write_json};
 use crate::analysis;
 use crate::cli::{COULD_NOT, Outcome, flags::PolicyFlags, refusal, tell_diagnostics};
 use crate::config::Severity;
+use crate::manage::sources_with;
 use crate::policy::Policy;
 
 const EXAMPLES: &str = "\
 Exit status: 0 nothing is wider, 1 something is or may be, 2 a file is faulty.
 
 Examples:
-  modegate diff old.roomodes .roomodes
-  modegate diff <(git show main:.roomodes) .roomodes";
+  modegate diff old.yaml modegate.yaml
+  modegate diff <(git show main:modegate.yaml) modegate.yaml";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,14 +39,16 @@ impl Diff {
         options.global_folders = self.policy.global_dir.iter().cloned().collect();
         let root = workspace(&options)?;
         let load = |path| -> Result<_, Box<dyn std::error::Error>> {
-            let policy = sources(root, &options, Some(modes_file(path)?))
+            let policy = sources_with(root, &options, modes_file(path)?)
                 .and_then(|sources| Policy::compile(&sources));
             let policy = policy.map_err(|fault| refusal(&fault))?;
             tell_diagnostics(policy.diagnostics());
             Ok(policy)
         };
-        let (old, new) = (load(&self.old), load(&self.new));
-        let (old, new) = (old?, new?);
+        // Both are loaded first, so that the faults of both are shown.
+        let old = load(&self.old);
+        let new = load(&self.new)?;
+        let old = old?;
         let diff = analysis::diff(&old, &new);
         print(|out| if self.json { write_json(out, &diff) } else { write!(out, "{diff}") })?;
         let is_faulty = old

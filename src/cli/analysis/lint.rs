@@ -1,15 +1,12 @@
 //! `modegate lint`.
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
-use super::{modes_file, print, sources, workspace, write_json};
-use crate::analysis::{self, Check, Finding, RulesPath};
+use super::{modes_file, print, workspace, write_json};
+use crate::analysis::Check;
 use crate::cli::{Outcome, flags::PolicyFlags};
 use crate::config::Severity;
-use crate::workspace::Options;
+use crate::manage;
 
 const EXAMPLES: &str = "\
 Exit status: 0 no errors, 1 errors (or warnings, with --strict), 2 could not run.
@@ -40,19 +37,10 @@ impl Lint {
     pub fn run(self) -> Outcome {
         let options = self.policy.options()?;
         let root = workspace(&options)?;
-        let file = self.file.as_deref().map(modes_file).transpose()?;
-        // The workspace's rules are for its own modes, not for those of some other file.
-        let rules = if file.is_none() { rules_paths(root, &options) } else { Vec::new() };
-        let folders = [root].into_iter().chain(&options.global_folders).filter(|_| file.is_none());
-        let entries = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        let misnamed: Vec<_> = entries
-            .filter_map(|entry| analysis::misnamed_file(entry.file_name().to_str()?))
-            .collect();
-        let mut findings = match sources(root, &options, file) {
-            Ok(sources) => analysis::lint(&sources, &rules),
-            Err(fault) => Finding::of_refusal(&fault),
+        let mut findings = match &self.file {
+            Some(file) => manage::lint_file(root, &options, modes_file(file)?),
+            None => manage::lint(root, &options),
         };
-        findings.extend(misnamed);
         findings.retain(|finding| !self.ignore.contains(&finding.check));
         let errors = findings
             .iter()
@@ -66,30 +54,11 @@ impl Lint {
             findings.iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
             let count =
                 |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-            match findings.is_empty() {
-                true => writeln!(out, "Nothing to report."),
-                false => {
-                    writeln!(out, "{}, {}.", count(errors, "error"), count(warnings, "warning"))
-                }
+            if findings.is_empty() {
+                return writeln!(out, "Nothing to report.");
             }
+            writeln!(out, "{}, {}.", count(errors, "error"), count(warnings, "warning"))
         })?;
         Ok(ExitCode::from(u8::from(errors > 0 || self.strict && warnings > 0)))
     }
-}
-
-/// Each `.BRAND/rules-SLUG` and `.BRANDrules-SLUG` in the workspace.
-fn rules_paths(root: &Path, options: &Options) -> Vec<RulesPath> {
-    let places = options.brands().flat_map(|brand| {
-        [(format!(".{brand}/"), "rules-".into()), (String::new(), format!(".{brand}rules-"))]
-    });
-    let each = places.flat_map(|(folder, prefix): (String, String)| {
-        root.join(&folder).read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            Some(RulesPath {
-                slug: name.strip_prefix(&prefix)?.into(),
-                path: format!("{folder}{name}"),
-            })
-        })
-    });
-    each.collect()
 }

@@ -12,8 +12,7 @@ use std::{
 
 use super::{Outcome, flags};
 use crate::config::{Layer, SourceFile};
-use crate::policy::{PolicyError, Sources};
-use crate::workspace::{Options, Role, Survey};
+use crate::workspace::Options;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -40,23 +39,6 @@ fn workspace(options: &Options) -> Result<&PathBuf, Box<dyn Error>> {
     let [root] = options.workspaces.as_slice() else { return Err("name one workspace".into()) };
     root.read_dir().map_err(|cause| flags::unreadable(root, &cause))?;
     Ok(root)
-}
-
-/// The workspace's policy files, with `file` in place of its own modes files if one is given.
-fn sources(
-    root: &PathBuf,
-    options: &Options,
-    file: Option<SourceFile>,
-) -> Result<Sources, PolicyError> {
-    let mut survey = Survey::take(std::slice::from_ref(root), options);
-    let is_replaced = |role| {
-        file.as_ref()
-            .is_some_and(|file| [Layer::Project, file.layer].map(Role::Modes).contains(&role))
-    };
-    survey.files.retain(|found| !is_replaced(found.role));
-    let mut sources = survey.read()?;
-    sources.modes.extend(file);
-    Ok(sources)
 }
 
 fn modes_file(path: &Path) -> Result<SourceFile, String> {

@@ -1,7 +1,7 @@
 //! The flags of `modes add` and `modes set`.
 
 use super::LevelFlag;
-use crate::config::Group;
+use crate::config::{Group, List};
 use crate::manage::{Fields, Limit};
 
 pub(super) const EXAMPLES: &str = r#"An entry is added to its list; GROUP: alone empties the list. An empty text removes its field.
@@ -9,6 +9,7 @@ pub(super) const EXAMPLES: &str = r#"An entry is added to its list; GROUP: alone
 Examples:
   modegate modes add docs --role "You write the manual." --groups read,edit --file-regex '\.md$'
   modegate modes set docs --groups read,edit,command --allow "command:npm run docs" --deny 'read:.env*'
+  modegate modes set docs --trust 'npm run dev' --products site/ --unlist 'read:deny:.env*'
   modegate modes set docs --unlimit command"#;
 
 #[derive(clap::Args)]
@@ -52,6 +53,15 @@ pub(in crate::cli) struct FieldFlags {
     /// The verdict on a command that cannot be seen through
     #[arg(long, value_name = "VERDICT", value_parser = ["allow", "ask", "deny"])]
     unclear: Option<String>,
+    /// A command that runs unconfined and is never unclear; repeatable
+    #[arg(long, value_name = "COMMAND")]
+    trust: Vec<String>,
+    /// A gitignore pattern for build products, which programs may change; repeatable
+    #[arg(long, value_name = "PATTERN", alias = "product")]
+    products: Vec<String>,
+    /// Take an entry out of a list, as in 'command:deny:git push'; repeatable
+    #[arg(long, value_name = "GROUP:LIST:ENTRY", value_parser = listed_entry)]
+    unlist: Vec<Limit>,
     /// Drop all of a group's limits; repeatable
     #[arg(long, value_name = "GROUP", value_parser = group)]
     unlimit: Vec<Group>,
@@ -74,6 +84,16 @@ fn list_entry(text: &str) -> Result<(Group, String), String> {
     Ok((group(name)?, entry.trim().into()))
 }
 
+fn listed_entry(text: &str) -> Result<Limit, String> {
+    const FORM: &str = "write GROUP:LIST:ENTRY, such as 'command:deny:git push'";
+    let (name, rest) = text.split_once(':').ok_or(FORM)?;
+    let (list, entry) = rest.split_once(':').ok_or(FORM)?;
+    let lists = List::ALL.map(List::name);
+    let key = lists.into_iter().find(|known| *known == list.trim());
+    let key = key.ok_or_else(|| format!("the lists are {}", lists.join(", ")))?;
+    Ok(Limit { group: group(name)?, key, text: entry.trim().into() })
+}
+
 impl FieldFlags {
     pub(super) fn fields(self) -> Fields {
         let texts = [
@@ -92,15 +112,26 @@ impl FieldFlags {
         let options = options
             .into_iter()
             .filter_map(|(group, key, text)| Some(Limit { group, key, text: text? }));
-        let lists = [("allow", self.allow), ("ask", self.ask), ("deny", self.deny)].into_iter();
-        let lists = lists.flat_map(|(key, list)| {
+        let on_commands = |entries: Vec<String>| -> Vec<_> {
+            entries.into_iter().map(|entry| (Group::Command, entry.trim().to_owned())).collect()
+        };
+        let lists = [
+            ("allow", self.allow),
+            ("ask", self.ask),
+            ("deny", self.deny),
+            ("trust", on_commands(self.trust)),
+            ("products", on_commands(self.products)),
+        ];
+        let lists = lists.into_iter().flat_map(|(key, list)| {
             list.into_iter().map(move |(group, text)| Limit { group, key, text })
         });
         Fields {
             texts: texts.into_iter().filter_map(|(key, text)| Some((key, text?))).collect(),
             groups: self.groups.map(|groups| groups.into_iter().flatten().collect()),
             unlimited: self.unlimit,
+            unlisted: self.unlist,
             limits: options.chain(lists).collect(),
+            options: Vec::new(),
         }
     }
 }

@@ -114,6 +114,34 @@ impl Layout<'_> {
         (format!("{value:#}").replace('\n', &space), space)
     }
 
+    /// Makes the document's one-line key `name` as it is in `new`.
+    pub fn set_top_key(
+        &self,
+        root: &Node,
+        name: &str,
+        new: &Entry,
+    ) -> Result<Vec<Splice>, EditError> {
+        let written = root.pairs().find(|pair| pair.0 == name);
+        let line = |value: &Json| block(serde_json::json!({name: value}), 0);
+        let splice = match (written, new.get(name)) {
+            (None, None) => return Ok(Vec::new()),
+            (Some((_, _, old)), Some(value)) if root.style == Style::Flow => {
+                (old.span(), value.to_string())
+            }
+            _ if root.style == Style::Flow => (root.span(), self.flow(new.clone().into(), root).0),
+            (Some((_, key, old)), Some(value)) => (key.start.offset..old.end, line(value)?),
+            (Some((_, key, old)), None) => {
+                let next_line = self.text.split_at(old.end).1.find('\n').map(|at| old.end + at + 1);
+                (key.start.offset..next_line.unwrap_or(self.text.len()), String::new())
+            }
+            (None, Some(value)) => {
+                let first = root.pairs().next().map_or(0, |(_, key, _)| key.start.offset);
+                insert(first, format!("{}\n{}", line(value)?, self.before(first)))
+            }
+        };
+        Ok(vec![splice])
+    }
+
     /// Rewrites only the keys that differ, where the layout allows.
     pub fn update(&self, node: &Node, old: &Entry, new: &Entry) -> Result<Vec<Splice>, EditError> {
         let (start, indent) = (node.start.offset, self.before(node.start.offset).len());

@@ -198,6 +198,22 @@ pub fn remove(file: &SourceFile, slug: &str) -> Result<Vec<u8>, EditError> {
     Ok(encode(file, edited))
 }
 
+/// The modes file with `slug` as its `defaultMode`, or with none.
+pub fn set_default_mode(file: &SourceFile, slug: Option<&str>) -> Result<Vec<u8>, EditError> {
+    const KEY: &str = "defaultMode";
+    let edited = rewrite(&decode(&file.bytes)?, |layout, root, old| {
+        let mut new = old.as_object().cloned().unwrap_or_default();
+        match slug {
+            Some(slug) => new.insert(KEY.into(), slug.into()),
+            None => new.shift_remove(KEY),
+        };
+        let splices = layout.set_top_key(root, KEY, &new)?;
+        let is_left_empty = new.is_empty() && root.style != yaml::Style::Flow;
+        Ok((splices, if is_left_empty { Json::Null } else { new.into() }))
+    })?;
+    Ok(encode(file, edited))
+}
+
 /// Applies the splices that `plan` gives, and checks the result against the document that it expects.
 fn rewrite(
     text: &str,

@@ -32,6 +32,8 @@ fn rights(mode: &Mode) -> String {
             (!grant.ask.is_empty()).then(|| list("ask", &grant.ask)),
             (!grant.deny.is_empty()).then(|| list("deny", &grant.deny)),
             grant.unclear.map(|verdict| format!("unclear {verdict}")),
+            (!grant.trust.is_empty()).then(|| list("trust", &grant.trust)),
+            (!grant.products.is_empty()).then(|| list("products", &grant.products)),
         ];
         match limits.into_iter().flatten().collect::<Vec<_>>().join(" ") {
             limits if limits.is_empty() => grant.group.to_string(),

@@ -22,14 +22,14 @@ fn an_export_imports_as_the_same_mode_at_either_level_and_under_a_new_slug() {
     source.write(".roo/rules-docs/rules-extra/deep/b.md", "b: 語");
     let exported = succeeds(&source, "export docs");
     assert!(exported.contains("iconName: book"), "{exported}");
-    for (flag, base) in [("", ""), ("--global", "~/")] {
+    for (flag, base) in [("", ".modegate"), ("--global", "~/.roo")] {
         let target = Scratch::new();
         target.write("../e.yaml", exported.replace("slug: docs", "slug: manual"));
         succeeds(&target, &format!("import ../e.yaml {flag}"));
         assert_eq!(succeeds(&target, "prompt manual"), succeeds(&source, "prompt docs"));
         assert_eq!(rights(&target, "manual"), rights(&source, "docs"));
         assert_eq!(
-            target.read(&format!("{base}.roo/rules-manual/rules-extra/a.md")),
+            target.read(&format!("{base}/rules-manual/rules-extra/a.md")),
             "  indented\r\n\n"
         );
     }
@@ -41,10 +41,10 @@ fn an_older_export_loses_its_prefix() {
     scratch.write("../e.yaml", export("r", &["rules-old/a.md", r"rules-old\sub\b.md"]));
     succeeds(&scratch, "import ../e.yaml");
     assert_eq!(
-        [scratch.read(".roo/rules-docs/a.md"), scratch.read(".roo/rules-docs/sub/b.md")],
+        [scratch.read(".modegate/rules-docs/a.md"), scratch.read(".modegate/rules-docs/sub/b.md")],
         ["r", "r"]
     );
-    assert!(!scratch.read(".roomodes").contains("rulesFiles"));
+    assert!(!scratch.read("modegate.yaml").contains("rulesFiles"));
 }
 
 #[test]
