@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Runs modegate, an empty tonic server, OPA and Cerbos on one policy and the same calls.
+"""Runs modegate, its last release, an empty tonic server, OPA and Cerbos on one policy and the same calls.
 
-Fails if a call does, or if any verdict differs from the expected one. A missed target is only reported.
+Fails if a call does, or if any verdict differs from the expected one.
 """
 
 import argparse
 import json
-import os
+import random
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -19,8 +19,9 @@ import programs
 import workload
 from rig import Command, Rig, Server, free_port, loopback, set_up
 
-OBSERVED = "modegate, audit and metrics"
-HOOK_RUNS = 50
+LAST_RELEASE = "df5a8b1"
+HOOK_RUNS = 100
+OURS, RELEASE, EMPTY = "modegate", "last release", "empty tonic server"
 # By subject, then by measure.
 Figures = dict[str, dict[str, float]]
 
@@ -31,6 +32,8 @@ class Subject:
     protocol: str
     server: Server
     load: str = "saturate"
+    flags: tuple[str, ...] = ()
+    has_latency: bool = False
     samples: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -40,56 +43,61 @@ class Driver:
         self._binary = binary
         self._calls = workload.write_json(rig.folder / "calls.json", rig.calls)
 
-    def run(self, seconds: float, *arguments: str) -> dict[str, float]:
-        load = [f"--calls={self._calls}", f"--workspace={self._rig.workspace}", f"--seconds={seconds}"]
-        return dict(json.loads(self._rig.run([self._binary, *arguments, *load], seconds + 120)))
-
-    def openat2(self, seconds: float) -> float:
-        """Microseconds of CPU, as the servers' cost is."""
-        before = os.times()
-        calls = self.run(seconds, "openat2")["calls"]
-        after = os.times()
-        cpu = after.children_user + after.children_system - before.children_user - before.children_system
-        return cpu / calls * 1e6
+    def run(self, load: str, subject: Subject, seconds: float) -> dict[str, float]:
+        command: Command = [self._binary, load, subject.protocol, str(subject.server.port), *subject.flags]
+        command += [f"--calls={self._calls}", f"--seconds={seconds}"]
+        return dict(json.loads(self._rig.run(command, seconds + 120)))
 
     def latency(self, subject: Subject, seconds: float) -> None:
-        report = self.run(seconds, "pace", subject.protocol, str(subject.server.port))
+        report = self.run("pace", subject, seconds)
         subject.samples["p99"].append(report["p99"] * 1e6)
         subject.samples["memory"] = [subject.server.peak_megabytes()]
 
     def throughput(self, subject: Subject, seconds: float) -> None:
         before = subject.server.cpu_seconds()
-        report = self.run(seconds, subject.load, subject.protocol, str(subject.server.port))
+        report = self.run(subject.load, subject, seconds)
         cpu = subject.server.cpu_seconds() - before
         subject.samples["rate"].append(report["calls"] / report["seconds"])
         subject.samples["cpu"].append(cpu / report["calls"] * 1e6)
         subject.samples["busy"].append(cpu / report["seconds"] * 100)
+        subject.samples["loaded"] = [subject.server.peak_megabytes()]
 
 
-def start_subjects(rig: Rig, modegate: Path, driver: Path, opa: Path, cerbos: Path) -> list[Subject]:
-    plain = rig.start_modegate(modegate)
-    observed = rig.start_modegate(
-        modegate, "--audit-log", rig.folder / "audit.log", "--http", loopback(free_port())
-    )
-    port = free_port()
+def each_rpc(name: str, protocol: str, server: Server) -> list[Subject]:
     return [
-        Subject("modegate", "modegate", plain),
-        Subject(OBSERVED, "modegate", observed),
-        Subject("empty tonic server", "empty", rig.start(port, [driver, "empty", str(port)])),
-        Subject("modegate stream", "modegate", plain, "stream"),
-        Subject("modegate batches of 100", "modegate", plain, "batch"),
-        *(Subject("OPA", "opa", peers.start_opa(rig, opa, gogc)) for gogc in peers.GARBAGE_COLLECTION),
-        *(
-            Subject("Cerbos", "cerbos", peers.start_cerbos(rig, cerbos, gogc))
-            for gogc in peers.GARBAGE_COLLECTION
-        ),
+        Subject(name, protocol, server, has_latency=True),
+        Subject(f"{name}, stream", protocol, server, "stream"),
+        Subject(f"{name}, batches", protocol, server, "batch"),
     ]
+
+
+def start_build(rig: Rig, name: str, binary: Path) -> list[Subject]:
+    """Unseen paths get a server of their own, since they would empty the other's caches."""
+    cold = rig.start_modegate(binary)
+    return [
+        *each_rpc(name, "modegate", rig.start_modegate(binary)),
+        Subject(f"{name}, unseen", "modegate", cold, flags=("--unseen",)),
+        Subject(f"{name}, unseen stream", "modegate", cold, "stream", ("--unseen",)),
+    ]
+
+
+def start_subjects(rig: Rig, builds: dict[str, Path], driver: Path) -> list[Subject]:
+    subjects = [subject for name, binary in builds.items() for subject in start_build(rig, name, binary)]
+    flags: Command = ["--audit-log", rig.folder / "audit.log", "--http", loopback(free_port())]
+    subjects.append(Subject(f"{OURS}, audit and metrics", "modegate", rig.start_modegate(builds[OURS], *flags)))
+    port = free_port()
+    subjects += each_rpc(EMPTY, "empty", rig.start(port, [driver, "empty", str(port)]))
+    for gogc in peers.GARBAGE_COLLECTION:
+        opa = peers.start_opa(rig, programs.opa(), gogc)
+        cerbos = peers.start_cerbos(rig, programs.cerbos(), gogc)
+        subjects.append(Subject("OPA", "opa", opa, has_latency=True))
+        subjects.append(Subject("Cerbos", "cerbos", cerbos, has_latency=True))
+    return subjects
 
 
 def measure_servers(driver: Driver, subjects: list[Subject], seconds: float, rounds: int) -> Figures:
     """Rounds take turns, so that a slow spell hits all alike. Latency goes first, for its memory peak."""
-    unary = [subject for subject in subjects if subject.load == "saturate" and subject.name != OBSERVED]
-    for subject in unary * rounds:
+    for subject in [subject for subject in subjects if subject.has_latency] * rounds:
         driver.latency(subject, seconds)
     print("Latency is measured.", file=sys.stderr)
     for subject in subjects * rounds:
@@ -103,8 +111,8 @@ def measure_servers(driver: Driver, subjects: list[Subject], seconds: float, rou
     return figures
 
 
-def measure_hooks(rig: Rig, modegate: Path, opa: Path) -> tuple[float, float]:
-    """Median milliseconds from start to exit, for modegate and for OPA."""
+def measure_hooks(rig: Rig, builds: dict[str, Path]) -> Figures:
+    """Median milliseconds from start to exit. modegate writes its audit log, and OPA none."""
 
     def timed(command: Command, request: object, statuses: tuple[int, int], allowed: bool) -> float:
         status, seconds = rig.time(command, workload.write_json(rig.folder / "input.json", request))
@@ -112,17 +120,10 @@ def measure_hooks(rig: Rig, modegate: Path, opa: Path) -> tuple[float, float]:
             raise SystemExit(f"wrong verdict, exit status {status}, from {command[0]} for {request}")
         return seconds * 1000
 
-    hook: Command = [modegate, "hook", "claude-code", "--workspace", rig.workspace]
-    evaluate: Command = [
-        opa,
-        "eval",
-        "--fail",
-        "--stdin-input",
-        "--data",
-        peers.rego_file(rig),
-        "data.gate.allow = true",
-    ]
-    ours, theirs = [], []
+    logs = {OURS: rig.folder / ".local/state/modegate/audit/audit.jsonl", RELEASE: rig.folder / "hook.log"}
+    log_flags: dict[str, Command] = {OURS: ["--local-audit-log"], RELEASE: ["--audit-log", logs[RELEASE]]}
+    evaluate: Command = [programs.opa(), "eval", "--fail", "--stdin-input", "--data", peers.rego_file(rig)]
+    times: dict[str, list[float]] = defaultdict(list)
     for call in rig.calls[:HOOK_RUNS]:
         payload = {
             "hook_event_name": "PreToolUse",
@@ -130,9 +131,14 @@ def measure_hooks(rig: Rig, modegate: Path, opa: Path) -> tuple[float, float]:
             "tool_name": "Read" if call["tool"] == workload.READ else "Write",
             "tool_input": {"file_path": str(rig.workspace / call["path"])},
         }
-        ours.append(timed([*hook, "--mode", call["mode"]], payload, (0, 2), call["allowed"]))
-        theirs.append(timed(evaluate, call, (0, 1), call["allowed"]))
-    return median(ours), median(theirs)
+        for name, binary in builds.items():
+            hook: Command = [binary, "hook", "claude-code", "--workspace", rig.workspace, *log_flags[name]]
+            times[name].append(timed([*hook, "--mode", call["mode"]], payload, (0, 2), call["allowed"]))
+        times["OPA"].append(timed([*evaluate, "data.gate.allow = true"], call, (0, 1), call["allowed"]))
+    for name in builds:
+        if len(logs[name].read_text().splitlines()) != HOOK_RUNS:
+            raise SystemExit(f"the hook of {name} did not record each call once")
+    return {name: {"hook": median(samples)} for name, samples in times.items()}
 
 
 def print_figures(figures: Figures) -> None:
@@ -141,34 +147,34 @@ def print_figures(figures: Figures) -> None:
         ("cpu", "CPU us each", ".2f"),
         ("busy", "core busy %", ".0f"),
         ("p99", "p99 us", ",.0f"),
-        ("memory", "peak MB", ".1f"),
+        ("memory", "MB paced", ".1f"),
+        ("loaded", "MB flat out", ".1f"),
+        ("hook", "hook ms", ".2f"),
     ]
-    print(f"{'':28}" + "".join(f"{heading:>13}" for _, heading, _ in columns))
+    print(f"{'':30}" + "".join(f"{heading:>12}" for _, heading, _ in columns))
     for name, row in figures.items():
-        print(f"{name:28}" + "".join(f"{row[key]:13{style}}" for key, _, style in columns if key in row))
+        cells = (f"{row[key]:12{style}}" if key in row else " " * 12 for key, _, style in columns)
+        print(f"{name:30}{''.join(cells)}".rstrip())
 
 
-def print_ratios(figures: Figures, openat2: float, hook_speedup: float) -> None:
-    def ratio(measure: str, name: str, other: str) -> float:
-        return figures[name][measure] / figures[other][measure]
-
-    cpu_floor = figures["empty tonic server"]["cpu"] + openat2
+def print_ratios(figures: Figures) -> None:
+    rpcs = ["", ", stream", ", batches"]
     rows = [
-        ("unary rate / OPA", ratio("rate", "modegate", "OPA"), "at least", 6),
-        ("unary rate / Cerbos", ratio("rate", "modegate", "Cerbos"), "at least", 12),
-        ("unary CPU / (empty + openat2)", figures["modegate"]["cpu"] / cpu_floor, "at most", 1.15),
-        ("stream rate / OPA", ratio("rate", "modegate stream", "OPA"), "at least", 12),
-        ("batch rate / OPA", ratio("rate", "modegate batches of 100", "OPA"), "at least", 12),
-        ("p99 / OPA", ratio("p99", "modegate", "OPA"), "at most", 1),
-        ("p99 / Cerbos", ratio("p99", "modegate", "Cerbos"), "at most", 1),
-        ("p99 / empty", ratio("p99", "modegate", "empty tonic server"), "at most", 1.25),
-        ("peak memory / OPA", ratio("memory", "modegate", "OPA"), "at most", 0.5),
-        ("opa eval time / hook time", hook_speedup, "at least", 6),
-        ("rate with audit and metrics / without", ratio("rate", OBSERVED, "modegate"), "at least", 0.8),
+        *(("rate", OURS + rpc, "OPA") for rpc in rpcs),
+        ("rate", OURS, "Cerbos"),
+        *(("rate", OURS + rpc, EMPTY + rpc) for rpc in rpcs),
+        *(("rate", OURS + load, RELEASE + load) for load in [*rpcs, ", unseen", ", unseen stream"]),
+        ("rate", f"{OURS}, audit and metrics", OURS),
+        ("p99", OURS, EMPTY),
+        ("p99", OURS, "OPA"),
+        ("memory", "OPA", OURS),
+        ("loaded", "OPA", OURS),
+        ("hook", "OPA", OURS),
+        ("hook", RELEASE, OURS),
     ]
-    for name, value, bound, target in rows:
-        is_met = value >= target if bound == "at least" else value <= target
-        print(f"{name:40}{value:7.2f}   {f'{bound} {target}':15}{'met' if is_met else 'MISSED'}")
+    for measure, name, other in rows:
+        if name in figures and other in figures:
+            print(f"{figures[name][measure] / figures[other][measure]:8.2f}  {measure}: {name} / {other}")
 
 
 def main() -> None:
@@ -179,30 +185,36 @@ def main() -> None:
     parser.add_argument(
         "--driver", type=programs.given, help="the built `driver` example (default: the same)"
     )
+    parser.add_argument(
+        "--release", default=LAST_RELEASE, metavar="REV", help="the revision to compare with; '' for none"
+    )
+    parser.add_argument("--seed", type=int, help="repeat a run's workload (default: a new one)")
     parser.add_argument("--seconds", type=float, default=1, help="the length of each run")
-    parser.add_argument("--rounds", type=int, default=15, help="runs of each kind; the median counts")
+    parser.add_argument("--rounds", type=int, default=7, help="runs of each kind; the median counts")
     parser.add_argument(
         "--chart", type=Path, metavar="SVG", help="write a chart, such as docs/performance.svg"
     )
     options = parser.parse_args()
-    modegate = options.modegate or programs.build("bin", "modegate")
+    builds = {OURS: options.modegate or programs.build("bin", "modegate")}
+    if options.release:
+        builds[RELEASE] = programs.release(options.release)
     driver_binary = options.driver or programs.build("example", "driver")
-    opa, cerbos = programs.opa(), programs.cerbos()
+    seed = random.randrange(1_000_000) if options.seed is None else options.seed
 
-    with set_up() as rig:
-        hook, opa_eval = measure_hooks(rig, modegate, opa)
-        driver = Driver(rig, driver_binary)
-        subjects = start_subjects(rig, modegate, driver_binary, opa, cerbos)
-        figures = measure_servers(driver, subjects, options.seconds, options.rounds)
-        openat2 = median(driver.openat2(options.seconds / 3) for _ in range(options.rounds))
+    with set_up(seed) as rig:
+        subjects = start_subjects(rig, builds, driver_binary)
+        figures = measure_servers(Driver(rig, driver_binary), subjects, options.seconds, options.rounds)
+        for name, row in measure_hooks(rig, builds).items():
+            figures[name] |= row
         denials = sum(not call["allowed"] for call in rig.calls)
-        print(f"modegate, OPA and Cerbos agree on all {len(rig.calls):,} calls; {denials:,} are denials.\n")
+        print(f"Seed {seed}: {len(rig.calls):,} calls, {denials:,} denials. Every verdict was as expected.\n")
 
     print_figures(figures)
-    print(f"\nopenat2 and close: {openat2:.2f} us. Hook: {hook:.2f} ms. opa eval: {opa_eval:.2f} ms.\n")
-    print_ratios(figures, openat2, opa_eval / hook)
+    print()
+    print_ratios(figures)
     if options.chart:
-        rates = {name: row["rate"] for name, row in figures.items() if name != OBSERVED}
+        shown = [OURS, f"{OURS}, stream", f"{OURS}, batches", EMPTY, "OPA", "Cerbos"]
+        rates = {name: figures[name]["rate"] for name in shown}
         options.chart.write_text(
             chart.bars("Decisions a second on one core (unary calls unless stated)", rates)
         )

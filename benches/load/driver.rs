@@ -1,4 +1,4 @@
-//! The native half of the load benchmarks: load for every server compared, and the two floors.
+//! The native half of the load benchmarks: load for every server compared, and the floor.
 //! Prints one JSON object, and fails on any error or unexpected verdict.
 
 mod empty;
@@ -10,7 +10,8 @@ mod unary;
 use std::{
     fs,
     net::{Ipv4Addr, SocketAddr},
-    path::{Path, PathBuf},
+    path::PathBuf,
+    process,
     sync::atomic::{AtomicUsize, Ordering},
     time::{Duration, Instant},
 };
@@ -31,39 +32,32 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 enum Command {
     /// Serve a handler that allows every call without looking at it.
     Empty { port: u16 },
-    /// Open and close each call's file, refusing links.
-    Openat2(Load),
     /// Keep the server saturated with unary calls.
-    Saturate(Target),
+    Saturate(Load),
     /// Make 2,000 unary calls a second, and report their latency.
-    Pace(Target),
+    Pace(Load),
     /// Send the calls down one stream.
-    Stream(Target),
+    Stream(Load),
     /// Send the calls in batches.
-    Batch(Target),
+    Batch(Load),
 }
 
 #[derive(Args)]
 struct Load {
+    protocol: Protocol,
+    /// A port on the loopback address.
+    port: u16,
     /// A JSON array of calls, each with its expected verdict.
     #[arg(long)]
     calls: PathBuf,
     #[arg(long)]
-    workspace: PathBuf,
-    #[arg(long)]
     seconds: f64,
+    /// Give each call a file name that no call has had before.
+    #[arg(long)]
+    unseen: bool,
 }
 
-#[derive(Args)]
-struct Target {
-    protocol: Protocol,
-    /// A port on the loopback address.
-    port: u16,
-    #[command(flatten)]
-    load: Load,
-}
-
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 struct Call {
     mode: String,
     tool: String,
@@ -73,7 +67,7 @@ struct Call {
 
 impl Call {
     fn request(&self) -> AuthorizeRequest {
-        let (mode, tool, path) = (self.mode.clone(), self.tool.clone(), self.path.clone());
+        let Self { mode, tool, path, .. } = self.clone();
         AuthorizeRequest { mode, tool, path, ..Default::default() }
     }
 
@@ -86,12 +80,14 @@ impl Call {
     }
 }
 
-/// Deals out calls in a cycle, until the time is up and each has been made at least once.
+/// Deals out calls in a cycle, until the time is up.
 struct Script {
     calls: Vec<Call>,
     dealt: AtomicUsize,
     start: Instant,
     length: Duration,
+    /// Makes the unseen names of this run differ from those of others.
+    unseen_prefix: Option<u32>,
 }
 
 impl Script {
@@ -101,17 +97,28 @@ impl Script {
             return Err("there are no calls".into());
         }
         let length = Duration::try_from_secs_f64(load.seconds)?;
-        Ok(Self { calls, dealt: AtomicUsize::new(0), start: Instant::now(), length })
+        let unseen_prefix = load.unseen.then(process::id);
+        Ok(Self { calls, dealt: AtomicUsize::new(0), start: Instant::now(), length, unseen_prefix })
     }
 
     fn dealt(&self) -> usize {
         self.dealt.load(Ordering::Relaxed)
     }
 
-    /// The index of the next call.
+    /// The number of the next call.
     fn next(&self) -> Option<usize> {
-        let goes_on = self.dealt() < self.calls.len() || self.start.elapsed() < self.length;
-        goes_on.then(|| self.dealt.fetch_add(1, Ordering::Relaxed) % self.calls.len())
+        (self.start.elapsed() < self.length).then(|| self.dealt.fetch_add(1, Ordering::Relaxed))
+    }
+
+    fn call(&self, number: usize) -> &Call {
+        &self.calls[number % self.calls.len()]
+    }
+
+    /// No pattern in the workload looks at the start of a file's name, so the verdict stays.
+    fn unseen_path(&self, number: usize) -> Option<String> {
+        let prefix = self.unseen_prefix?;
+        let (folder, name) = self.call(number).path.rsplit_once('/')?;
+        Some(format!("{folder}/{prefix}-{number}-{name}"))
     }
 }
 
@@ -119,52 +126,28 @@ fn loopback(port: u16) -> SocketAddr {
     (Ipv4Addr::LOCALHOST, port).into()
 }
 
-#[cfg(target_os = "linux")]
-fn open_each(script: &Script, workspace: &Path) -> Result<()> {
-    use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
-
-    let root = fs::File::open(workspace)?;
-    while let Some(index) = script.next() {
-        openat2(
-            &root,
-            &script.calls[index].path,
-            OFlags::PATH,
-            Mode::empty(),
-            ResolveFlags::NO_SYMLINKS,
-        )?;
-    }
-    Ok(())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn open_each(_: &Script, _: &Path) -> Result<()> {
-    Err("openat2 needs Linux".into())
-}
-
 fn main() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let command = Command::parse();
-    let script = &*Box::leak(Box::new(match &command {
+    let load = match &command {
         Command::Empty { port } => return runtime.block_on(empty::serve(loopback(*port))),
-        Command::Openat2(load) => Script::read(load)?,
-        Command::Saturate(to) | Command::Pace(to) | Command::Stream(to) | Command::Batch(to) => {
-            Script::read(&to.load)?
-        }
-    }));
+        Command::Saturate(load)
+        | Command::Pace(load)
+        | Command::Stream(load)
+        | Command::Batch(load) => load,
+    };
+    let script = &*Box::leak(Box::new(Script::read(load)?));
+    let protocol = load.protocol;
+    let to = loopback(load.port);
     let mut p99 = None;
     match command {
         Command::Empty { .. } => {}
-        Command::Openat2(load) => open_each(script, &load.workspace)?,
-        Command::Saturate(to) => unary::saturate(script, to.protocol, loopback(to.port))?,
-        Command::Pace(to) => {
-            p99 = Some(unary::pace(script, to.protocol, loopback(to.port))?.as_secs_f64())
-        }
-        Command::Stream(to) => runtime.block_on(pipelined::stream(script, loopback(to.port)))?,
-        Command::Batch(to) => runtime.block_on(pipelined::batch(script, loopback(to.port)))?,
+        Command::Saturate(_) => unary::saturate(script, protocol, to)?,
+        Command::Pace(_) => p99 = Some(unary::pace(script, protocol, to)?.as_secs_f64()),
+        Command::Stream(_) => runtime.block_on(pipelined::stream(script, protocol, to))?,
+        Command::Batch(_) => runtime.block_on(pipelined::batch(script, protocol, to))?,
     }
-    println!(
-        "{}",
-        json!({"calls": script.dealt(), "seconds": script.start.elapsed().as_secs_f64(), "p99": p99})
-    );
+    let seconds = script.start.elapsed().as_secs_f64();
+    println!("{}", json!({"calls": script.dealt(), "seconds": seconds, "p99": p99}));
     Ok(())
 }

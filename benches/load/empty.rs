@@ -1,40 +1,44 @@
 //! The floor: what tonic costs with nothing to decide.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, pin::Pin};
 
 use modegate::wire::{
     AuthorizeBatchRequest, AuthorizeBatchResponse, AuthorizeRequest, AuthorizeResponse, Verdict,
     authorization_service_server::{AuthorizationService, AuthorizationServiceServer},
 };
+use tokio_stream::{Stream, StreamExt};
 use tonic::{Request, Response, Status, Streaming, transport::Server};
 
 type Reply<T> = Result<Response<T>, Status>;
 
 struct Empty;
 
+fn allow(_: AuthorizeRequest) -> AuthorizeResponse {
+    AuthorizeResponse { verdict: Verdict::Allow.into(), ..Default::default() }
+}
+
 #[tonic::async_trait]
 impl AuthorizationService for Empty {
-    type AuthorizeStreamStream = tokio_stream::Empty<Result<AuthorizeResponse, Status>>;
+    type AuthorizeStreamStream =
+        Pin<Box<dyn Stream<Item = Result<AuthorizeResponse, Status>> + Send>>;
 
-    async fn authorize(&self, _: Request<AuthorizeRequest>) -> Reply<AuthorizeResponse> {
-        Ok(Response::new(AuthorizeResponse {
-            verdict: Verdict::Allow.into(),
-            ..Default::default()
-        }))
+    async fn authorize(&self, request: Request<AuthorizeRequest>) -> Reply<AuthorizeResponse> {
+        Ok(Response::new(allow(request.into_inner())))
     }
 
     async fn authorize_batch(
         &self,
-        _: Request<AuthorizeBatchRequest>,
+        batch: Request<AuthorizeBatchRequest>,
     ) -> Reply<AuthorizeBatchResponse> {
-        Err(Status::unimplemented("the floor is for unary calls"))
+        let responses = batch.into_inner().requests.into_iter().map(allow).collect();
+        Ok(Response::new(AuthorizeBatchResponse { responses }))
     }
 
     async fn authorize_stream(
         &self,
-        _: Request<Streaming<AuthorizeRequest>>,
+        requests: Request<Streaming<AuthorizeRequest>>,
     ) -> Reply<Self::AuthorizeStreamStream> {
-        Err(Status::unimplemented("the floor is for unary calls"))
+        Ok(Response::new(Box::pin(requests.into_inner().map(|request| request.map(allow)))))
     }
 }
 

@@ -24,7 +24,7 @@ def main() -> None:
     options = parser.parse_args()
     modegate, ghz = options.modegate or programs.build("bin", "modegate"), programs.ghz()
 
-    with set_up() as rig:
+    with set_up(seed=1) as rig:
         server = rig.start_modegate(modegate)
         requests = [{"mode": call["mode"], "tool": call["tool"], "path": call["path"]} for call in rig.calls]
         command: Command = [

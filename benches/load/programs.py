@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,10 +17,22 @@ def given(path: str) -> Path:
     return Path(path).absolute()
 
 
-def build(kind: str, name: str) -> Path:
+def build(kind: str, name: str, source: Path = ROOT) -> Path:
     command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics", f"--{kind}", name]
-    messages = map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines())
+    messages = map(json.loads, subprocess.check_output(command, cwd=source).splitlines())
     return next(Path(message["executable"]) for message in messages if message.get("executable"))
+
+
+def release(revision: str) -> Path:
+    """modegate as it was at a revision of this repository."""
+    program = PEERS / f"modegate-{revision.replace('/', '-')}"
+    if not program.exists():
+        PEERS.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory() as source:
+            archive = subprocess.check_output(["git", "archive", revision], cwd=ROOT)
+            subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
+            shutil.copy(build("bin", "modegate", Path(source)), program)
+    return program
 
 
 def ghz() -> Path:

@@ -2,12 +2,13 @@
 
 use std::{collections::HashMap, net::SocketAddr};
 
-use modegate::wire::{AuthorizeResponse, Verdict};
+use modegate::wire::Verdict;
 use prost::Message;
 use serde_json::json;
 
 use crate::{
     Call, Result,
+    pipelined::Response,
     transport::{Grpc, Http1, Transport},
 };
 
@@ -55,12 +56,15 @@ impl Protocol {
         }
     }
 
+    pub fn check_verdict(self, call: &Call, verdict: i32) -> Result<()> {
+        if self == Self::Empty { Ok(()) } else { call.check(verdict == Verdict::Allow as i32) }
+    }
+
     pub fn check(self, call: &Call, answer: &[u8]) -> Result<()> {
         match self {
-            Self::Modegate => {
-                call.check(AuthorizeResponse::decode(answer)?.verdict() == Verdict::Allow)
+            Self::Modegate | Self::Empty => {
+                self.check_verdict(call, Response::decode(answer)?.verdict)
             }
-            Self::Empty => Ok(AuthorizeResponse::decode(answer).map(drop)?),
             Self::Opa => call.check(serde_json::from_slice(answer)?),
             Self::Cerbos => {
                 let effects = CheckResponse::decode(answer)?.result.unwrap_or_default().effects;

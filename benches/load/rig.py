@@ -33,7 +33,7 @@ class Server:
 
 
 class Rig:
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, seed: int) -> None:
         cores = sorted(os.sched_getaffinity(0))
         if len(cores) < 2:
             raise SystemExit("the benchmark needs two cores")
@@ -43,7 +43,7 @@ class Rig:
         self._cleanup = cleanup
         self.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         self.environment = {"HOME": str(self.folder), "PATH": os.defpath}
-        self.calls = workload.make_calls()
+        self.calls = workload.make_calls(seed)
         self.workspace = workload.write_workspace(self.folder / "workspace", self.calls)
 
     def start(self, port: int, command: Command, **variables: str) -> Server:
@@ -88,9 +88,9 @@ class Rig:
 
 
 @contextmanager
-def set_up() -> Iterator[Rig]:
+def set_up(seed: int) -> Iterator[Rig]:
     with ExitStack() as cleanup:
-        yield Rig(cleanup)
+        yield Rig(cleanup, seed)
 
 
 def free_port() -> int:

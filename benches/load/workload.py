@@ -9,26 +9,17 @@ from typing import Any, TypedDict
 READ, EDIT = "read_file", "write_to_file"
 # Every mode reads anything, and edits what its pattern matches.
 MODES = {
-    "docs": r"\.(md|mdx)$",
-    "tester": r"^tests/|\.(test|spec)\.ts$",
-    "frontend": r"^(src|packages)/.*\.(tsx?|css)$",
-    "reviewer": None,
+    "writer": r"^(handbook|site)/.*\.(rst|md|txt)$",
+    "qa": r"(^|/)(spec|fixtures)/|_test\.(go|py)$",
+    "backend": r"^(cmd|internal|services)/.*\.(go|py|sql|proto)$",
+    "infra": r"^deploy/|\.(tf|ya?ml)$",
+    "auditor": None,
 }
 FILES = 4000
-_TOPS = ["src", "src", "packages", "docs", "tests", "scripts"]
-_WORDS = [
-    "api",
-    "billing",
-    "components",
-    "core",
-    "editor",
-    "hooks",
-    "providers",
-    "search",
-    "settings",
-    "utils",
-]
-_ENDINGS = [".ts", ".ts", ".tsx", ".css", ".md", ".md", ".mdx", ".test.ts", ".json", ".rs"]
+FOLDERS = 600
+_TOPS = ["cmd", "internal", "internal", "services", "services", "handbook", "site", "deploy", "spec"]
+_SYLLABLES = ["ac", "bel", "cor", "dun", "ex", "fin", "gra", "hul", "in", "jo", "ker", "lo", "mis", "ter"]
+_ENDINGS = [".go", ".go", ".py", "_test.go", "_test.py", ".sql", ".proto", ".md", ".rst", ".yaml", ".tf"]
 
 
 class Call(TypedDict):
@@ -38,15 +29,23 @@ class Call(TypedDict):
     allowed: bool
 
 
-def make_calls() -> list[Call]:
-    """One call a file. About a third are denials."""
-    rng = random.Random(1)
+def make_calls(seed: int) -> list[Call]:
+    """One call a file, in a tree that the seed makes up. About 30% are denials."""
+    rng = random.Random(seed)
+
+    def word() -> str:
+        return "".join(rng.choices(_SYLLABLES, k=rng.randint(2, 4)))
+
+    folders = list(_TOPS)
+    while len(folders) < FOLDERS:
+        parent = rng.choice(folders)
+        if parent.count("/") < 5:
+            folders.append(f"{parent}/{'fixtures' if rng.random() < 0.02 else word()}")
     calls: list[Call] = []
     for number in range(FILES):
-        name = f"{rng.choice(_WORDS)}-{number}{rng.choice(_ENDINGS)}"
-        path = "/".join([rng.choice(_TOPS), *rng.choices(_WORDS, k=rng.randint(1, 4)), name])
+        path = f"{rng.choice(folders)}/{word()}{number}{rng.choice(_ENDINGS)}"
         editors = [mode for mode, pattern in MODES.items() if pattern and re.search(pattern, path)]
-        mode = rng.choice(editors if editors and rng.random() < 0.75 else list(MODES))
+        mode = rng.choice(editors if editors and rng.random() < 0.63 else list(MODES))
         tool = EDIT if rng.random() < 0.7 else READ
         calls.append({"mode": mode, "tool": tool, "path": path, "allowed": tool == READ or mode in editors})
     return calls
