@@ -144,9 +144,8 @@ impl Replay {
                 continue;
             };
             summary.replayed += 1;
-            // A call that an approval let through was an `ask` by the policy.
-            let is_approved = record.approval_id.is_some() && record.verdict == Verdict::Allow;
-            let was = if is_approved { Verdict::Ask } else { record.verdict };
+            // Whatever a person answered, the policy had said `ask`.
+            let was = if record.approval_id.is_some() { Verdict::Ask } else { record.verdict };
             if was == now {
                 continue;
             }

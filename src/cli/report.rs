@@ -47,7 +47,11 @@ pub(super) struct Arguments {
 
 impl Command {
     pub fn run(self) -> Outcome {
-        let Self::Report(arguments) = self;
+        let Self::Report(mut arguments) = self;
+        // Records name their own workspaces, so a report can be made from any folder.
+        if arguments.policy.workspace.is_empty() {
+            arguments.policy.workspace.push(".".into());
+        }
         let options = arguments.policy.options()?;
         let logs = if arguments.logs.is_empty() { local_logs(&options)? } else { arguments.logs };
         let engine = Engine::new(options)?;

@@ -1,16 +1,16 @@
 //! Finds, by trial, a small change to a mode that would permit a call.
 
-use std::path::Path;
+use std::{env, path::Path};
 
 use super::Recorded;
 use crate::call::{Action, Call};
-use crate::config::{Grant, Group, Located, Mode, Source};
+use crate::config::{Grant, Group, Layer, Located, Mode, Source};
 use crate::decision::{Decision, Finding, Reason, Verdict};
 use crate::engine::{Engine, audit::Record};
 use crate::manage::{Fields, Limit};
 use crate::pattern::Pattern;
 use crate::policy::Policy;
-use crate::workspace::Options;
+use crate::workspace::{Options, Role};
 
 /// A call that needs more changes than this has no small remedy.
 const MAX_CHANGES: usize = 8;
@@ -32,21 +32,32 @@ pub fn remedy(engine: &Engine, call: &Call<'_>, actions: &[Action<'_>]) -> Optio
 
 /// The command that permits as many of the recorded calls as one command can.
 pub(super) fn command_for(engine: &Engine, records: &[&Record<'_>]) -> Option<String> {
-    let workspace = &records.first()?.workspace;
-    // The local log holds the calls of every project.
-    if engine.workspace(workspace).is_err() && Path::new(workspace.as_ref()).is_dir() {
-        let workspaces = vec![workspace.as_ref().into()];
-        let theirs = Engine::new(Options { workspaces, ..engine.options().clone() }).ok()?;
-        let command = command_by(&theirs, records)?;
-        return Some(format!("{command} --workspace {}", quoted(workspace)));
-    }
-    command_by(engine, records)
-}
-
-fn command_by(engine: &Engine, records: &[&Record<'_>]) -> Option<String> {
+    let workspace = Path::new(records.first()?.workspace.as_ref());
+    // The local log holds the calls of every project. One that is gone is taken to be this one.
+    let theirs;
+    let is_here = engine.workspace("").is_ok_and(|here| here.root().path() == workspace);
+    let engine = if !is_here && workspace.is_dir() {
+        let options = Options { workspaces: vec![workspace.into()], ..engine.options().clone() };
+        theirs = Engine::new(options).ok()?;
+        &theirs
+    } else {
+        engine
+    };
     let calls: Vec<_> = records.iter().filter_map(|record| Recorded::new(engine, record)).collect();
     let cases: Vec<Case> = calls.iter().map(|call| (call.call(), &*call.actions)).collect();
-    remedy_for_all(engine, &cases).map(|remedy| remedy.command())
+    let command = remedy_for_all(engine, &cases)?.command();
+
+    // A worktree's own file cannot widen a mode, so the change belongs in its main checkout.
+    let workspace = engine.workspace("").ok()?;
+    let files = workspace.survey().files;
+    let file = files
+        .iter()
+        .find(|file| file.role == Role::Modes(Layer::Project) && file.worktree.is_none());
+    let root = file.and_then(|file| file.path.parent()).unwrap_or(workspace.root().path());
+    if env::current_dir().is_ok_and(|here| here == root) {
+        return Some(command);
+    }
+    Some(format!("{command} --workspace {}", quoted(root.to_str()?)))
 }
 
 fn remedy_for_all(engine: &Engine, cases: &[Case<'_>]) -> Option<Remedy> {
@@ -260,12 +271,9 @@ fn difference(old: &Mode, new: &Mode) -> Fields {
             set("unclear", "allow");
         }
         for ((key, now), (_, was)) in lists(grant).into_iter().zip(lists(before)) {
-            let added = now.strip_prefix(was.as_slice()).unwrap_or_else(|| {
-                // An empty entry empties the list.
-                set(key, "");
-                &now
-            });
-            added.iter().for_each(|entry| set(key, entry));
+            now.iter().filter(|entry| !was.contains(entry)).for_each(|entry| set(key, entry));
+            let removed = was.into_iter().filter(|entry| !now.contains(entry));
+            fields.unlisted.extend(removed.map(|text| Limit { group, key, text: text.into() }));
         }
     }
     fields
@@ -285,6 +293,9 @@ impl Remedy {
         if let Some(groups) = &self.fields.groups {
             let names: Vec<_> = groups.iter().map(|group| group.name()).collect();
             words.extend(["--groups".into(), names.join(",")]);
+        }
+        for Limit { group, key, text } in &self.fields.unlisted {
+            words.extend(["--unlist".into(), format!("{group}:{key}:{text}")]);
         }
         for Limit { group, key, text } in &self.fields.limits {
             let (flag, value) = match (*key, group) {

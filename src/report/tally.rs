@@ -10,7 +10,7 @@ use std::{
     time::SystemTime,
 };
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, fast::FixedState};
 
 use super::{Counts, Entries, Line, Logs, ModeCounts, Objection, Report};
 use super::{logs::finished_length, remedy, timeline::Steps};
@@ -38,7 +38,7 @@ pub struct Tally {
     modes: HashMap<String, Counts>,
     objections: HashMap<Cause, Occurrences>,
     steps: Steps,
-    /// Hashes of requests' ids, since a retried call names the same request again.
+    /// Hashes of the ids of unanswered requests, since a retried call names the same request again.
     requests: HashSet<u64>,
     entries: u64,
     /// How far each file has been read, by its first bytes, which stay when it is rotated.
@@ -128,8 +128,13 @@ impl Tally {
         }
         let approvals = &mut self.counted.approvals;
         match entry {
-            Entry::Reply(reply) if reply.outcome == Outcome::Approved => approvals.approved += 1,
-            Entry::Reply(_) => approvals.rejected += 1,
+            Entry::Reply(reply) => {
+                self.requests.remove(&hash(&reply.approval_id));
+                match reply.outcome {
+                    Outcome::Approved => approvals.approved += 1,
+                    Outcome::Rejected => approvals.rejected += 1,
+                }
+            }
             Entry::Call(record) if record.event != Some(Event::Callback) => {
                 self.add_decision(&record);
                 if record.verdict != Verdict::Allow {
@@ -153,13 +158,12 @@ impl Tally {
             let mode = if self.modes.len() < MAX_MODES { record.judged_mode() } else { OTHERS };
             self.modes.entry(cut(mode)).or_default().count(verdict);
         }
-        match (&record.approval_id, verdict) {
-            (Some(_), Verdict::Allow) => self.counted.approvals.used += 1,
-            (Some(id), _) => {
-                let is_new = self.requests.insert(self.modes.hasher().hash_one(id));
-                self.counted.approvals.requested += u64::from(is_new);
-            }
-            (None, _) => {}
+        let Some(id) = record.approval_id.as_deref() else { return };
+        let approvals = &mut self.counted.approvals;
+        match verdict {
+            Verdict::Allow => approvals.used += 1,
+            Verdict::Ask => approvals.requested += u64::from(self.requests.insert(hash(id))),
+            Verdict::Deny => {}
         }
     }
 
@@ -253,6 +257,10 @@ impl Occurrences {
             permit: remedy::command_for(engine, &records),
         }
     }
+}
+
+fn hash(id: &str) -> u64 {
+    FixedState::default().hash_one(id)
 }
 
 fn cut(text: &str) -> String {

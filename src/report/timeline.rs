@@ -8,8 +8,8 @@ use std::{
 use serde::Serialize;
 
 use super::Counts;
+use crate::approval::rfc3339;
 use crate::decision::Verdict;
-use crate::engine::audit::rfc3339;
 
 const MAX_STEPS: u64 = 96;
 

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
+use crate::approval::rfc3339;
 
 /// Later releases add fields and events to this version. Only a changed meaning makes a new one.
 pub(super) const VERSION: u32 = 1;
@@ -123,20 +124,5 @@ impl Entry {
             Self::Call(record) => record.judged_mode(),
             Self::Reply(reply) => &reply.mode,
         }
-    }
-}
-
-/// A time in UTC, to the microsecond.
-pub(crate) mod rfc3339 {
-    use std::time::SystemTime;
-
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub fn serialize<S: Serializer>(time: &SystemTime, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(&humantime::format_rfc3339_micros((*time).max(SystemTime::UNIX_EPOCH)))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<SystemTime, D::Error> {
-        humantime::parse_rfc3339(&String::deserialize(from)?).map_err(D::Error::custom)
     }
 }

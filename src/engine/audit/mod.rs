@@ -23,7 +23,6 @@ pub use self::{
     stream::Stream,
 };
 
-pub(crate) use self::entry::rfc3339;
 use self::sink::{Place, Sink};
 use crate::text::Plain;
 use crate::workspace::lock;

@@ -4,7 +4,8 @@ use std::{borrow::Cow, time::SystemTime};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::entry::{VERSION, rfc3339};
+use super::entry::VERSION;
+use crate::approval::rfc3339;
 use crate::call::{Action, Call};
 use crate::decision::{Answer, Finding, Reason, Revision, Rule, Verdict};
 use crate::policy::Address;
