@@ -6,21 +6,24 @@
 
 mod effect;
 mod entry;
+mod git;
 pub mod glob;
 mod programs;
 mod redact;
 mod run;
 mod syntax;
+mod text;
 pub mod value;
 
 pub use effect::{Effect, Landing, Reach, Search, Transfer, TransferKind, Unclear};
 pub use entry::{Caught, Invocation, mentioned_in};
-pub(crate) use programs::usual_name;
 pub use redact::redact;
 pub use syntax::Script;
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 pub const MAX_NESTING: usize = 64;
+/// How many commands, words and pieces of words the text may have in all.
+const MAX_WORDS: usize = 400_000;
 
 /// Why a command cannot be followed to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

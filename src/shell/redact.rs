@@ -1,33 +1,42 @@
-//! A command without the content that it would put in files, for logs.
+//! A command without the content that it would put in files and the secrets that it has, for logs.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::programs::{Content, contents};
-use super::syntax::{self, Node, Part, RedirectKind, Simple, Word};
-use super::value::UNKNOWN;
-use super::{Fault, MAX_NESTING, Script};
-use crate::call::Access;
-use crate::call::patch;
+use foldhash::HashMap;
+
+use super::programs::Content;
+use super::run::{Shell, is_significant};
+use super::syntax::{Node, Part, Redirect, RedirectKind, Simple, Word};
+use super::text::{Gap, Text, base_name, is_among, split_name};
+use super::{Invocation, MAX_NESTING, Script};
+use crate::call::{Access, patch};
 
 const GAP: &str = "…";
+const MAX_DEPTH: usize = 8;
 
-/// The command with an ellipsis in place of heredocs, printed text, inline code, sed scripts and
-/// request bodies. Paths, expansions and a patch's headers stay, so it is judged as before.
+/// The command with an ellipsis in place of heredocs, printed text, inline code, sed scripts,
+/// request bodies and secrets. Paths, expansions and a patch's headers stay, so it is judged as before.
 pub fn redact(command: &str) -> String {
     match Script::parse(command) {
-        Ok(script) => rewritten(command, &script.root, 0),
-        Err(Fault::Syntax(_) | Fault::TooMuch) => format!("'{GAP}"),
-        Err(Fault::TooLong | Fault::TooDeep | Fault::Nul) => "$(".repeat(MAX_NESTING + 1),
+        Ok(script) => rewritten(command, &script, 0),
+        Err(_) => "$(".repeat(MAX_NESTING + 1),
     }
 }
 
-fn rewritten(command: &str, script: &Node, depth: usize) -> String {
-    let mut redactor = Redactor { edits: Vec::new(), depth };
-    redactor.node(script);
+fn rewritten(command: &str, script: &Script, depth: usize) -> String {
+    let after_dollars = command.split('$').skip(1);
+    let expanded = after_dollars.map(|rest| split_name(rest.trim_start_matches('{')).0).collect();
+    let mut redactor = Redactor { edits: Vec::new(), depth, expanded };
+    redactor.node(&script.root);
     redactor.edits.sort_by_key(|(span, _)| span.start);
-    let (mut redacted, mut at) = (String::new(), 0);
+    let end = script.fault.map_or(command.len(), |(_, at)| at);
+    let mut redacted = String::new();
+    let mut at = 0;
     for (span, replacement) in redactor.edits {
-        if let Some(kept) = command.get(at..span.start).filter(|_| !span.is_empty()) {
+        if let Some(kept) =
+            command.get(at..span.start).filter(|_| !span.is_empty() && span.end <= end)
+        {
             redacted.push_str(kept);
             if !(kept.is_empty() && replacement == GAP && redacted.ends_with(GAP)) {
                 redacted.push_str(&replacement);
@@ -35,15 +44,19 @@ fn rewritten(command: &str, script: &Node, depth: usize) -> String {
             at = span.end;
         }
     }
-    redacted + command.get(at..).unwrap_or_default()
+    redacted.push_str(command.get(at..end).unwrap_or_default());
+    // What is given up for bad syntax gives way to other bad syntax.
+    redacted + if script.fault.is_some() { "\n$(…" } else { "" }
 }
 
-struct Redactor {
+struct Redactor<'a> {
     edits: Vec<(Range<usize>, String)>,
     depth: usize,
+    /// The variables whose values the command uses.
+    expanded: foldhash::HashSet<&'a str>,
 }
 
-impl Redactor {
+impl Redactor<'_> {
     fn node(&mut self, node: &Node) {
         match node {
             Node::Simple(simple) => self.simple(simple),
@@ -63,7 +76,11 @@ impl Redactor {
                 .chain([&**last])
                 .for_each(|node| self.node(node)),
             Node::Loop(test, body) => [test, body].into_iter().for_each(|node| self.node(node)),
-            Node::For(simple, node) | Node::Redirected(simple, node) => {
+            Node::Redirected(redirects, node) => {
+                self.redirects(redirects);
+                self.node(node);
+            }
+            Node::For(simple, node) => {
                 self.simple(simple);
                 self.node(node);
             }
@@ -75,61 +92,93 @@ impl Redactor {
     }
 
     fn simple(&mut self, simple: &Simple) {
-        let texts: Vec<String> = simple.words.iter().map(outline).collect();
-        let mut contents = contents(&texts.iter().map(String::as_str).collect::<Vec<_>>());
-        contents.sort_by_key(|(_, content)| content.as_ptr());
-        for (word, text) in simple.words.iter().zip(&texts) {
-            let place = contents.partition_point(|(_, content)| content.as_ptr() < text.as_ptr());
-            match contents
-                .get(place)
-                .filter(|(_, content)| text.as_bytes().as_ptr_range().contains(&content.as_ptr()))
+        let texts: Vec<Text> = simple.words.iter().map(outline).collect();
+        let contents = contents(&texts);
+        let mut follows_secret = false;
+        for (word, text) in simple.words.iter().zip(texts.iter().map(Text::outline)) {
+            // Content may be attached to an option.
+            let starts = (0..8).filter(|start| *start == 0 || text.starts_with('-'));
+            let mut splits = starts
+                .chain(text.find('=').map(|at| at + 1))
+                .filter_map(|at| text.split_at_checked(at));
+            let (name, value) = text.split_once('=').unwrap_or((text, ""));
+            let is_secret_option = name.starts_with('-') && is_secret(name);
+            if let Some((option, content, kind)) = splits
+                .find_map(|(option, content)| Some((option, content, *contents.get(content)?)))
             {
-                Some((kind, content)) => self.argument(
-                    word,
-                    text.strip_suffix(content).unwrap_or_default(),
-                    *kind,
-                    content,
-                ),
-                None => self.expansions(&word.parts),
+                self.argument(word, option, kind, content);
+            } else if follows_secret && !text.starts_with('-') {
+                self.argument(word, "", Content::Text, text);
+            } else if !value.is_empty()
+                && (is_secret_option || word.assigned().is_some_and(is_secret))
+            {
+                self.argument(word, &format!("{name}="), Content::Text, value);
+            } else if let Some(url) = word.literal().as_deref().and_then(without_password) {
+                self.edits.push((word.span.clone(), quoted(&url)));
+            } else {
+                self.expansions(&word.parts);
             }
+            follows_secret = is_secret_option && value.is_empty();
         }
-        for word in &simple.assignments {
-            // No path has several lines.
-            match word.parts.split_first().filter(|_| outline(word).contains('\n')) {
-                Some((_name, value)) => self.hide(value),
-                None => self.expansions(&word.parts),
-            }
-        }
+        simple.assignments.iter().for_each(|word| self.assignment(word));
         simple.tests.iter().for_each(|word| self.expansions(&word.parts));
-        for redirect in &simple.redirects {
+        self.redirects(&simple.redirects);
+    }
+
+    /// A value is kept only where a verdict may rest on it.
+    fn assignment(&mut self, word: &Word) {
+        let name = word.assigned().unwrap_or_default();
+        let text = outline(word).to_string();
+        let is_needed = is_significant(name) || self.expanded.contains(name) || text.contains('[');
+        // No path has several lines.
+        if is_needed
+            && !is_secret(name)
+            && !text.contains('\n')
+            && without_password(&text).is_none()
+        {
+            return self.expansions(&word.parts);
+        }
+        self.hide_after(word, &format!("{name}="));
+    }
+
+    fn redirects(&mut self, redirects: &[Redirect]) {
+        for redirect in redirects {
             match redirect.kind {
-                RedirectKind::Text => self.hide(&redirect.target.parts),
-                _ => self.expansions(&redirect.target.parts),
+                RedirectKind::Text => self.hide(&redirect.target().parts),
+                _ => self.expansions(&redirect.target().parts),
             }
         }
     }
 
     /// Hides an argument, but for the `option` that it starts with.
     fn argument(&mut self, word: &Word, option: &str, kind: Content, content: &str) {
-        if word.literal().is_none() {
-            return self
-                .hide(word.parts.get(usize::from(!option.is_empty())..).unwrap_or_default());
+        if word.literal().is_none() || word.assigned().is_some_and(|name| option.starts_with(name))
+        {
+            return self.hide_after(word, option);
         }
         let replacement = match kind {
             Content::Text => hidden(content),
             Content::Sed => format!("#{GAP}"),
             Content::UnclearSed => format!("e {GAP}"),
+            Content::Bash if self.depth >= MAX_DEPTH => format!("'{GAP}"),
             Content::Bash => {
-                match syntax::parse(content, self.depth + 1).ok().filter(|_| self.depth < 8) {
-                    Some(script) => rewritten(content, &script, self.depth + 1),
-                    None => format!("'{GAP}"),
-                }
+                rewritten(content, &Script::nested(content, self.depth + 1), self.depth + 1)
             }
         };
-        self.edits.push((
-            word.span.clone(),
-            format!("'{}'", [option, &replacement].concat().replace('\'', r"'\''")),
-        ));
+        self.edits.push((word.span.clone(), quoted(&[option, &replacement].concat())));
+    }
+
+    /// Hides a word's text after `start`, and leaves its expansions.
+    fn hide_after(&mut self, word: &Word, start: &str) {
+        match word.parts.split_first() {
+            Some((Part::Text { text, span, .. }, rest)) if !start.is_empty() => {
+                if text.len() > start.len() {
+                    self.edits.push((span.clone(), [start, GAP].concat()));
+                }
+                self.hide(rest);
+            }
+            _ => self.hide(&word.parts),
+        }
     }
 
     fn hide(&mut self, parts: &[Part]) {
@@ -155,13 +204,63 @@ impl Redactor {
     }
 }
 
-/// A word's text, with a mark for each expansion.
-fn outline(word: &Word) -> String {
-    let unknown = UNKNOWN.to_string();
-    word.parts
-        .iter()
-        .map(|part| if let Part::Text { text, .. } = part { text } else { &unknown }.as_str())
+/// A word's text, with a gap for each expansion.
+fn outline(word: &Word) -> Text {
+    let piece = |part: &Part| match part {
+        Part::Text { text, .. } => Text::from(text.as_str()),
+        _ => Gap::Number.into(),
+    };
+    Text::joined(&word.parts.iter().map(piece).collect::<Vec<_>>(), "")
+}
+
+/// The arguments that are content, by their outlines. They are found by following the program.
+fn contents(words: &[Text]) -> HashMap<String, Content> {
+    let mut effects = Vec::new();
+    let mut shell = Shell::new(&mut effects);
+    shell.contents = Some(Vec::new());
+    shell.program(Invocation::new(words), &Rc::default());
+    let mut contents = shell.contents.unwrap_or_default();
+    let prints = |word: &Text| is_among(base_name(word.outline()), "echo printf eval");
+    let mut rest = words.iter().skip_while(|word| !prints(word));
+    let kind = if rest.next().is_some_and(|name| name == "eval") && words.len() == 2 {
+        Content::Bash
+    } else {
+        Content::Text
+    };
+    let skipped = if rest.clone().next().is_some_and(|word| word == "-v") { 2 } else { 0 };
+    let texts = rest
+        .skip(skipped)
+        .skip_while(|word| word.outline().starts_with('-') && word.outline().len() < 4);
+    contents.extend(texts.map(|text| (kind, text.clone())));
+    contents
+        .into_iter()
+        .filter(|(_, text)| text != "")
+        .map(|(kind, text)| (text.to_string(), kind))
         .collect()
+}
+
+/// Whether a variable's or an option's name says that its value is a secret.
+fn is_secret(name: &str) -> bool {
+    const WORDS: &str =
+        "token secret password passwd pass passphrase key apikey auth credentials cookie dsn pat";
+    let name = name.to_ascii_lowercase();
+    let last = name.rsplit(['_', '-']).next().unwrap_or_default();
+    // `sort --key` is no secret.
+    (is_among(last, WORDS) && name != "--key")
+        || ["token", "secret", "password"]
+            .iter()
+            .any(|word| name.contains(word) && !name.starts_with('-'))
+}
+
+/// The text without the `user:password` of a URL in it, if it has one.
+fn without_password(text: &str) -> Option<String> {
+    let (scheme, rest) = text.split_once("://")?;
+    let (user, _) = rest.split('/').next()?.rsplit_once('@')?;
+    Some(format!("{scheme}://{GAP}{}", rest.get(user.len()..)?))
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// An ellipsis, and the headers if the text is a patch. A heredoc's last newline stays.

@@ -1,9 +1,28 @@
-//! The files that an awk program writes by itself.
+//! `awk`, and the files that its program writes by itself.
 
+use super::{Role, Run};
 use crate::call::Access;
+use crate::shell::text::split_name;
+
+pub fn awk(run: &mut Run<'_, '_>) {
+    let mut programs = run.values("-e --source");
+    let mut operands = run.arguments.operands.clone().into_iter();
+    if !run.has("-ef --source --file") {
+        programs.extend(operands.next());
+    }
+    for program in programs {
+        run.follow_script(&program, files);
+    }
+    for operand in operands {
+        let (name, rest) = split_name(operand.outline());
+        if name.is_empty() || !rest.starts_with('=') {
+            run.argument(Role::Read, &operand);
+        }
+    }
+}
 
 /// `None` if the program may run commands or choose files as it runs.
-pub fn files(program: &str) -> Option<Vec<(Access, &str)>> {
+fn files(program: &str) -> Option<Vec<(Access, &str)>> {
     let mut files = Vec::new();
     let mut rest = program;
     // For each open parenthesis, whether a statement may follow its end, as after `if (...)`.

@@ -1,73 +1,80 @@
 //! The operands that are commands of their own.
 
-use std::{borrow::Cow, rc::Rc};
+use std::{mem, rc::Rc};
 
-use super::model::{Role, Switch};
-use super::{REWRITES, Run, table};
-use crate::shell::run::{Input, World};
-use crate::shell::value::{INHERITED, UNKNOWN, is_known};
+use super::{Role, Run, opaque, table};
+use crate::shell::run::{Input, State};
+use crate::shell::text::{Gap, Text, outlines};
+use crate::shell::{Effect, Invocation, Reach};
+
+const MAX_CANDIDATES: usize = 32;
 
 impl Run<'_, '_> {
     /// The state that a command started by this program sees.
-    pub(super) fn moved(&self) -> Rc<World> {
-        match &self.folder {
-            Cow::Borrowed(_) => Rc::clone(self.world),
-            Cow::Owned(folder) => {
-                Rc::new(World { folder: folder.clone(), ..World::clone(self.world) })
-            }
+    pub fn moved(&self) -> Rc<State> {
+        if self.folder == self.state.folder {
+            return Rc::clone(self.state);
         }
+        Rc::new(State { folder: self.folder.clone(), ..State::clone(self.state) })
     }
 
-    /// The places in `words` where a subcommand or program may stand, given that an unlisted
+    /// The words from each place where a subcommand or program may stand, given that an unknown
     /// option before it may or may not take a value.
-    fn candidates(&self, words: &[&str]) -> Vec<usize> {
-        let mut places = Vec::new();
-        let mut is_doubtful = !self.arguments.doubtful.is_empty();
-        for (index, word) in words.iter().enumerate().take(32) {
+    pub(super) fn candidates<'w>(&self, words: &'w [Text]) -> Vec<&'w [Text]> {
+        let mut candidates = Vec::new();
+        let mut is_doubtful = self.arguments.is_doubtful;
+        for (index, word) in words.iter().map(Text::outline).enumerate() {
             if word.starts_with('-') {
                 is_doubtful = !word.contains('=');
                 continue;
             }
-            places.push(index);
-            if !std::mem::take(&mut is_doubtful) {
+            candidates.extend(words.get(index..));
+            if !mem::take(&mut is_doubtful) || candidates.len() == MAX_CANDIDATES {
                 break;
             }
         }
-        places
+        candidates
     }
 
-    pub(super) fn subcommand(&mut self, words: &[&str]) -> bool {
-        for place in self.candidates(words) {
-            let Some([word, rest @ ..]) = words.get(place..) else { continue };
-            let name = [self.name, word].join(" ");
+    /// Follows the row of the subcommand, and tells whether it has one.
+    pub(super) fn subcommand(&mut self) -> bool {
+        let operands = self.arguments.operands.clone();
+        for (word, rest) in self.candidates(&operands).into_iter().filter_map(<[_]>::split_first) {
+            let name = format!("{} {word}", self.name);
             if let Some(program) = table::find(&name) {
-                let world = self.moved();
-                self.shell.row(&name, program, rest, &world);
+                let state = self.moved();
+                self.shell.row(&name, program, rest, &state);
                 return true;
             }
-            if self.has(Switch::RunsOperand) {
-                self.argument(Role::Test, word);
-            }
-            if self.has(Switch::Rewrites) && !self.arguments.is_dry() {
-                self.shell.unclear(&name, REWRITES);
-            } else if !is_known(word) && !word.starts_with('+') {
-                self.unclear("has a subcommand that is only known once the command runs");
+            if !word.is_known() && !word.outline().starts_with('+') {
+                self.unclear(
+                    Reach::Code,
+                    "has a subcommand that is only known once the command runs",
+                );
             }
         }
         false
     }
 
-    pub(super) fn launch(&mut self, words: &[&str]) {
-        if let ["-", ..] = words {
-            return self.argument(Role::Script, "-");
+    /// Runs a file that the program looks for by itself.
+    pub(super) fn load(&mut self, file: &str) {
+        if self.folder.is_known() {
+            self.touch(&file.into(), Effect::Load);
         }
-        let world = self.moved();
-        for words in self.candidates(words).into_iter().filter_map(|place| words.get(place..)) {
-            self.shell.nested(|shell| shell.program(words, &world, true));
+    }
+
+    pub(super) fn launch(&mut self, words: &[Text]) {
+        if let Some(dash) = words.first().filter(|first| *first == "-") {
+            return self.script(dash);
+        }
+        let state = self.moved();
+        for words in self.candidates(words) {
+            let invocation = Invocation { launched: true, ..Invocation::new(words) };
+            self.shell.nested(|shell| shell.program(invocation, &state));
             // `uv run x.py` and `python -m x` run a file that is named like a program.
-            let Some(first) = words.first() else { continue };
+            let Some(first) = words.first().and_then(Text::known) else { continue };
             match first {
-                _ if first.contains('/') || !is_known(first) => {}
+                _ if first.contains('/') => {}
                 _ if self.name == "python" => self.load(&format!("{first}.py")),
                 _ if first.contains('.') => self.load(first),
                 _ => {}
@@ -78,49 +85,91 @@ impl Run<'_, '_> {
         }
     }
 
-    pub(super) fn command(&mut self, mut words: &[&str]) {
-        let mut world = self.moved();
+    pub(super) fn command(&mut self, mut words: &[Text]) {
+        let mut state = self.moved();
         while let [first, rest @ ..] = words
-            && let Some((name, value)) = first.split_once('=').filter(|(name, _)| is_known(name))
+            && let Some((name, value)) = first.split_once('=').filter(|(name, _)| name.is_known())
         {
-            self.shell.set(name, Rc::new([value.to_owned()]), &mut world);
+            self.shell.set(name.outline(), Rc::new([value]), &mut state);
+            self.shell.passes_on(name.outline());
             words = rest;
         }
         // If an argument of the wrapper is empty, the command starts at another word.
-        let mut own = self
-            .arguments
-            .values
-            .iter()
-            .map(|(_, value)| value)
-            .chain(self.arguments.operands.first());
-        if words.first().is_some_and(|first| first.starts_with('-'))
-            || own.any(|word| word.starts_with(INHERITED) && !word.contains('/'))
+        let values = self.arguments.options.iter().filter_map(|option| option.value.as_ref());
+        let may_vanish =
+            |word: &Text| word.starts_with(Gap::Inherited) && !word.outline().contains('/');
+        if words.first().is_some_and(|first| first.outline().starts_with('-'))
+            || values.chain(self.arguments.operands.first()).any(may_vanish)
         {
-            return self.unclear("is used in a way that cannot be followed");
+            return opaque(self);
         }
-        if !self.has(Switch::TakesInput) {
-            return self.shell.nested(|shell| shell.program(words, &world, false));
+        self.shell.nested(|shell| shell.program(Invocation::new(words), &state));
+    }
+
+    /// Follows a command that gets `item` for each placeholder, or else any number of times at its end.
+    pub(super) fn command_for_each(&mut self, item: &Text, placeholder: Option<&str>) {
+        let mut words = self.arguments.operands.clone();
+        if words.is_empty()
+            || !self.shell.spend(words.iter().map(|word| 16 * word.outline().len()).sum())
+        {
+            return;
         }
-        let input = std::mem::take(&mut self.shell.input);
-        let item = match &input {
-            Input::Names(listing) if !self.has(Switch::Unfiltered) => self.shell.find_in(listing),
-            _ => UNKNOWN,
-        }
-        .to_string();
-        let words: Vec<String> = match self.arguments.value(Role::Placeholder) {
-            Some(placeholder) if !is_known(placeholder) => vec![item],
-            Some(placeholder) => words
-                .iter()
-                .map(|word| {
-                    word.replace(if placeholder.is_empty() { "{}" } else { placeholder }, &item)
-                })
-                .collect(),
-            None => {
-                words.iter().map(|word| (*word).to_owned()).chain([item.clone(), item]).collect()
+        match placeholder {
+            Some(placeholder) => {
+                words.iter_mut().for_each(|word| *word = word.replace(placeholder, item))
             }
-        };
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        self.shell.nested(|shell| shell.program(&words, &world, false));
-        (self.shell.input, self.shell.printed) = (input, None);
+            None => words.extend([item.clone(), item.clone()]),
+        }
+        let input = mem::take(&mut self.shell.input);
+        self.command(&words);
+        self.shell.input = input;
+        self.shell.printed = None;
+    }
+}
+
+pub fn xargs(run: &mut Run<'_, '_>) {
+    let item = match run.shell.input.clone() {
+        Input::Names(listing) if !run.has("-ad --arg-file --delimiter") => {
+            run.shell.any_of(&listing)
+        }
+        _ => Gap::Any.into(),
+    };
+    match run.value("-IJi --replace").as_ref().map(Text::known) {
+        Some(None) => opaque(run),
+        Some(Some("")) => run.command_for_each(&item, Some("{}")),
+        placeholder => run.command_for_each(&item, placeholder.flatten()),
+    }
+}
+
+/// `watch` and the like join their operands, and give them to a shell.
+pub fn shell_line(run: &mut Run<'_, '_>) {
+    if run.has("-x --exec") {
+        return run.operands(&[Role::Command]);
+    }
+    run.argument(Role::Shell, &Text::joined(&run.arguments.operands, " "));
+}
+
+/// `rtk` shortens the output of the program that it names, and has a few commands of its own.
+pub fn rtk(run: &mut Run<'_, '_>) {
+    let mut words = run.arguments.operands.clone();
+    let program = match *outlines(&words) {
+        ["err" | "test" | "summary" | "run", ..] => {
+            let line = words.iter().skip(1).skip_while(|word| *word == "-c");
+            return run.argument(Role::Shell, &Text::joined(line, " "));
+        }
+        ["proxy", ..] => "env",
+        ["read" | "smart" | "json" | "log", ..] => "less",
+        ["grep", ..] => "rgrep",
+        ["lint", ..] => "eslint",
+        _ => return run.command(&words),
+    };
+    words.splice(..1, [program.into()]);
+    run.launch(&words);
+}
+
+/// The program of this name. With `-v` it only tells where another is.
+pub fn command(run: &mut Run<'_, '_>) {
+    if !run.has("-vV") {
+        run.operands(&[Role::Command]);
     }
 }

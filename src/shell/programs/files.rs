@@ -1,208 +1,208 @@
-//! The arguments that name files.
+//! The programs that change, make, delete or pack the files that they name.
 
-use super::model::{Role, Switch};
-use super::{REWRITES, Run};
-use crate::call::{Access, patch};
-use crate::shell::Effect;
-use crate::shell::value::{self, base_name, is_known, is_nearly_known, name_length};
-
-/// The file that one of curl's data arguments names: `@file`, `name=@file;type=x`, `name=<file` or `name@file`.
-pub(super) fn data_file(data: &str) -> Option<&str> {
-    let (before, file) = data.split_once(['@', '<'])?;
-    let name = before
-        .strip_suffix('=')
-        .or(data.get(before.len()..)?.starts_with('@').then_some(before))?;
-    name.chars()
-        .all(|c| c.is_alphanumeric() || "_-[]".contains(c))
-        .then(|| file.split(';').next().unwrap_or(file).trim_matches('"'))
-}
-
-fn is_build_product(path: &str) -> bool {
-    let extension = base_name(path).rsplit_once('.').map(|(_, extension)| extension);
-    extension.is_none_or(|extension| {
-        matches!(
-            extension,
-            "o" | "a" | "so" | "dylib" | "dll" | "exe" | "out" | "bin" | "wasm" | "test"
-        )
-    })
-}
+use super::options::Arguments;
+use super::{Content, Role, Run, search};
+use crate::call::{Access, SearchFilter, patch};
+use crate::shell::run::Input;
+use crate::shell::text::{Gap, Text, base_name, is_among};
+use crate::shell::{Effect, Reach};
+use crate::text::Quoted;
 
 impl Run<'_, '_> {
-    pub(super) fn file(&mut self, access: Access, path: &str) {
-        self.touch(path, |path| Effect::File(access, path));
-    }
-
-    pub(super) fn file_argument(&mut self, role: Role, value: &str) {
-        let is_settled = is_known(value) && is_known(&self.folder);
-        match role {
-            Role::Read
-            | Role::Count
-            | Role::Maybe
-            | Role::Write
-            | Role::Archive
-            | Role::Rewrite
-                if value == "-" => {}
-            Role::Input
-                if name_length(value) > 0
-                    && value
-                        .get(name_length(value)..)
-                        .is_some_and(|rest| rest.starts_with('=')) => {}
-            Role::Input => self.argument(Role::Read, value),
-            Role::Name if is_settled => {
-                self.touch(value, Effect::Look);
-                self.print_names(value);
-            }
-            Role::Name => self.shell.emit(Effect::Act),
-            Role::Count | Role::Maybe if !is_settled => self.shell.emit(Effect::Act),
-            Role::Read | Role::Count => self.file(Access::Read, value),
-            Role::Maybe => self.touch(value, Effect::Mention),
-            Role::Data => {
-                data_file(value).into_iter().for_each(|file| self.file_argument(Role::Read, file))
-            }
-            Role::Assigned => match value.split_once('=') {
-                Some(("if", path)) => self.file(Access::Read, path),
-                Some(("of", path)) => self.file(Access::Write, path),
-                Some((name, _)) if is_known(name) => {}
-                _ => self.unclear("has an operand that is not understood"),
-            },
-            Role::Archive => {
-                let access = if self.has(Switch::Creates) { Access::Write } else { Access::Read };
-                self.shell.touch(&self.world.folder, value, |path| Effect::File(access, path));
-            }
-            Role::Url => self.url(value),
-            Role::Patch => {
-                let touched = patch::touched(value);
-                // An expansion in a patch could hold headers of its own.
-                if touched.is_empty() || !is_nearly_known(value) {
-                    self.unclear("applies a patch that cannot be seen");
-                }
-                touched.into_iter().for_each(|(access, path)| self.file(access, path));
-            }
-            Role::Write => self.file(Access::Write, value),
-            _ => {
-                if role == Role::Update {
-                    self.touch(value, Effect::Mention);
-                }
-                if !self.arguments.is_dry() {
-                    self.changed_file(role, value);
-                }
-            }
+    /// Rewrites a file in place, and keeps a backup if there is a suffix for it.
+    pub(super) fn update(&mut self, path: &Text, suffix: &Text) {
+        if self.exists(path) {
+            self.touch(path, Effect::Consult);
+        }
+        self.file(Access::Write, path);
+        if suffix.outline().contains(['*', '/']) {
+            self.unclear(Reach::Edits, "names its backups by a pattern");
+        } else if suffix != "" {
+            self.argument(Role::Maybe, path);
+            self.file(Access::Write, &Text::joined([path, suffix], ""));
         }
     }
+}
 
-    fn changed_file(&mut self, role: Role, path: &str) {
-        match role {
-            Role::Product if is_build_product(path) => {}
-            Role::Product => self.file(Access::Write, path),
-            Role::Change => self.file(
-                if self.has(Switch::Recursive) { Access::WriteTree } else { Access::Write },
-                path,
-            ),
-            Role::Remove | Role::Rewrite
-                if self.name.starts_with("git ")
-                    && (path.starts_with(':') || path.contains(['*', '?', '[', '\\'])) =>
-            {
-                self.unclear(REWRITES)
-            }
-            Role::Remove => self.file(Access::Remove, path),
-            Role::Rewrite => self.touch(path, Effect::Rewrite),
-            Role::Fill => self.touch(path, Effect::Fill),
-            Role::Make => {
-                self.file(Access::MakeFolder, path);
-                let folder = value::join(&self.folder, path);
-                let has_parent = |run: &mut Self| {
-                    let parent = folder
-                        .trim_end_matches('/')
-                        .rsplit_once('/')
-                        .map_or("", |(parent, _)| parent);
-                    run.has(Switch::Recursive)
-                        || run.world.has_made(parent, run.shell.upsets)
-                        || run.shell.host.enter(parent).1
-                };
-                // A mode may keep the folder from being entered.
-                if self.shell.uses_folders
-                    && self.arguments.values.is_empty()
-                    && is_known(&folder)
-                    && has_parent(self)
-                    && self.shell.host.can_make(&folder)
-                {
-                    self.shell.made.push(folder);
-                }
-            }
-            Role::Update => {
-                self.file(Access::Write, path);
-                match self.arguments.value(Role::Suffix).unwrap_or_default() {
-                    "" => {}
-                    suffix if suffix.contains(['*', '/']) => {
-                        self.unclear("names its backups by a pattern")
-                    }
-                    suffix => self.file(Access::Write, &[path, suffix].concat()),
-                }
-            }
-            Role::Zip if base_name(path).contains('.') || path == "-" => {
-                self.file_argument(Role::Write, path)
-            }
-            Role::Zip => self.file(Access::Write, &format!("{path}.zip")),
-            Role::Revision if path != "HEAD" => self.unclear(REWRITES),
-            Role::Packed => self.pack(path),
-            _ => {}
+pub fn remove(run: &mut Run<'_, '_>) {
+    if !(run.has("-rR --recursive") || run.name == "rimraf") {
+        return;
+    }
+    for path in run.arguments.operands.clone() {
+        // Without one of its components, the path names a folder further up.
+        let text = path.outline();
+        let may_shrink = text.contains('/')
+            && path.split(&['/']).any(|name| !name.is_known() && name.may_be_empty());
+        let start = run.folder.join(&path).known_pieces().next().unwrap_or_default().to_owned();
+        if may_shrink && !(start.ends_with('/') && run.shell.host.is_temporary(&start)) {
+            let fix = "`${NAME:?}` stops the command in that case";
+            let what = format!(
+                "delete much more than {} if a variable in it is empty; {fix}",
+                Quoted(text)
+            );
+            run.shell.emit(Effect::LosesWork(what));
         }
     }
+}
 
-    fn pack(&mut self, path: &str) {
-        let suffix = match self.name {
-            "gzip" | "gunzip" => ".gz",
-            "bzip2" | "bunzip2" => ".bz2",
-            "xz" | "unxz" => ".xz",
-            _ => ".zst",
-        };
-        let packed = [path, suffix].concat();
-        let result = if self.has(Switch::Decompresses) || self.name.contains("un") {
-            path.strip_suffix(suffix)
+/// `chmod`, `chown` and the like, whose first operand is a mode or an owner.
+pub fn change_mode(run: &mut Run<'_, '_>) {
+    let access = if run.has("-R --recursive") { Access::WriteTree } else { Access::Write };
+    let has_mode = run.has("-rwxXst --reference");
+    for path in run.arguments.operands.clone().iter().skip(usize::from(!has_mode)) {
+        run.file(access, path);
+    }
+    // A folder may no longer be open.
+    run.shell.removals += 1;
+}
+
+pub fn mkdir(run: &mut Run<'_, '_>) {
+    for path in run.arguments.operands.clone() {
+        run.file(Access::MakeFolder, &path);
+        let Some(folder) = run.folder.join(&path).known().map(str::to_owned) else { continue };
+        let parent = folder.trim_end_matches('/').rsplit_once('/').unwrap_or_default().0;
+        // A mode may keep the folder from being entered.
+        let is_sure = !run.has("-m --mode")
+            && run.shell.may_look_up(&folder)
+            && (run.has("-p --parents")
+                || run.state.has_made(parent, run.shell.removals)
+                || run.shell.host.enter(parent).1)
+            && run.shell.host.can_make(&folder);
+        run.shell.made.extend(is_sure.then_some(folder));
+    }
+}
+
+pub fn mktemp(run: &mut Run<'_, '_>) {
+    if !run.has("-pt --tmpdir") {
+        run.operands(&[Role::Change]);
+    }
+}
+
+pub fn updates(run: &mut Run<'_, '_>) {
+    // `sd` takes a pattern and its replacement first.
+    for path in run.arguments.operands.clone().iter().skip(if run.name == "sd" { 2 } else { 0 }) {
+        if run.has("-p --preview") {
+            run.argument(Role::Read, path);
         } else {
-            Some(&*packed)
-        };
-        self.file(Access::Read, path);
-        if !self.has(Switch::Keeps) {
-            self.file(Access::Remove, path);
-        }
-        match result {
-            Some(result) => self.file(Access::Write, result),
-            None => self.unclear("writes a file that it does not name"),
+            run.update(path, &Text::default());
         }
     }
+}
 
-    fn url(&mut self, url: &str) {
-        if url.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
-            match url
-                .get(5..)
-                .and_then(|rest| rest.strip_prefix("//"))
-                .filter(|path| path.starts_with('/') && !path.contains(['%', '{', '[', '?', '#']))
-            {
-                Some(path) => self.file(
-                    if self.has(Switch::Creates) { Access::Write } else { Access::Read },
-                    path,
-                ),
-                None => self.unclear("has a file URL that is not understood"),
-            }
+pub fn dd(run: &mut Run<'_, '_>) {
+    for operand in run.words {
+        match operand.split_once('=') {
+            Some((name, path)) if name == *"if" => run.file(Access::Read, &path),
+            Some((name, path)) if name == *"of" => run.file(Access::Write, &path),
+            Some((name, _)) if name.is_known() => {}
+            _ => run.unknown_argument(operand),
         }
-        if self.has(Switch::Saves) && !self.arguments.is_dry() {
-            let folder = self.arguments.value(Role::Target).unwrap_or(".");
-            let name = url
-                .split_once("://")
-                .map_or(url, |(_, rest)| rest)
-                .rsplit_once('/')
-                .map(|(_, name)| name);
-            if let Some(name) =
-                name.filter(|name| !name.is_empty() && !name.contains(['%', '{', '[', '?', '#']))
-            {
-                self.file(Access::Write, &value::join(folder, name));
-                // wget numbers the new file if the name is taken.
-                if self.name != "wget" {
-                    return;
-                }
-            }
-            self.touch(folder, Effect::Fill);
+    }
+}
+
+/// A build product is the compiler's own business. Any other name for its output is an edit.
+pub fn compiler(run: &mut Run<'_, '_>) {
+    for output in run.values("-o") {
+        let extension =
+            base_name(output.outline()).rsplit_once('.').map(|(_, extension)| extension);
+        if extension.is_some_and(|end| !is_among(end, "o a so dylib dll exe out bin wasm test")) {
+            run.file(Access::Write, &output);
         }
+    }
+}
+
+pub fn apply_patch(run: &mut Run<'_, '_>) {
+    let mut patches = run.arguments.operands.clone();
+    if patches.is_empty() {
+        let input = &run.shell.input;
+        patches.push(if let Input::Text(text) = input {
+            Text::clone(text)
+        } else {
+            Text::default()
+        });
+    }
+    for text in patches {
+        run.note(Content::Text, &text);
+        let touched = patch::touched(text.outline());
+        // An expansion in a patch could hold headers of its own.
+        let has_open_path = !text.is_known() && touched.iter().any(|(_, path)| path.contains('…'));
+        if touched.is_empty() || has_open_path || !text.has_only(&[Gap::Number]) {
+            run.shell.unclear(Reach::Edits, run.name, "applies a patch that cannot be seen");
+        }
+        for (access, path) in touched.into_iter().filter(|_| !has_open_path) {
+            run.file(access, &path.into());
+        }
+    }
+}
+
+/// Replaces each file by its compressed or uncompressed form.
+pub fn compress(run: &mut Run<'_, '_>) {
+    if run.has("-clt --stdout --to-stdout --list --test") {
+        return;
+    }
+    let suffix = match run.name {
+        "gzip" | "gunzip" => ".gz",
+        "bzip2" | "bunzip2" => ".bz2",
+        "xz" | "unxz" => ".xz",
+        _ => ".zst",
+    };
+    let unpacks = run.has("-d --decompress") || run.name.contains("un");
+    for path in run.arguments.operands.clone() {
+        if !run.has("-k --keep") {
+            run.file(Access::Remove, &path);
+        }
+        match path.outline().strip_suffix(suffix) {
+            _ if !unpacks => run.file(Access::Write, &path.plus(suffix)),
+            Some(stem) => run.file(Access::Write, &path.slice(0, stem.len())),
+            None => run.unclear(Reach::Edits, "writes a file that it does not name"),
+        }
+    }
+}
+
+/// In `tar cfz FILE`, the first argument holds options without a dash.
+pub fn tar(run: &mut Run<'_, '_>) {
+    let Some(program) = super::table::find("tar -") else { return };
+    let mut rest = run.words.iter().cloned().peekable();
+    let mut words = Vec::new();
+    let bundle = rest.next_if(|first| first.known().is_some_and(|first| !first.starts_with('-')));
+    for letter in bundle.unwrap_or_default().outline().chars().take(64) {
+        words.push(format!("-{letter}").into());
+        words.extend(rest.next_if(|_| "fCbTXI".contains(letter)));
+    }
+    words.extend(rest);
+    run.program = program;
+    run.arguments = Arguments::parse(program, &words);
+    run.options();
+    let creates = run.has("-cru --create --append --update");
+    for archive in run.values("-f --file").iter().filter(|archive| *archive != "-") {
+        run.shell.file(
+            &run.state.folder,
+            if creates { Access::Write } else { Access::Read },
+            archive,
+        );
+    }
+    let follows_links = run.has("-h --dereference");
+    let filter =
+        SearchFilter { globs: run.exclusions("--exclude"), follows_links, ..search::everything() };
+    for path in run.arguments.operands.clone().iter().filter(|_| creates) {
+        run.search(path, filter.clone());
+    }
+    if run.has("-x --extract --get") {
+        run.argument(Role::Fill, &".".into());
+    }
+}
+
+pub fn zip(run: &mut Run<'_, '_>) {
+    if let Some(archive) = run.arguments.operands.first().cloned() {
+        let has_extension = archive == *"-" || base_name(archive.outline()).contains('.');
+        run.argument(Role::Write, &archive.plus(if has_extension { "" } else { ".zip" }));
+    }
+    run.operands(&[Role::Text, if run.has("-r") { Role::Search } else { Role::Read }]);
+}
+
+/// Puts files in the current folder, unless an option names another.
+pub fn extracts(run: &mut Run<'_, '_>) {
+    if !run.has_role(Role::Fill) {
+        run.argument(Role::Fill, &".".into());
     }
 }

@@ -1,99 +1,95 @@
-//! `find`, whose arguments are an expression rather than options.
+//! `find`, whose arguments are an expression rather than options. It may be GNU's, BSD's or bfs.
 
-use std::rc::Rc;
+use std::{mem, rc::Rc};
 
 use super::search::is_plain_name;
+use super::{Role, Run};
 use crate::call::{Access, SearchFilter};
-use crate::shell::run::{Shell, World};
-use crate::shell::value::{self, UNKNOWN, is_known};
-use crate::shell::{Effect, Search};
+use crate::shell::text::{Gap, Text, is_among, outlines};
+use crate::shell::{Effect, Invocation, Reach};
 
-const TAKES_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type \
-    -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -samefile -fstype -mtime -mmin -atime -amin \
-    -ctime -cmin -used -newer -anewer -cnewer -newermt -printf";
+const FLAGS: &str = "( ) ! , -- -H -L -P -E -X -d -s -x -O1 -O2 -O3 -a -and -o -or -not -true -false \
+    -print -print0 -ls -prune -quit -depth -empty -executable -readable -writable -nouser -nogroup \
+    -follow -mount -xdev -daystart -noleaf -nowarn -ignore_readdir_race";
+const TAKES_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype \
+    -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum \
+    -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -used -newer -anewer -cnewer -newermt \
+    -newerat -newerct -printf";
+const MAX_ROOTS: usize = 64;
 
-impl Shell<'_> {
-    pub(super) fn find(&mut self, words: &[&str], world: &Rc<World>) {
-        let is_option = |word: &&&str| {
-            matches!(**word, "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "--")
-                || word.starts_with("-O")
-        };
-        let words = words.get(words.iter().take_while(is_option).count()..).unwrap_or_default();
-        let (roots, expression) = words.split_at(
-            words
-                .iter()
-                .take_while(|word| !word.starts_with('-') && !matches!(**word, "(" | "!"))
-                .count(),
-        );
-        let roots = if roots.is_empty() { &["."] } else { roots };
-        let search = |root: &&str| {
-            let filter = SearchFilter { globs: globs(root, expression), ..SearchFilter::default() };
-            Search { folder: world.folder.clone(), path: (*root).to_owned(), filter }
-        };
-        let listing: Vec<_> = roots.iter().take(65).map(search).collect();
-        for root in roots {
-            match value::join(&world.folder, root) {
-                _ if root.starts_with(UNKNOWN) => {
-                    self.unclear("find", "has an argument that is only known once the command runs")
-                }
-                path if is_known(&path) => self.emit(Effect::Look(path)),
-                _ => self.emit(Effect::Act),
+pub fn find(run: &mut Run<'_, '_>) {
+    let mut roots = Vec::new();
+    let mut commands = Vec::new();
+    let mut deletes = false;
+    let mut prints_names = true;
+    let mut rest = run.words.iter();
+    while let Some(word) = rest.next() {
+        let name = word.outline();
+        prints_names &= !is_among(name, "-printf -ls -exec -execdir -ok -okdir");
+        match name {
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let mut previous = "";
+                let command = rest.by_ref().take_while(|word| {
+                    let follows_name = mem::replace(&mut previous, word.outline()) == "{}";
+                    *word != ";" && !(follows_name && *word == "+")
+                });
+                commands.push((name, command.collect::<Vec<_>>()));
             }
-        }
-        let mut prints_names = true;
-        let mut rest = expression.iter().copied();
-        while let Some(word) = rest.next() {
-            prints_names &=
-                !matches!(word, "-printf" | "-ls" | "-exec" | "-execdir" | "-ok" | "-okdir");
-            match word {
-                "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let mut world = Rc::clone(world);
-                    let mark = if word.ends_with("dir") {
-                        Rc::make_mut(&mut world).folder = UNKNOWN.to_string();
-                        UNKNOWN
-                    } else {
-                        self.find_in(&listing)
-                    };
-                    let mut previous = "";
-                    let command = rest.by_ref().take_while(|word| {
-                        *word != ";"
-                            && (std::mem::replace(&mut previous, word), *word) != ("{}", "+")
-                    });
-                    let command: Vec<_> =
-                        command.map(|word| word.replace("{}", &mark.to_string())).collect();
-                    self.program(
-                        &command.iter().map(String::as_str).collect::<Vec<_>>(),
-                        &world,
-                        false,
-                    );
+            "-delete" | "-rm" => deletes = true,
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
+                rest.next().into_iter().for_each(|file| run.file(Access::Write, file));
+                if name == "-fprintf" {
+                    rest.next();
                 }
-                "-delete" => self.delete_found(roots, expression, world),
-                "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                    self.touch(&world.folder, rest.next().unwrap_or_default(), |path| {
-                        Effect::File(Access::Write, path)
-                    });
-                    rest.by_ref().take(usize::from(word == "-fprintf")).for_each(drop);
-                }
-                _ if TAKES_VALUE.split(' ').any(|test| test == word) => drop(rest.next()),
-                _ if word == "-files0-from" || word.contains(UNKNOWN) => {
-                    self.unclear("find", "has an argument whose effect is not known")
-                }
-                _ => {}
             }
-        }
-        self.printed = prints_names.then(|| Rc::new(listing));
-    }
-
-    fn delete_found(&mut self, roots: &[&str], expression: &[&str], world: &World) {
-        for root in roots {
-            match expression {
-                ["-delete"] | ["-type", "f", "-delete"] => {
-                    self.touch(&world.folder, root, |path| Effect::File(Access::Remove, path))
-                }
-                _ => self.touch(&world.folder, root, Effect::Fill),
-            }
+            _ if is_among(name, TAKES_VALUE) => drop(rest.next()),
+            _ if is_among(name, FLAGS) => {}
+            _ if name.starts_with('-') || word.starts_with(Gap::Any) => run.unknown_argument(word),
+            // bfs takes a path anywhere.
+            _ => roots.push(word.clone()),
         }
     }
+    let words = outlines(run.words);
+    let is_root =
+        |word: &&&str| is_among(word, "-H -L -P -E") || !word.starts_with(['-', '(', '!']);
+    let expression = words.get(words.iter().take_while(is_root).count()..).unwrap_or_default();
+    let is_known = run.words.iter().all(Text::is_known);
+    if roots.is_empty() {
+        roots.push(".".into());
+    }
+    let search = |root: &Text| {
+        let globs = if is_known { globs(root.outline(), expression) } else { Vec::new() };
+        run.search_of(root, SearchFilter { globs, ..SearchFilter::default() })
+    };
+    let listing: Option<Vec<_>> =
+        (roots.len() <= MAX_ROOTS).then(|| roots.iter().map(search).collect()).flatten();
+    for root in &roots {
+        run.argument(Role::Name, root);
+        match expression {
+            _ if !deletes => {}
+            ["-delete"] | ["-type", "f", "-delete"] => run.file(Access::Remove, root),
+            _ => run.touch(root, Effect::Fill),
+        }
+    }
+    let is_temporary = |root: &Text| {
+        run.folder.join(root).example().is_some_and(|root| run.shell.host.is_temporary(&root))
+    };
+    if deletes && expression.contains(&"-name") && !roots.iter().all(is_temporary) {
+        run.unclear(Reach::Edits, "deletes files that it does not name");
+    }
+    for (action, command) in commands {
+        let mut state = Rc::clone(run.state);
+        let file = listing.as_ref().map_or(Gap::Any.into(), |listing| run.shell.any_of(listing));
+        if action.ends_with("dir") {
+            Rc::make_mut(&mut state).folder = Gap::Any.into();
+        }
+        let size: usize = command.iter().map(|word| word.outline().len()).sum();
+        if run.shell.spend(16 * size) {
+            let words: Vec<_> = command.iter().map(|word| word.replace("{}", &file)).collect();
+            run.shell.nested(|shell| shell.program(Invocation::new(&words), &state));
+        }
+    }
+    run.shell.printed = listing.filter(|_| prints_names).map(Rc::new);
 }
 
 /// Globs that let through at least the files for which the expression reaches its first action.

@@ -1,290 +1,334 @@
-//! What programs do with their arguments. The facts are in `table`; the rest interprets them.
+//! What programs do with their arguments. `table` has the facts in general terms, and a program
+//! that needs more has a function in one of the other modules.
 
-mod arguments;
 mod awk;
 mod commands;
-mod content;
 mod files;
 mod find;
-mod git;
-mod model;
+mod formatters;
+mod interpreters;
+mod modegate;
+mod network;
+mod options;
+mod packages;
+mod readers;
 mod search;
 mod sed;
-mod table;
+pub(super) mod table;
 mod transfer;
 
-use std::{borrow::Cow, rc::Rc};
+use std::{rc::Rc, sync::Arc};
 
-use super::run::{Input, Shell, World};
-use super::value::{self, FOUND, INHERITED, UNKNOWN, base_name, is_known, is_nearly_known};
-use super::{Effect, Invocation};
+use super::run::{Shell, State};
+use super::text::{Gap, Text, base_name, is_among, outlines};
+use super::{Effect, Fault, Invocation, MAX_NESTING, Reach};
+use crate::call::Access;
 use crate::text::Quoted;
-use arguments::Arguments;
-pub(super) use content::{Content, contents};
-use model::{Program, Role, Switch};
-pub use table::usual_name;
+pub(super) use modegate::is_approval;
+use options::Arguments;
+pub(super) use table::{Program, Role, Switch, usual_name};
 
-const REWRITES: &str = "rewrites files that it does not name";
+/// An argument that may hold what goes into a file, as opposed to a file's name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    Text,
+    /// A sed script that touches no file by itself.
+    Sed,
+    /// A sed script that cannot be followed.
+    UnclearSed,
+    Bash,
+}
 
 /// One run of a program that is being worked out.
-struct Run<'a, 'h> {
-    shell: &'a mut Shell<'h>,
-    name: &'a str,
-    arguments: Arguments<'a>,
-    world: &'a Rc<World>,
+pub(super) struct Run<'a, 'h> {
+    pub shell: &'a mut Shell<'h>,
+    /// The row's name, which for a subcommand is like `cargo fmt`.
+    pub name: &'a str,
+    pub program: &'static Program,
+    /// The arguments as they were given.
+    pub words: &'a [Text],
+    pub arguments: Arguments,
+    pub state: &'a Rc<State>,
     /// Where its relative paths count from, which an option may change.
-    folder: Cow<'a, str>,
+    pub folder: Text,
 }
 
 impl Shell<'_> {
     /// Follows a command that is neither a function nor a builtin that changes the shell's state.
-    pub(super) fn program(&mut self, words: &[&str], world: &Rc<World>, launched: bool) {
+    pub(super) fn program(&mut self, mut invocation: Invocation, state: &Rc<State>) {
+        invocation.folder = state.folder.known().map(Box::from);
+        let words = Arc::clone(&invocation.words);
         let Some((path, arguments)) = words.split_first() else { return };
-        if !self.spend(words.iter().map(|word| word.len() + 8).sum()) {
-            return;
-        }
-        self.emit(Effect::Run(Invocation::new(words, launched)));
-        if !is_known(base_name(path)) || (!is_known(path) && !path.starts_with(INHERITED)) {
-            return self.unclear(path, "is a program that is only known once the command runs");
-        }
-        let is_installed = !path.contains('/')
-            || ["/bin/", "/usr/bin/"]
-                .iter()
-                .any(|folder| path.strip_prefix(folder) == Some(base_name(path)));
-        if !is_installed {
-            self.emit(Effect::Act);
-            if is_known(path) {
-                self.touch(&world.folder, path, Effect::Execute);
-            }
-        }
-        let name = table::usual_name(path);
-        if name == "find" {
-            self.nested(|shell| shell.find(arguments, world));
-        } else {
-            self.row(&name, table::find(&name).unwrap_or(table::ORDINARY), arguments, world);
+        // Each wrapper holds copies of the words after it, and each option is looked up in a list.
+        let copies = if self.is_nested() { 8 } else { 1 };
+        let cost = |word: &Text| {
+            let length = word.outline().len();
+            copies * (32 + length)
+                + if word.outline().starts_with('-') { 256 + 32 * length } else { 0 }
+        };
+        if self.spend(64 + words.iter().map(cost).sum::<usize>()) {
+            self.invoke(invocation, |shell| shell.start(path, arguments, state));
         }
     }
 
-    fn row(&mut self, name: &str, program: &'static Program, words: &[&str], world: &Rc<World>) {
-        if let ["--version" | "--help"] = words {
-            if !program.switches.contains(&Switch::Plain) {
+    fn start(&mut self, path: &Text, arguments: &[Text], state: &Rc<State>) {
+        let text = path.outline();
+        let is_named = path.split(&['/']).last().is_some_and(|name| name.is_known());
+        // To zsh, `{rm x}` is a group and `=rm` the path of `rm`.
+        if !is_named
+            || !(path.is_known() || path.starts_with(Gap::Inherited))
+            || text.starts_with(['{', '='])
+        {
+            modegate::may_be_modegate(self, arguments);
+            let why =
+                format!("{} is a program that is only known once the command runs", Quoted(text));
+            let words = Text::joined([path].into_iter().chain(arguments), " ");
+            return self.report(Reach::Anything, why, words.filled(" "));
+        }
+        let folder = text.strip_suffix(base_name(text)).unwrap_or(text);
+        if !matches!(folder, "" | "/bin/" | "/usr/bin/") {
+            self.emit(Effect::Act);
+            if path.is_known() {
+                self.touch(&state.folder, path, Effect::Execute);
+            }
+        }
+        let name = usual_name(text);
+        let program = table::find(&name);
+        if program.is_none() || !shows_version(&name, arguments) {
+            self.row(&name, program.unwrap_or(table::ORDINARY), arguments, state);
+        }
+    }
+
+    pub(super) fn row(
+        &mut self,
+        name: &str,
+        program: &'static Program,
+        words: &[Text],
+        state: &Rc<State>,
+    ) {
+        let is_plain = program.has(Switch::Plain);
+        if matches!(words, [only] if only == "--help" || only == "--version") {
+            if !is_plain {
                 self.emit(Effect::Act);
             }
             return;
         }
-        let arguments = Arguments::parse(program, words);
-        let fixes = |word: &&str| {
-            matches!(word.split('=').next(), Some("--fix" | "--write" | "--in-place" | "--autofix"))
+        if program.ends_options_early()
+            && words.iter().filter(|word| *word == name).count() > MAX_NESTING
+        {
+            return self.stop(Fault::TooDeep);
+        }
+        let arguments = if program.has(Switch::Literal) {
+            Arguments::default()
+        } else {
+            Arguments::parse(program, words)
         };
-        let is_fixing = arguments.has(Switch::MayFix) && words.iter().any(fixes);
-        Run { shell: self, name, arguments, world, folder: Cow::Borrowed(&world.folder) }
-            .follow(is_fixing);
+        let folder = state.folder.clone();
+        let mut run = Run { shell: self, name, program, words, arguments, state, folder };
+        run.options();
+        let is_group = program.operands == [Role::Subcommand];
+        if is_group && run.subcommand() {
+            return;
+        }
+        if !is_plain || is_group {
+            run.act();
+        }
+        run.operands(program.operands);
+        program.functions.iter().for_each(|function| function(&mut run));
+    }
+}
+
+/// Whether a program in the table does no more than print its version.
+fn shows_version(name: &str, arguments: &[Text]) -> bool {
+    match *outlines(arguments) {
+        // These may first run what the project configures.
+        ["--version"] => !is_among(name, "yarn gradle gradlew mvn mvnw rails"),
+        ["-v"] => is_among(name, "node npm pnpm bun ruby perl php"),
+        ["-V"] => is_among(name, "python cargo rustc uv tmux"),
+        ["-version"] => name == "java",
+        _ => false,
     }
 }
 
 impl Run<'_, '_> {
-    fn has(&self, switch: Switch) -> bool {
-        self.arguments.has(switch)
+    /// The values of the options in `list`, in order. An option without a value has an empty one.
+    pub fn values(&self, list: &str) -> Vec<Text> {
+        let is_listed = |name| self.program.spellings(list).any(|(listed, _)| listed == name);
+        let given = self.arguments.options.iter().filter(|option| is_listed(option.name));
+        given.map(|option| option.value.clone().unwrap_or_default()).collect()
     }
 
-    fn unclear(&mut self, does: &str) {
-        self.shell.unclear(self.name, does);
+    pub fn value(&self, list: &str) -> Option<Text> {
+        self.values(list).pop()
     }
 
-    fn touch(&mut self, path: &str, effect: impl FnOnce(String) -> Effect) {
+    pub fn has(&self, list: &str) -> bool {
+        self.value(list).is_some()
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.arguments.options.iter().any(|option| option.role == role)
+    }
+
+    /// Ends the proof that the command only reads.
+    pub fn act(&mut self) {
+        self.shell.emit(Effect::Act);
+    }
+
+    /// Reports that the program cannot be seen through, since it `does` something.
+    pub fn unclear(&mut self, reach: Reach, does: &str) {
+        let why = format!("{} {does}", Quoted(self.name));
+        self.shell.report(reach, why, Text::joined(self.words, " ").filled(" "));
+    }
+
+    pub fn unknown_argument(&mut self, word: &Text) {
+        let does =
+            format!("has the argument {}, whose effect is not known", Quoted(word.outline()));
+        let runs_commands = self.program.ends_options_early();
+        self.unclear(if runs_commands { Reach::Anything } else { Reach::Code }, &does);
+    }
+
+    /// Notes an argument that must not be logged.
+    fn note(&mut self, content: Content, text: &Text) {
+        if let Some(contents) = &mut self.shell.contents {
+            contents.push((content, text.clone()));
+        }
+    }
+
+    pub fn touch(&mut self, path: &Text, effect: impl Fn(String) -> Effect) {
         self.shell.touch(&self.folder, path, effect);
     }
 
-    fn load(&mut self, file: &str) {
-        if is_nearly_known(&self.folder) {
-            self.touch(file, Effect::Load);
+    pub fn file(&mut self, access: Access, path: &Text) {
+        self.shell.file(&self.folder, access, path);
+    }
+
+    pub fn exists(&mut self, path: &Text) -> bool {
+        self.shell.exists(&self.folder, path)
+    }
+
+    fn options(&mut self) {
+        if let Some(word) = self.arguments.unknown.first().cloned() {
+            if self.program.has(Switch::Strict) {
+                self.unknown_argument(&word);
+            } else {
+                self.act();
+            }
+        }
+        // A dry run may be called off again, and a reader's unknown option may name a file.
+        for word in self.arguments.unknown.clone() {
+            if word.outline().starts_with("--no-dry") || word.outline().starts_with("--no-check") {
+                self.arguments.options.retain(|option| option.role != Role::Dry);
+            }
+            if let Some((_, value)) =
+                word.split_once('=').filter(|_| self.program.has(Switch::Plain))
+            {
+                self.argument(Role::Maybe, &value);
+            }
+        }
+        for option in self.arguments.options.clone() {
+            let value = option.value.unwrap_or_default();
+            self.argument(option.role, &value);
+            // BSD's programs take all that follows an operand for more operands.
+            if let [role @ (Role::Read | Role::Count | Role::Change)] = self.program.operands
+                && option.follows_operand
+                && self.exists(&value)
+            {
+                self.argument(*role, &value);
+            }
         }
     }
 
-    fn follow(mut self, is_fixing: bool) {
-        if let Some(word) = self.arguments.puzzling {
-            let word = value::shown(word);
-            self.unclear(&format!("has the argument {}, whose effect is not known", Quoted(&word)));
-        }
-        if self.has(Switch::Opaque) {
-            self.unclear("is used in a way that cannot be followed");
-        }
-        for (role, value) in
-            self.arguments.values.clone().into_iter().filter(|(role, _)| *role != Role::Sed)
-        {
-            self.argument(role, value);
-        }
-        if let Some(script) = sed::joined(&self.arguments.values) {
-            self.argument(Role::Sed, &script);
-        }
-        if self.has(Switch::RunsMakefile) {
-            ["Makefile", "makefile", "GNUmakefile"].iter().for_each(|file| self.load(file));
-        }
-        if self.operands() {
-            return;
-        }
-        if self.has(Switch::RunsPackage) {
-            self.load("package.json");
-        }
-        if self.has(Switch::ShowsHistory) {
-            self.shell.emit(Effect::History);
-            self.file_argument(Role::Name, ".");
-        }
-        if !self.has(Switch::Plain) {
-            self.shell.emit(Effect::Act);
-        }
-        if self.has(Switch::Extracts) {
-            self.argument(Role::Fill, self.arguments.value(Role::Target).unwrap_or("."));
-        }
-        self.shell.upsets += usize::from(matches!(self.name, "chmod" | "chown" | "chgrp"));
-        if self.has(Switch::ChangesPolicy) {
-            self.shell.emit(Effect::ChangePolicy);
-        }
-        if !self.arguments.is_dry() && (is_fixing || self.has(Switch::Rewrites)) {
-            self.unclear(REWRITES);
-        }
-    }
-
-    /// Follows the operands, and tells whether they pick a subcommand that has its own row.
-    fn operands(&mut self) -> bool {
-        let mut operands = self.arguments.operands.clone();
-        // BSD's `sed -i ''` has its empty suffix as an argument of its own.
-        if self.arguments.role(0) == Role::Sed
-            && operands.len() > 1
-            && operands.first() == Some(&"")
-        {
-            operands.remove(0);
-        }
+    /// Follows each operand in its role. The last role repeats.
+    pub fn operands(&mut self, roles: &[Role]) {
+        let Some(last) = roles.last() else { return };
+        let operands = self.arguments.operands.clone();
         for (index, operand) in operands.iter().enumerate() {
             let rest = operands.get(index..).unwrap_or_default();
-            match self.arguments.role(index) {
-                Role::Sub => return self.subcommand(rest),
-                Role::Command => self.command(rest),
-                Role::Launch => self.launch(rest),
-                Role::Shell => {
-                    self.shell.new_shell(operand, rest.get(1..).unwrap_or_default(), &self.moved())
-                }
-                Role::Line => self.argument(Role::Snippet, &rest.join(" ")),
-                Role::Script => self.argument(Role::Script, operand),
-                Role::Source => self.transfer(rest),
-                Role::Key => self.configure(rest),
-                role => {
-                    self.argument(role, operand);
-                    continue;
-                }
+            match roles.get(index).unwrap_or(last) {
+                Role::Command => return self.command(rest),
+                Role::Launch => return self.launch(rest),
+                role => self.argument(*role, operand),
             }
-            return false;
-        }
-        self.missing_operand(self.arguments.role(operands.len()), operands.len());
-        false
-    }
-
-    /// Follows what the program does when its operands end before one in this role.
-    fn missing_operand(&mut self, role: Role, count: usize) {
-        let has_had_one = count > 0 && self.arguments.role(count - 1) == role;
-        match (role, self.shell.input.clone()) {
-            _ if has_had_one => {}
-            (Role::Search | Role::Name | Role::Grepped, input)
-                if self.has(Switch::SearchesHere) =>
-            {
-                let has_path = self.arguments.value(Role::Grepped).is_some();
-                if !has_path && (matches!(input, Input::Other) || !self.has(Switch::PrefersPipe)) {
-                    self.argument(role, ".");
-                }
-            }
-            (Role::Read | Role::Search, Input::Names(listing)) if self.has(Switch::PicksLines) => {
-                self.shell.printed = Some(listing)
-            }
-            (Role::Patch, Input::Text(patch)) => self.argument(role, &patch),
-            (Role::Patch, _) => self.unclear("applies a patch that cannot be seen"),
-            _ if self.arguments.is_dry() => {}
-            (Role::Fill, _) => self.argument(role, "."),
-            (Role::Rewrite, _) if self.arguments.value(Role::Rewrite).is_none() => {
-                self.unclear(REWRITES)
-            }
-            _ if self.has(Switch::NeedsOperand) => {
-                self.unclear("runs whatever code reaches its input")
-            }
-            _ => {}
         }
     }
 
-    /// Follows one value or operand.
-    fn argument(&mut self, role: Role, value: &str) {
+    /// Follows one operand, or one option's value.
+    pub fn argument(&mut self, role: Role, value: &Text) {
+        let is_settled = value.is_known() && self.folder.is_known();
+        let is_dry = self.has_role(Role::Dry) && !self.has_role(Role::Wet);
         match role {
-            Role::Folder => self.folder = Cow::Owned(value::join(&self.folder, value)),
-            Role::Code => self.unclear("runs code that is given inline"),
-            Role::Ref => self.shell.emit(Effect::Act),
-            Role::Test if value.contains('.') && is_nearly_known(value) => {
-                self.load(value.split("::").next().unwrap_or(value))
-            }
-            Role::Mode => self.shell.emit(Effect::ChangePolicy),
-            Role::Package => self.folder = Cow::Owned(UNKNOWN.to_string()),
-            Role::Snippet => self.shell.new_shell(value, &[], &self.moved()),
-            Role::Module if value.contains([' ', ';', '(', '{', '`', '\n', UNKNOWN]) => {
-                self.argument(Role::Code, value)
-            }
-            Role::Module if value.contains('/') => self.touch(value, Effect::Execute),
-            Role::Sql if is_sql_with_files(value) => self.argument(Role::Code, value),
-            Role::ShellOption if matches!(value, "pipefail" | "errexit" | "nounset" | "xtrace") => {
-            }
-            Role::ShellOption => self.unclear("changes how the shell reads commands"),
-            Role::Script if self.arguments.is_dry() => {}
-            Role::Script
-                if value == "-" || value.starts_with('+') || value.starts_with("data:") =>
-            {
-                self.unclear("runs code that is not in a file")
-            }
-            Role::Script => {
-                self.touch(value, Effect::Execute);
-                // An interpreter that is given something other than code shows it in its errors.
-                if !is_named_as_code(value) {
-                    self.touch(value, Effect::Mention);
-                }
-            }
-            Role::Sed | Role::Awk => {
-                let files = if role == Role::Sed { sed::files(value) } else { awk::files(value) };
-                match files.filter(|_| is_nearly_known(value)) {
-                    Some(files) => files.into_iter().for_each(|(access, path)| {
-                        self.touch(path, |path| Effect::File(access, path))
-                    }),
-                    None => {
-                        self.unclear("has a script that may run commands or pick its own files")
-                    }
-                }
-            }
-            Role::Tracked | Role::Shown | Role::Grepped | Role::Setting => {
-                self.git_argument(role, value)
-            }
-            Role::Read | Role::Search | Role::Maybe | Role::Count
-                if value.len() == 1 && value.starts_with(FOUND) =>
-            {
-                self.read_found(role)
-            }
-            Role::Search => self.search(value),
-            _ => self.file_argument(role, value),
+            Role::Text | Role::Dry | Role::Wet | Role::Rest => {}
+            Role::Command | Role::Launch | Role::Subcommand => {}
+            Role::Read | Role::Count | Role::Maybe | Role::Search | Role::Write | Role::Rewrite
+                if value == "-" => {}
+            // A count shows no more of a file than the listing did.
+            Role::Count | Role::Name if value.is(Gap::Found) => {}
+            Role::Read | Role::Maybe if value.is(Gap::Found) => self.read_found(),
+            Role::Name | Role::Count | Role::Maybe if !is_settled => self.act(),
+            Role::Name => self.touch(value, Effect::Look),
+            Role::Count => self.touch(value, Effect::Consult),
+            Role::Maybe => self.touch(value, Effect::Mention),
+            Role::Read => self.file(Access::Read, value),
+            Role::Search => self.search(value, search::everything()),
+            Role::Write => self.file(Access::Write, value),
+            Role::Change | Role::Remove | Role::Rewrite | Role::Fill | Role::Script if is_dry => {}
+            Role::Change => self.file(Access::Write, value),
+            Role::Remove => self.file(Access::Remove, value),
+            Role::Rewrite => self.touch(value, Effect::Rewrite),
+            Role::Fill => self.touch(value, Effect::Fill),
+            Role::Folder => self.folder = self.folder.join(value),
+            Role::Package => self.folder = Gap::Any.into(),
+            Role::Script => self.script(value),
+            Role::Shell => self.shell.new_shell(value, &[], &self.moved()),
+            Role::Code => self.inline_code(value),
+            Role::Opaque => opaque(self),
         }
+    }
+
+    /// Follows a sed or awk script, given how to find its files, and tells how many it has.
+    fn follow_script(
+        &mut self,
+        script: &Text,
+        files: fn(&str) -> Option<Vec<(Access, &str)>>,
+    ) -> Option<usize> {
+        let example = script.example();
+        let found = example.as_deref().and_then(files);
+        let Some(found) = found.filter(|found| script.is_known() || found.is_empty()) else {
+            self.unclear(Reach::Code, "has a script that may run commands or pick its own files");
+            return None;
+        };
+        found.iter().for_each(|(access, path)| self.file(*access, &Text::from(*path)));
+        Some(found.len())
     }
 }
 
-fn is_named_as_code(path: &str) -> bool {
-    const EXTENSIONS: &str =
-        "sh bash zsh py js mjs cjs jsx ts mts cts tsx rb pl php lua go mk awk sed sql";
-    base_name(path)
-        .rsplit_once('.')
-        .is_none_or(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
+pub(super) fn opaque(run: &mut Run<'_, '_>) {
+    run.unclear(Reach::Anything, "is used in a way that cannot be followed");
 }
 
-fn is_sql_with_files(sql: &str) -> bool {
-    let only_shows = |command: &str| {
-        ["tables", "schema", "indexes", "mode", "header", "dump"]
-            .iter()
-            .any(|name| command.starts_with(name))
+/// A program about which nothing is known may still be told to fix files, or to run modegate.
+fn ordinary(run: &mut Run<'_, '_>) {
+    let words = outlines(run.words);
+    let fixes = |word: &&str| {
+        is_among(word.split('=').next().unwrap_or(word), "--fix --write --in-place --autofix")
     };
-    sql.contains(UNKNOWN)
-        || sql.contains("file(")
-        || sql
-            .lines()
-            .filter_map(|line| line.trim_start().strip_prefix('.'))
-            .any(|command| !only_shows(command))
+    if words.iter().any(fixes) {
+        rewrites(run);
+    }
+    if is_approval(words.into_iter().map(base_name)) {
+        run.shell.emit(Effect::Approve);
+    }
+}
+
+pub(super) fn rewrites(run: &mut Run<'_, '_>) {
+    if run.has_role(Role::Dry) && !run.has_role(Role::Wet) {
+        return;
+    }
+    let why = format!("{} rewrites files that it does not name", Quoted(run.name));
+    run.shell.report(Reach::Edits, why, String::new());
+    // The folder itself may be out of bounds.
+    if let Some(folder) = run.folder.known().filter(|folder| !folder.is_empty()) {
+        run.shell.emit(Effect::Fill(folder.to_owned()));
+    }
 }

@@ -4,132 +4,230 @@ use std::rc::Rc;
 
 use ignore::types::TypesBuilder;
 
-use super::Run;
-use super::model::{Role, Switch};
-use crate::call::{Access, SearchFilter};
-use crate::shell::run::{Listing, Shell};
-use crate::shell::value::{self, FOUND, UNKNOWN, is_known, is_nearly_known};
-use crate::shell::{Effect, Search};
+use super::{Role, Run, readers};
+use crate::call::SearchFilter;
+use crate::shell::run::{Input, Listing, Shell};
+use crate::shell::text::{Gap, Text};
+use crate::shell::{Effect, Reach, Search};
 
 const MAX_LISTED_SEARCHES: usize = 64;
 const WALK_COST: usize = 8192;
 
+pub fn everything() -> SearchFilter {
+    SearchFilter { follows_links: true, ..SearchFilter::default() }
+}
+
 /// Whether a pattern for a name means the same as one of ripgrep's globs.
-pub(super) fn is_plain_name(pattern: &str) -> bool {
-    is_known(pattern)
-        && !pattern.is_empty()
-        && !pattern.contains(['/', '{', '}', '\\', '!', '#', ' ', '['])
+pub fn is_plain_name(pattern: &str) -> bool {
+    !pattern.is_empty() && !pattern.contains(['/', '{', '}', '\\', '!', '#', ' ', '['])
+}
+
+fn plain_name(pattern: &Text) -> Option<&str> {
+    pattern.known().filter(|pattern| is_plain_name(pattern.trim_end_matches('/')))
 }
 
 impl Shell<'_> {
-    /// Adds files to those that [`FOUND`] stands for, and gives the mark for one of them.
-    pub(in crate::shell) fn find_in(&mut self, listing: &Listing) -> char {
+    /// Adds files to those that [`Gap::Found`] stands for, and gives the text for one of them.
+    pub(in crate::shell) fn any_of(&mut self, listing: &Listing) -> Text {
         if self.found.len() + listing.len() > MAX_LISTED_SEARCHES {
-            return UNKNOWN;
+            return Gap::Any.into();
         }
         self.found.extend_from_slice(listing);
-        FOUND
+        Gap::Found.into()
     }
 }
 
 impl Run<'_, '_> {
-    pub(super) fn search(&mut self, path: &str) {
-        if path == "-" {
-        } else if self.has(Switch::Recursive) {
-            self.search_with(path, self.filter());
-        } else {
-            self.touch(path, |path| Effect::File(Access::Read, path));
+    /// `None` if the path is not known.
+    pub fn search_of(&mut self, path: &Text, filter: SearchFilter) -> Option<Search> {
+        self.shell.spend(filter.globs.iter().map(|glob| 256 + 64 * glob.len()).sum());
+        self.shell.settle(&self.folder.join(path))?;
+        let folder = self.folder.example().unwrap_or_default();
+        Some(Search { folder, path: Text::default().join(path).example()?, filter })
+    }
+
+    /// Shows the content of a file, or of those in a folder that pass the filter.
+    pub fn search(&mut self, path: &Text, filter: SearchFilter) {
+        if path.is(Gap::Found) {
+            // A listed folder would be searched in full.
+            return self.search_found(|found| SearchFilter { globs: Vec::new(), ..found });
         }
-        self.print_names(path);
-    }
-
-    pub(super) fn search_with(&mut self, path: &str, filter: SearchFilter) {
-        let folder =
-            if is_nearly_known(&self.folder) { self.folder.to_string() } else { String::new() };
-        let relative = value::join("", path);
-        self.shell.spend(WALK_COST);
-        self.touch(path, |_| Effect::Search(Box::new(Search { folder, path: relative, filter })));
-    }
-
-    /// Notes that the program prints the names of some files at or under `path`, if it does.
-    pub(super) fn print_names(&mut self, path: &str) {
-        if self.has(Switch::PrintsNames) {
-            let is_pattern = path.contains(['*', '?', '[', ':']);
-            let mut filter = self.filter();
-            filter.globs.extend(
-                (is_pattern && is_plain_name(path) && !path.contains(':')).then(|| path.to_owned()),
-            );
-            let path = if is_pattern { "." } else { path }.to_owned();
-            Rc::make_mut(self.shell.printed.get_or_insert_default()).push(Search {
-                folder: self.folder.to_string(),
-                path,
-                filter,
-            });
+        match self.search_of(path, filter) {
+            _ if path == "-" || path == "" || !self.shell.spend(WALK_COST) => {}
+            Some(search) => self.shell.emit(Effect::Search(Box::new(search))),
+            None => self.argument(Role::Read, path),
         }
     }
 
     /// Reads any of the files that an earlier program listed.
-    pub(super) fn read_found(&mut self, role: Role) {
-        // A count shows no more of a file than the listing did.
-        if role == Role::Count {
-            return;
-        }
-        for search in self.shell.found.clone() {
-            if search.folder != self.folder {
-                return self.unclear("reads files that were listed from another folder");
+    pub(super) fn read_found(&mut self) {
+        self.search_found(|found| found);
+    }
+
+    fn search_found(&mut self, widen: fn(SearchFilter) -> SearchFilter) {
+        for found in self.shell.found.clone() {
+            if self.folder != *found.folder {
+                return self
+                    .unclear(Reach::Reads, "reads files that were listed from another folder");
             }
-            // A listed folder would be searched in full, and a listed link is read through.
-            let globs = if self.has(Switch::Recursive) { Vec::new() } else { search.filter.globs };
-            self.search_with(
-                &search.path,
-                SearchFilter { globs, follows_links: true, ..search.filter },
-            );
+            // A listed link is read through.
+            let filter = SearchFilter { follows_links: true, ..widen(found.filter) };
+            self.search(&found.path.into(), filter);
         }
     }
 
-    pub(super) fn filter(&self) -> SearchFilter {
-        SearchFilter {
-            globs: if self.has(Switch::Unfiltered) { None } else { self.globs() }
-                .unwrap_or_default(),
-            skips_git_ignored: self.has(Switch::SkipsIgnored),
-            skips_dot_files: self.has(Switch::SkipsDots),
-            follows_links: self.has(Switch::FollowsLinks),
-            ..SearchFilter::default()
-        }
+    /// Notes that the program prints only names of files that pass the filter, at or under `paths`.
+    pub fn prints_names(&mut self, paths: &[Text], filter: &SearchFilter) {
+        let listing = paths
+            .iter()
+            .take(MAX_LISTED_SEARCHES + 1)
+            .map(|path| self.search_of(path, filter.clone()));
+        self.shell.printed = listing.collect::<Option<_>>().map(Rc::new);
     }
 
-    /// The program's filters as ripgrep's globs. `None` if they may let through more than is known.
-    fn globs(&self) -> Option<Vec<String>> {
-        let (mut globs, mut folders) = (Vec::new(), Vec::new());
-        for (index, (role, pattern)) in self.arguments.values.iter().enumerate() {
-            let name = pattern.trim_end_matches('/');
-            match role {
-                Role::Glob if is_known(pattern) => globs.push((*pattern).to_owned()),
-                Role::Glob => return Some(vec!["*".to_owned()]),
-                Role::Type => drop(globs.splice(..0, type_globs(pattern)?)),
-                Role::Include => {
-                    globs.push(if is_plain_name(pattern) { pattern } else { "*" }.to_owned())
-                }
-                Role::Exclude => {
-                    // Unless grep's first filter is an inclusion, it takes files that none matches.
-                    globs.extend(globs.is_empty().then(|| "*".to_owned()));
-                    globs.extend(is_plain_name(pattern).then(|| format!("!{pattern}")));
-                }
-                Role::ExcludeFolder if is_plain_name(name) => folders.push(format!("!{name}/")),
-                // tar applies an exclusion only to the operands after it.
-                Role::Skip if is_plain_name(name) && index < self.arguments.leading_values => {
-                    folders.push(format!("!{pattern}"))
-                }
-                _ => {}
-            }
-        }
-        // grep's `--exclude` spares folders of that name.
-        globs.extend(self.arguments.value(Role::Exclude).map(|_| "*/".to_owned()));
-        Some([globs, folders].concat())
+    /// The operands after the pattern, which `-e` or `-f` may give instead.
+    fn searched_paths(&self) -> Vec<Text> {
+        let has_pattern = self.has("-ef --regexp --file --files");
+        self.arguments.operands.iter().skip(usize::from(!has_pattern)).cloned().collect()
+    }
+
+    /// Globs for what these options leave out, files and folders alike.
+    pub(super) fn exclusions(&self, list: &str) -> Vec<String> {
+        let is_listed = |name| self.program.spellings(list).any(|(listed, _)| listed == name);
+        // tar applies an exclusion only to the operands after it.
+        let options = self
+            .arguments
+            .options
+            .iter()
+            .filter(|option| !option.follows_operand && is_listed(option.name));
+        options
+            .filter_map(|option| Some(format!("!{}", plain_name(option.value.as_ref()?)?)))
+            .collect()
     }
 }
 
-fn type_globs(name: &str) -> Option<Vec<String>> {
-    let types = TypesBuilder::new().add_defaults().definitions();
-    Some(types.iter().find(|known| known.name() == name)?.globs().to_vec())
+/// GNU's or BSD's grep, or ugrep.
+pub fn grep(run: &mut Run<'_, '_>) {
+    let mut paths = run.searched_paths();
+    let is_recursive = run.has("-rRd --recursive --dereference-recursive --directories")
+        || matches!(run.name, "rgrep" | "ack" | "ag");
+    if paths.is_empty() && is_recursive {
+        paths.push(".".into());
+    }
+    let mut filter = SearchFilter {
+        globs: grep_globs(run),
+        follows_links: run.has("-RS --dereference-recursive") || run.name == "ag",
+        ..SearchFilter::default()
+    };
+    // ugrep searches a folder's own files without `-r`. A number is a depth to it.
+    if !is_recursive && !run.has("-0123456789") && run.arguments.unknown.is_empty() {
+        filter.globs.push("!*/".to_owned());
+    }
+    let lists_names = run.has("-lL --files-with-matches --files-without-match");
+    let shows_no_lines = lists_names || run.has("-cq --count --quiet --silent");
+    for path in &paths {
+        if path.is(Gap::Found) && !is_recursive {
+            run.read_found();
+        } else if path.is(Gap::Found)
+            || run.exists(&path.clone().plus("/."))
+            || (is_recursive && !shows_no_lines)
+        {
+            run.search(path, filter.clone());
+        } else {
+            run.argument(
+                if shows_no_lines && path.is_known() { Role::Count } else { Role::Read },
+                path,
+            );
+        }
+    }
+    if run.has("-o --only-matching --label --group-separator") {
+        return;
+    }
+    if paths.is_empty() {
+        readers::passes_names_on(run);
+    } else if lists_names {
+        run.prints_names(&paths, &filter);
+    }
+}
+
+/// grep's filters as ripgrep's globs.
+fn grep_globs(run: &Run<'_, '_>) -> Vec<String> {
+    let mut globs = Vec::new();
+    let mut folders = Vec::new();
+    for option in &run.arguments.options {
+        let name = option.value.as_ref().and_then(plain_name);
+        match (option.name, name.filter(|name| !name.ends_with('/'))) {
+            ("--exclude-from", _) => return Vec::new(),
+            ("--include", name) => globs.push(name.unwrap_or("*").to_owned()),
+            ("--exclude", name) => {
+                // Unless the first filter is an inclusion, it takes files that none matches.
+                globs.extend(globs.is_empty().then(|| "*".to_owned()));
+                globs.extend(name.map(|name| format!("!{name}")));
+            }
+            ("--exclude-dir", _) => {
+                folders.extend(name.map(|name| format!("!{}/", name.trim_end_matches('/'))))
+            }
+            _ => {}
+        }
+    }
+    // `--exclude` spares folders of that name.
+    globs.extend(run.has("--exclude").then(|| "*/".to_owned()));
+    [globs, folders].concat()
+}
+
+pub fn ripgrep(run: &mut Run<'_, '_>) {
+    let only_lists = run.has("--files");
+    let mut paths = run.searched_paths();
+    let reads_pipe = !only_lists && !matches!(run.shell.input, Input::Other);
+    if paths.is_empty() && !reads_pipe && !run.has("--type-list") {
+        paths.push(".".into());
+    }
+    let is_understood = !run.has("--iglob --type-add --ignore-file --glob-case-insensitive");
+    let lifted = run.values("-u --unrestricted").len();
+    let ignores_less =
+        run.arguments.options.iter().any(|option| option.name.starts_with("--no-ignore"));
+    let filter = SearchFilter {
+        globs: ripgrep_globs(run).filter(|_| is_understood).unwrap_or_default(),
+        skips_git_ignored: is_understood && lifted == 0 && !ignores_less,
+        skips_dot_files: is_understood && lifted < 2 && !run.has("-. --hidden"),
+        follows_links: run.has("-L --follow"),
+        ..SearchFilter::default()
+    };
+    for path in &paths {
+        if only_lists {
+            run.argument(Role::Name, path);
+        } else {
+            run.search(path, filter.clone());
+        }
+    }
+    if !paths.is_empty() && run.has("-l --files --files-with-matches --files-without-match") {
+        run.prints_names(&paths, &filter);
+    } else if paths.is_empty() && !run.has("-or --only-matching --replace") {
+        readers::passes_names_on(run);
+    }
+}
+
+/// `None` if a type of file is not known.
+fn ripgrep_globs(run: &mut Run<'_, '_>) -> Option<Vec<String>> {
+    let mut globs = Vec::new();
+    for name in run.values("-t --type") {
+        if !run.shell.spend(16 * WALK_COST) {
+            return None;
+        }
+        let types = TypesBuilder::new().add_defaults().definitions();
+        globs.extend_from_slice(types.iter().find(|known| name == *known.name())?.globs());
+    }
+    let given = run.values("-g --glob");
+    if !given.iter().all(Text::is_known) {
+        return Some(vec!["*".to_owned()]);
+    }
+    globs.extend(given.iter().map(Text::to_string));
+    Some(globs)
+}
+
+pub fn diff(run: &mut Run<'_, '_>) {
+    let filter = SearchFilter { globs: run.exclusions("-x --exclude"), ..everything() };
+    for path in run.arguments.operands.clone() {
+        run.search(&path, filter.clone());
+    }
 }

@@ -1,26 +1,69 @@
-//! The files that a sed script reads and writes by itself.
+//! `sed`, and the files that its script reads and writes by itself.
 
-use super::model::Role;
+use super::{Content, Role, Run};
 use crate::call::Access;
-use crate::shell::value::NUMBER;
+use crate::shell::text::Text;
 
-/// The one script that sed makes of its `-e` values, so that the text of an `i\` may be in the next.
-pub fn joined(values: &[(Role, &str)]) -> Option<String> {
-    let scripts = values
-        .iter()
-        .filter(|(role, _)| *role == Role::Sed)
-        .map(|(_, script)| (*script).to_owned());
-    scripts.reduce(|earlier, script| earlier + "\n" + &script)
+pub fn sed(run: &mut Run<'_, '_>) {
+    let operands = run.arguments.operands.clone();
+    let mut operands = operands.as_slice();
+    let in_place = run.has("-i --in-place");
+    let mut suffix = run.value("-i --in-place").unwrap_or_default();
+    let may_be_bsd = in_place && suffix == *"";
+    // BSD's `-i` takes the next argument for its suffix, and no script is empty or starts with a dot.
+    if let [first, rest @ ..] = operands
+        && may_be_bsd
+        && !rest.is_empty()
+        && (first == "" || (first.outline().starts_with('.') && !run.exists(first)))
+    {
+        suffix = first.clone();
+        operands = rest;
+    }
+    let mut scripts = run.values("-e --expression");
+    if let [first, rest @ ..] = operands
+        && !run.has("-ef --expression --file")
+    {
+        scripts.push(first.clone());
+        operands = rest;
+        // BSD's sed would take this for the script.
+        if let [second, _, ..] = rest
+            && may_be_bsd
+            && !run.exists(second)
+            && second.outline().contains("w ")
+        {
+            run.follow_script(second, files);
+        }
+    }
+    // The text of an `i\` may be in the next script.
+    let script = Text::joined(&scripts, "\n");
+    let touched = run.follow_script(&script, files);
+    // An expansion may be all that is in the way, as in `"${n}p"`.
+    let content = match touched {
+        Some(0) if files(script.outline()).is_some() => Some(Content::Sed),
+        None if script.is_known() => Some(Content::UnclearSed),
+        _ => None,
+    };
+    if let Some(content) = content {
+        scripts.iter().for_each(|script| run.note(content, script));
+    }
+    for file in operands {
+        if !in_place || touched != Some(0) {
+            run.argument(if in_place { Role::Maybe } else { Role::Read }, file);
+        }
+        if in_place {
+            run.update(file, &suffix);
+        }
+    }
 }
 
 /// `None` if the script runs commands, or is not understood.
-pub fn files(script: &str) -> Option<Vec<(Access, &str)>> {
+fn files(script: &str) -> Option<Vec<(Access, &str)>> {
     let mut files = Vec::new();
     let mut rest = script;
     loop {
         // Addresses need no checking, only skipping.
         rest = rest.trim_start_matches(|c: char| {
-            c.is_ascii_digit() || c.is_whitespace() || c == NUMBER || ";{}$,+~!IM".contains(c)
+            c.is_ascii_digit() || c.is_whitespace() || ";{}$,+~!IM".contains(c)
         });
         let mut chars = rest.chars();
         let Some(command) = chars.next() else { return Some(files) };

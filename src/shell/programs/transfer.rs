@@ -1,89 +1,129 @@
-//! The operands of `cp`, `mv`, `ln` and the like.
+//! `cp`, `mv`, `ln` and the like.
 
-use super::Run;
-use super::model::{Role, Switch};
-use crate::call::Access;
-use crate::shell::value::{self, is_nearly_known};
-use crate::shell::{Effect, Landing, Transfer, TransferKind};
+use super::{Role, Run, files};
+use crate::call::{Access, SearchFilter};
+use crate::shell::text::{Gap, Text, base_name};
+use crate::shell::{Effect, Landing, Reach, Transfer, TransferKind};
+
+pub fn cp(run: &mut Run<'_, '_>) {
+    let is_recursive = run.has("-rRadP --recursive --archive --no-dereference");
+    if is_recursive && run.has("-LH --dereference") {
+        run.unclear(Reach::Code, "copies whatever links lead to");
+    }
+    run.transfer(if run.has("-s --symbolic-link") {
+        TransferKind::SymbolicLink
+    } else if run.has("-l --link") {
+        TransferKind::HardLink
+    } else if is_recursive {
+        TransferKind::CopyTree
+    } else {
+        TransferKind::Copy
+    });
+}
+
+pub fn mv(run: &mut Run<'_, '_>) {
+    run.transfer(TransferKind::Move);
+}
+
+pub fn ln(run: &mut Run<'_, '_>) {
+    if run.arguments.operands.len() == 1 && !run.has("-t --target-directory") {
+        run.arguments.operands.push("./".into());
+    }
+    run.transfer(if run.has("-s --symbolic") {
+        TransferKind::SymbolicLink
+    } else {
+        TransferKind::HardLink
+    });
+}
+
+pub fn install(run: &mut Run<'_, '_>) {
+    if run.has("-d --directory") { files::mkdir(run) } else { run.transfer(TransferKind::Copy) }
+}
+
+/// `rsync`, `scp` and others, to which `host:path` is on another machine.
+pub fn remote_copy(run: &mut Run<'_, '_>) {
+    let is_remote =
+        |path: &Text| path.outline().split('/').next().is_some_and(|first| first.contains(':'));
+    let Some(target) = run.arguments.operands.pop().filter(|_| !run.has_role(Role::Dry)) else {
+        return;
+    };
+    let (remote, mut local): (Vec<_>, Vec<_>) =
+        run.arguments.operands.drain(..).partition(is_remote);
+    if is_remote(&target) {
+        return local.iter().for_each(|source| run.search(source, run.copied_files()));
+    }
+    if run.has("--delete") {
+        run.file(Access::WriteTree, &target);
+    }
+    if !remote.is_empty() {
+        run.argument(Role::Fill, &target);
+    }
+    // rsync takes a trailing slash as cp takes `/.`.
+    for source in
+        local.iter_mut().filter(|source| run.name == "rsync" && source.outline().ends_with('/'))
+    {
+        source.push(&".".into());
+    }
+    local.push(target);
+    run.arguments.operands = local;
+    run.transfer(TransferKind::CopyTree);
+}
 
 impl Run<'_, '_> {
-    fn is_remote(&self, path: &str) -> bool {
-        self.has(Switch::Remote) && path.split('/').next().is_some_and(|first| first.contains(':'))
+    fn copied_files(&self) -> SearchFilter {
+        let is_filtered = self.name == "rsync" && !self.has("--include");
+        let globs = if is_filtered { self.exclusions("--exclude") } else { Vec::new() };
+        SearchFilter { globs, follows_links: self.name == "scp", ..SearchFilter::default() }
     }
 
-    pub(super) fn transfer(&mut self, operands: &[&str]) {
-        let kind = match () {
-            () if self.arguments.is_dry() => return,
-            () if self.has(Switch::Recursive)
-                && self.has(Switch::FollowsLinks)
-                && !self.has(Switch::Remote) =>
-            {
-                return self.unclear("copies whatever links lead to");
-            }
-            () if self.has(Switch::SoftLinks) => TransferKind::SymbolicLink,
-            () if self.has(Switch::HardLinks) => TransferKind::HardLink,
-            () if self.has(Switch::Moves) => TransferKind::Move,
-            () if self.has(Switch::Recursive) => TransferKind::CopyTree,
-            () => TransferKind::Copy,
+    /// Copies, moves or links the operands to the last one, or into the folder that `-t` names.
+    pub fn transfer(&mut self, kind: TransferKind) {
+        let mut sources = self.arguments.operands.clone();
+        let folder = self.value("-t --target-directory").filter(|folder| folder != "");
+        let Some(target) = folder.clone().or_else(|| sources.pop()) else { return };
+        let to = self.folder.join(&target);
+        let landing = if self.has("-T --no-target-directory") {
+            Landing::At
+        } else if folder.is_some() || sources.len() > 1 {
+            Landing::Inside
+        } else if self.name == "ln" && self.has("-nh --no-dereference") {
+            Landing::InsideIfRealFolder
+        } else if to.known().is_some_and(|to| self.state.has_made(to, self.shell.removals)) {
+            Landing::Inside
+        } else if self.name == "rsync" {
+            Landing::InsideIfEither
+        } else {
+            Landing::InsideIfFolder
         };
-        let (sources, target, landing) = match (self.arguments.value(Role::Target), operands) {
-            (Some(folder), _) => (operands, folder, Landing::Inside),
-            (None, [_]) if self.name == "ln" => (operands, ".", Landing::Inside),
-            (None, [sources @ .., last]) if self.has(Switch::NoTarget) => {
-                (sources, *last, Landing::At)
+        for source in sources.iter().filter(|source| *source != "") {
+            // A copy under the same name is no easier to show than the original.
+            let keeps_name =
+                source.is_known() && base_name(source.outline()) == base_name(target.outline());
+            match kind {
+                TransferKind::Copy => {
+                    self.argument(if keeps_name { Role::Count } else { Role::Read }, source)
+                }
+                TransferKind::CopyTree => self.search(source, self.copied_files()),
+                TransferKind::Move | TransferKind::HardLink | TransferKind::SymbolicLink => {}
             }
-            (None, [sources @ .., last]) if sources.len() > 1 => (sources, *last, Landing::Inside),
-            (None, [sources @ .., last]) if self.has(Switch::KeepsLink) => {
-                (sources, *last, Landing::InsideIfRealFolder)
-            }
-            (None, [sources @ .., last]) => (sources, *last, Landing::InsideIfFolder),
-            (None, []) => return,
-        };
-        let to = value::join(&self.folder, target);
-        let landing =
-            if landing == Landing::InsideIfFolder && self.world.has_made(&to, self.shell.upsets) {
-                Landing::Inside
-            } else {
-                landing
-            };
-        if self.has(Switch::Prunes) && !self.is_remote(target) {
-            self.file(Access::WriteTree, target);
-        }
-        for source in sources.iter().filter(|source| !source.is_empty()) {
-            if self.is_remote(source) {
-                self.touch(target, Effect::Fill);
-                continue;
-            }
-            if matches!(kind, TransferKind::Copy | TransferKind::CopyTree) {
-                self.argument(Role::Search, source);
-            }
-            if self.is_remote(target) {
-                continue;
-            }
-            // rsync takes a trailing slash as cp takes `/.`, and always puts a folder inside.
-            let source = if self.has(Switch::Syncs) && source.ends_with('/') {
-                format!("{source}.")
-            } else {
-                (*source).to_owned()
-            };
             let from = match kind {
-                TransferKind::SymbolicLink if !self.has(Switch::Relative) => source,
-                TransferKind::SymbolicLink => {
-                    value::join(&self.shell.absolute(&self.folder), &source)
-                }
-                _ => value::join(&self.folder, &source),
+                TransferKind::SymbolicLink if !self.has("-r --relative") => source.clone(),
+                TransferKind::SymbolicLink => self.shell.absolute(&self.folder).join(source),
+                _ => self.folder.join(source),
             };
-            let landing = if self.has(Switch::Syncs) && landing == Landing::InsideIfFolder {
-                Landing::InsideIfEither
-            } else {
-                landing
-            };
-            match is_nearly_known(&from) {
-                true => {
-                    self.touch(target, |to| Effect::Transfer(Transfer { kind, from, to, landing }))
-                }
-                false => self.unclear("takes a file that is only known once the command runs"),
+            if let Some(from) = self.shell.settle(&from) {
+                self.shell.spend(4096);
+                self.touch(&target, |to| {
+                    Effect::Transfer(Transfer { kind, from: from.clone(), to, landing })
+                });
+                continue;
             }
+            if kind == TransferKind::Move {
+                self.file(Access::MoveAway, source);
+            }
+            let reach = if source.has(Gap::Found) { Reach::Edits } else { Reach::Code };
+            self.unclear(reach, "takes a file that is only known once the command runs");
+            self.argument(Role::Fill, &target);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
 use crate::shell::syntax::Part;
-use crate::shell::value::NUMBER;
 
 const MAX_WORDS: usize = 1024;
 const MAX_BYTES: usize = 4096;
@@ -13,7 +12,10 @@ pub enum Piece<'a> {
     Part(&'a Part),
 }
 
-/// Stands for a part while the word is handled as text. No command holds it.
+/// Stands for each number of a sequence that is too long to spell out.
+static ANY_NUMBER: Part = Part::Arithmetic(Vec::new());
+
+/// Encloses a part's index while the braces are worked out. No command holds it.
 const PART: char = '\0';
 
 pub fn has_braces(parts: &[Part]) -> bool {
@@ -39,6 +41,7 @@ pub fn expand(parts: &[Part]) -> Option<Vec<Vec<Piece<'_>>>> {
     }
     let piece = |(position, text): (usize, &str)| match position % 2 {
         0 => Some(Piece::Bare(text.to_owned())),
+        _ if text.is_empty() => Some(Piece::Part(&ANY_NUMBER)),
         _ => parts.get(text.parse::<usize>().ok()?).map(Piece::Part),
     };
     words(&text)?.iter().map(|word| word.split(PART).enumerate().map(piece).collect()).collect()
@@ -93,7 +96,7 @@ fn sequence(text: &str) -> Option<Vec<String>> {
         let width = if is_padded { first.len().max(last.len()) } else { 0 };
         return Some(match to.checked_sub(from) {
             Some(..256) => (from..=to).map(|number| format!("{number:0width$}")).collect(),
-            _ => vec![NUMBER.to_string(); 2],
+            _ => vec![format!("{PART}{PART}"); 2],
         });
     }
     let (from, to) = (first.parse::<char>().ok()?, last.parse::<char>().ok()?);

@@ -2,121 +2,159 @@
 
 use std::{mem, rc::Rc};
 
-use super::world::{Outcome, World, Worlds};
+use super::output::NEW_FOLDER;
+use super::state::{Outcome, State, States, unknown};
+use super::variables::DECLARERS;
 use super::{Input, Shell};
-use crate::shell::value::{self, is_known, name_length};
-use crate::shell::{Effect, Invocation};
+use crate::shell::text::{Gap, Text, base_name, is_among, outlines, split_name};
+use crate::shell::{Effect, Invocation, Reach};
+
+const MAX_PATH_BYTES: usize = 4096;
+const SETS_NAMES: &str = "read mapfile readarray unset getopts wait";
+/// The last line has zsh's.
+const REDEFINES: &str = "alias hash history shopt enable fc bind compgen \
+    setopt unsetopt emulate autoload zmodload functions sched vared zmv";
+const OTHERS: &str = "cd chdir pushd popd dirs exit break continue return set shift printf print \
+    let test [ trap source . eval";
 
 impl Shell<'_> {
-    pub(super) fn builtin_or_program(&mut self, words: &[String], mut world: Rc<World>) -> Outcome {
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let mut words = words.as_slice();
-        while let ["command" | "builtin", rest @ ..] = words {
-            let options = rest.iter().take_while(|word| word.starts_with('-'));
+    pub(super) fn builtin_or_program(&mut self, words: &[Text], mut state: Rc<State>) -> Outcome {
+        let mut words = words;
+        while let [first, rest @ ..] = words
+            && (first == "command" || first == "builtin")
+        {
+            let options = rest.iter().take_while(|word| word.outline().starts_with('-'));
             // With `-v` it only tells where the program is.
-            if options.clone().any(|option| option.contains(['v', 'V'])) {
+            if options.clone().any(|option| option.outline().contains(['v', 'V'])) {
                 break;
             }
             words = rest.get(options.count()..).unwrap_or_default();
         }
         self.printed = None;
-        if let [name, arguments @ ..] = words
-            && let Some(outcome) = self.builtin(name, arguments, Rc::clone(&world))
-        {
-            self.emit(Effect::Run(Invocation::new(words, false)));
-            return outcome;
+        let Some((first, arguments)) = words.split_first() else { return Outcome::either(state) };
+        let name = first.known().unwrap_or_default();
+        if is_among(name, "repeat nocorrect noglob -") {
+            let command = arguments.get(usize::from(name == "repeat")..).unwrap_or_default();
+            return self.nested(|shell| shell.zsh_prefix(command, state));
+        }
+        if [SETS_NAMES, DECLARERS, REDEFINES, OTHERS].iter().any(|names| is_among(name, names)) {
+            return self
+                .invoke(Invocation::new(words), |shell| shell.builtin(name, arguments, state));
         }
         self.made.clear();
-        self.program(words, &world, false);
-        if words.first() == Some(&"mkdir") {
-            mem::take(&mut self.made)
-                .iter()
-                .for_each(|folder| Rc::make_mut(&mut world).make(folder, self.upsets));
+        self.program(Invocation::new(words), &state);
+        for folder in mem::take(&mut self.made).iter().filter(|_| name == "mkdir") {
+            Rc::make_mut(&mut state).make(folder, self.removals);
         }
-        Outcome::either(world)
+        let failed = States::from(Rc::clone(&state));
+        for mark in mem::take(&mut self.marks).into_iter().filter(|_| name == "git") {
+            Rc::make_mut(&mut state).marks.insert(mark);
+        }
+        Outcome { succeeded: state.into(), failed }
     }
 
-    fn builtin(&mut self, name: &str, arguments: &[&str], mut world: Rc<World>) -> Option<Outcome> {
-        match (name, arguments) {
-            ("cd" | "pushd" | "popd", _) => {
-                return Some(self.change_folder(name, arguments, world));
+    /// Follows a command that zsh runs any number of times, and Bash never.
+    fn zsh_prefix(&mut self, command: &[Text], state: Rc<State>) -> Outcome {
+        let first = command.first().map(Text::outline).unwrap_or_default();
+        if first.contains('=') || is_among(first, "! time coproc") {
+            self.unclear(Reach::Anything, first, "is more than a program's name to zsh");
+        }
+        self.repeat(state.into(), |shell, states| {
+            let ends = states.iter().map(|state| shell.command(command, Rc::clone(state)).all());
+            ends.fold(States::default(), |all, end| all.with(&end))
+        })
+    }
+
+    fn builtin(&mut self, name: &str, arguments: &[Text], mut state: Rc<State>) -> Outcome {
+        let words = outlines(arguments);
+        let operands =
+            arguments.get(usize::from(words.first() == Some(&"--"))..).unwrap_or_default();
+        match (name, &*words) {
+            ("cd" | "pushd" | "popd", _) => return self.change_folder(name, arguments, state),
+            // Only some shells have it.
+            ("chdir", _) => {
+                let moved = self.change_folder("cd", arguments, Rc::clone(&state));
+                return Outcome::either(moved.all().with(&state.into()));
             }
-            ("exit", [] | [_]) if arguments.iter().all(|status| status.parse::<u8>().is_ok()) => {
-                return Some(Outcome::default());
+            ("exit", [] | [_]) if words.iter().all(|status| status.parse::<u8>().is_ok()) => {
+                return Outcome::default();
             }
             // The code after a jump is followed too, which can only find more.
-            ("break" | "continue" | "return", _) => self.jumps.add(&Rc::clone(&world).into()),
-            ("set", _) => self.set_options(arguments, Rc::make_mut(&mut world)),
-            ("shift", _) => Rc::make_mut(&mut world).forget("@"),
-            ("dirs", [_, ..]) => Rc::make_mut(&mut world).forget("DIRSTACK"),
+            ("break" | "continue" | "return", _) => self.jumps.add(&Rc::clone(&state).into()),
+            ("set", _) => self.set_options(arguments, Rc::make_mut(&mut state)),
+            ("shift", _) => Rc::make_mut(&mut state).forget("@"),
+            ("dirs", [_, ..]) => Rc::make_mut(&mut state).forget("DIRSTACK"),
             ("shopt", [_, options @ ..])
                 if options.iter().all(|option| option.contains("glob")) =>
             {
-                Rc::make_mut(&mut world).blind = true;
+                Rc::make_mut(&mut state).expands_oddly = true;
             }
-            ("read" | "mapfile" | "readarray" | "unset" | "getopts" | "wait", _)
-            | ("export" | "local" | "declare" | "typeset" | "readonly", _) => {
-                self.set_names(name, arguments, &mut world)
+            _ if is_among(name, SETS_NAMES) || is_among(name, DECLARERS) => {
+                self.set_names(name, arguments, &mut state)
             }
-            ("printf", ["-v", variable, ..]) => self.declare_name(name, variable, &mut world),
-            ("printf", [option, ..]) if let Some(variable) = option.strip_prefix("-v") => {
-                self.declare_name(name, variable, &mut world)
+            ("printf" | "print", [option, ..]) if option.starts_with("-v") => {
+                let attached =
+                    arguments.first().filter(|_| *option != "-v").map(|word| word.after(2));
+                let variable = attached.or(arguments.get(1).cloned()).unwrap_or_default();
+                self.declare_name(name, &variable, &mut state);
             }
-            ("let", _) => {
-                arguments.iter().for_each(|expression| self.calculate(expression, &mut world))
-            }
-            ("test" | "[", _) => {
-                arguments.iter().for_each(|argument| self.check_subscript(argument))
-            }
-            ("trap", ["--", code, signals @ ..] | [code, signals @ ..]) => {
-                self.trap(code, signals, &world)
-            }
-            ("source" | ".", ["--", script, ..] | [script, ..]) => {
-                self.touch(&world.folder, script, Effect::Execute);
+            ("print", _) => self.emit(Effect::Act),
+            ("let", _) => arguments.iter().for_each(|sum| self.calculate(sum, &mut state)),
+            ("test" | "[", _) => arguments.iter().for_each(|word| self.check_subscript(word)),
+            ("trap", _) => self.trap(operands, &state),
+            ("source" | ".", _) if let Some(script) = operands.first() => {
+                self.touch(&state.folder, script, Effect::Execute);
                 // Its variables can then be printed, so sourcing a file of settings is reading it.
-                let file = value::base_name(script);
-                if !(file.ends_with("sh")
+                let file = base_name(script.outline());
+                let is_code = file.ends_with("sh")
                     || file.ends_with("rc")
-                    || matches!(file, "activate" | "env" | ".profile"))
-                {
-                    self.touch(&world.folder, script, Effect::Mention);
+                    || is_among(file, "activate env .profile");
+                if !is_code && self.exists(&state.folder, script) {
+                    self.touch(&state.folder, script, Effect::Consult);
                 }
-                Rc::make_mut(&mut world).forget_all();
+                Rc::make_mut(&mut state).forget_all();
+            }
+            ("eval", [_, ..]) => {
+                let code = Text::joined(operands, " ");
+                self.report(Reach::Code, "\"eval\" runs text as code".to_owned(), code.filled(" "));
+                let ends = self.code(&code, Rc::clone(&state).into());
+                return Outcome::either(ends.with(&state.into()));
             }
             ("hash", ["-r"]) => {}
-            ("alias" | "hash" | "history", [one]) if is_known(one) && !one.contains(['=', '-']) => {
+            ("alias" | "hash" | "history", [one])
+                if arguments.iter().all(Text::is_known) && !one.contains(['=', '-']) => {}
+            (_, [_, ..]) if is_among(name, REDEFINES) => {
+                let why =
+                    format!("\"{name}\" runs or redefines commands in a way that is not followed");
+                self.report(Reach::Anything, why, Text::joined(arguments, " ").filled(" "));
+                Rc::make_mut(&mut state).forget_all();
             }
-            (
-                "eval" | "alias" | "hash" | "history" | "shopt" | "enable" | "fc" | "bind"
-                | "compgen",
-                [_, ..],
-            ) => {
-                self.unclear(name, "runs or redefines commands in a way that is not followed");
-                Rc::make_mut(&mut world).forget_all();
-            }
-            _ => return None,
+            // By itself, it runs the previous command again.
+            ("fc", _) => self.unclear(Reach::Anything, name, "runs an earlier command"),
+            _ => {}
         }
-        Some(Outcome::either(world))
+        Outcome::either(state)
     }
 
     /// Follows a builtin whose operands name variables.
-    fn set_names(&mut self, program: &str, arguments: &[&str], world: &mut Rc<World>) {
+    fn set_names(&mut self, program: &str, arguments: &[Text], state: &mut Rc<State>) {
+        let words = outlines(arguments);
         let has_option =
-            |letter| arguments.iter().any(|word| word.starts_with('-') && word.contains(letter));
-        match (program, arguments, self.input.clone()) {
+            |letter| words.iter().any(|word| word.starts_with('-') && word.contains(letter));
+        match (program, &*words, self.input.clone()) {
             ("wait", ..) if !has_option('p') => return,
             ("read", ["-r", "-d", "", name] | ["-r", name] | [name], Input::Names(listing))
-                if name_length(name) == name.len() =>
+                if split_name(name).1.is_empty() =>
             {
-                let mark = self.find_in(&listing);
-                return self.set(name, Rc::new([mark.to_string()]), world);
+                let file = self.any_of(&listing);
+                return self.set(name, Rc::new([file]), state);
             }
             ("mapfile" | "readarray", ..) if has_option('C') => {
-                self.unclear(program, "runs a callback")
+                self.unclear(Reach::Anything, program, "runs a callback")
             }
-            ("readonly", ..) => Rc::make_mut(world).blind = true,
+            ("readonly", ..) => Rc::make_mut(state).expands_oddly = true,
             ("unset", ..) => {
-                let functions = Rc::make_mut(world).functions.values_mut();
+                let functions = Rc::make_mut(state).functions.values_mut();
                 functions
                     .filter(|bodies| !bodies.contains(&None))
                     .for_each(|bodies| bodies.push(None));
@@ -125,48 +163,93 @@ impl Shell<'_> {
         }
         for argument in arguments {
             // `read -aname` names its variable within an option.
-            let attached =
-                argument.split_once('a').filter(|_| program == "read" && argument.starts_with('-'));
-            self.declare_name(program, attached.map_or(argument, |(_, name)| name), world);
+            let is_option = program == "read" && argument.outline().starts_with('-');
+            let attached = argument.split_once('a').filter(|_| is_option).map(|(_, name)| name);
+            self.declare_name(program, attached.as_ref().unwrap_or(argument), state);
         }
     }
 
     /// A trap's code is followed when the shell ends, in every state that it has been in since.
-    fn trap(&mut self, code: &str, signals: &[&str], world: &Rc<World>) {
-        if signals.is_empty() || matches!(code, "" | "-" | "-p") {
+    fn trap(&mut self, operands: &[Text], state: &Rc<State>) {
+        let [code, signals @ ..] = operands else { return };
+        if signals.is_empty() || matches!(code.outline(), "" | "-" | "-p") {
             return;
         }
-        let now = Worlds::from(Rc::clone(world));
-        if !matches!(signals, ["EXIT" | "0"]) && !now.includes(&self.code(code, now.clone())) {
-            self.unclear("trap", "changes the shell's state between other commands");
+        let now = States::from(Rc::clone(state));
+        let is_last = matches!(*outlines(signals), ["EXIT" | "0"]);
+        if !is_last && !now.includes(&self.code(code, now.clone())) {
+            self.unclear(
+                Reach::Anything,
+                "trap",
+                "changes the shell's state between other commands",
+            );
         }
-        self.traps.push(code.to_owned());
+        self.traps.push(code.clone());
     }
 
-    fn set_options(&mut self, arguments: &[&str], world: &mut World) {
-        for (index, argument) in arguments.iter().enumerate() {
+    fn set_options(&mut self, arguments: &[Text], state: &mut State) {
+        const HARMLESS: &str = "pipefail errexit nounset xtrace allexport noclobber errtrace";
+        for (index, argument) in outlines(arguments).into_iter().enumerate() {
             match argument.strip_prefix(['-', '+']) {
                 Some("-") => {
-                    return world.set(
-                        "@",
-                        arguments.iter().skip(index + 1).map(|word| (*word).to_owned()).collect(),
-                    );
+                    return state.set("@", arguments.iter().skip(index + 1).cloned().collect());
                 }
                 Some(letters) if letters.chars().all(|letter| "euxvoECahmbHT".contains(letter)) => {
                 }
-                None if matches!(
-                    *argument,
-                    "pipefail"
-                        | "errexit"
-                        | "nounset"
-                        | "xtrace"
-                        | "allexport"
-                        | "noclobber"
-                        | "errtrace"
-                ) => {}
-                Some("f") => world.blind = true,
-                _ => return self.unclear(argument, "changes how the shell reads commands"),
+                None if is_among(argument, HARMLESS) => {}
+                Some("f") => state.expands_oddly = true,
+                _ => {
+                    let does = "changes how the shell reads commands";
+                    return self.unclear(Reach::Anything, argument, does);
+                }
             }
         }
+    }
+
+    fn change_folder(&mut self, name: &str, arguments: &[Text], state: Rc<State>) -> Outcome {
+        let here = self.absolute(&state.folder);
+        let stack = state.variables.get("DIRSTACK").filter(|_| !state.expands_oddly);
+        let mut stack = stack.cloned().unwrap_or_else(unknown).to_vec();
+        let target = match (name, &*outlines(arguments)) {
+            ("cd", []) => Some(self.scalar("HOME", &state)),
+            ("cd", ["-"]) => Some(self.scalar("OLDPWD", &state)),
+            ("popd", []) => stack.pop(),
+            ("cd", ["--" | "-L" | "-P", folder]) | ("cd" | "pushd", [folder])
+                if !folder.starts_with(['-', '+']) =>
+            {
+                arguments.last().cloned()
+            }
+            _ => {
+                stack.clear();
+                None
+            }
+        };
+        let target = target.and_then(|target| self.settle(&state.folder.join(&target)));
+        let target = target.filter(|path| path.len() <= MAX_PATH_BYTES && self.may_look_up(path));
+        let mut folders = vec![Gap::Any.into()];
+        let mut is_sure = false;
+        if let Some(target) = target {
+            let (entered, is_there) = self.host.enter(&target);
+            folders = entered.into_iter().map(Text::from).collect();
+            is_sure = is_there
+                || state.has_made(&target, self.removals)
+                || (target.ends_with(NEW_FOLDER) && self.removals == 0);
+        }
+        stack.extend((name == "pushd").then(|| here.clone()));
+        self.spend(256 * stack.len());
+        let mut outcome = Outcome::default();
+        for folder in folders {
+            let mut moved = State { folder, ..State::clone(&state) };
+            moved.variables.remove("PWD");
+            moved.set("OLDPWD", Rc::new([here.clone()]));
+            if name != "cd" {
+                moved.set("DIRSTACK", stack.as_slice().into());
+            }
+            outcome.succeeded.add(&Rc::new(moved).into());
+        }
+        if !is_sure {
+            outcome.failed = state.into();
+        }
+        outcome
     }
 }

@@ -4,24 +4,24 @@ mod braces;
 mod builtins;
 mod control;
 mod expand;
-mod folders;
 mod output;
 mod parameters;
+mod report;
 mod simple;
+mod state;
 mod variables;
-mod world;
 
 use std::{rc::Rc, sync::Arc};
 
-use super::syntax::{self, Node};
-use super::value::{self, is_nearly_known};
-use super::{Effect, Fault, Host, Landmark, MAX_NESTING, Script, Search, TransferKind};
-use crate::call::Access;
-use crate::text::Quoted;
-pub(super) use world::World;
-use world::Worlds;
+use super::programs::Content;
+use super::syntax::Node;
+use super::text::{Gap, Text};
+use super::{Fault, Host, Landmark, MAX_NESTING, Reach, Script, Search};
+pub(super) use state::State;
+use state::States;
+pub(super) use variables::is_significant;
 
-/// The work that one command may take, in bytes of expanded text.
+/// The work that one command may take. A byte of expanded text costs one.
 const BUDGET: usize = 48 << 20;
 
 /// What a program's standard input holds.
@@ -30,7 +30,7 @@ pub(super) enum Input {
     #[default]
     Other,
     Piped,
-    Text(Rc<str>),
+    Text(Rc<Text>),
     Names(Rc<Listing>),
 }
 
@@ -39,7 +39,7 @@ pub(super) type Listing = Vec<Search>;
 
 struct Function {
     body: Arc<Node>,
-    defined_in: Worlds,
+    defined_in: States,
     is_called: bool,
 }
 
@@ -48,111 +48,111 @@ pub(super) struct Shell<'a> {
     pub input: Input,
     /// The files whose names the latest program printed.
     pub printed: Option<Rc<Listing>>,
-    /// The files that the mark [`value::FOUND`] stands for.
+    /// The files that [`Gap::Found`] stands for.
     pub found: Listing,
     /// The folders that the latest program is sure to make.
     pub made: Vec<String>,
-    pub uses_folders: bool,
+    /// What the latest program adds to [`State::marks`] if it succeeds.
+    pub marks: Vec<usize>,
     /// How many effects so far may have removed or closed a folder.
-    pub upsets: usize,
+    pub removals: usize,
+    /// If set, the arguments that are content are collected here, and code is not followed.
+    pub contents: Option<Vec<(Content, Text)>>,
+    /// Words that were printed into a pipe or a substitution, and so may be in a computed path.
+    pub echoed: String,
     functions: Vec<Function>,
-    latest: Rc<World>,
+    latest: Rc<State>,
     /// The states at each `break`, `continue` and `return` that may still be resumed from.
-    jumps: Worlds,
+    jumps: States,
     /// The states in which the current line may have been given up.
-    abandoned: Worlds,
-    traps: Vec<String>,
+    abandoned: States,
+    traps: Vec<Text>,
     /// Every state since the first trap was set.
-    trapped_in: Worlds,
+    trapped_in: States,
     /// Whether a descriptor above 2 may be a file that was opened for reading.
     holds_input: bool,
     /// The functions that are under way.
     calls: Vec<usize>,
     depth: usize,
-    budget: usize,
+    spent: usize,
+    /// The limit that stopped the following.
     fault: Option<Fault>,
+    /// The first fault in any text that was parsed. What comes after that text is still followed.
+    bad_text: Option<Fault>,
 }
 
 impl Script {
-    /// Tells `host` all that the script would do, and gives the bytes of text that this went through.
+    /// Tells `host` all that the script would do, and gives the work that this took. With a fault,
+    /// the host has still been told of the commands before it.
     pub fn follow(&self, host: &mut dyn Host) -> Result<usize, Fault> {
-        let mut shell = Shell {
+        let mut shell = Shell::new(host);
+        shell.script(self, Rc::clone(&shell.latest).into());
+        shell.uncalled_functions();
+        shell.fault.or(shell.bad_text).map_or(Ok(shell.spent), Err)
+    }
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(host: &'a mut dyn Host) -> Self {
+        Self {
             host,
             input: Input::Other,
             printed: None,
             found: Vec::new(),
             made: Vec::new(),
-            uses_folders: self.uses_folders,
-            upsets: 0,
+            marks: Vec::new(),
+            removals: 0,
+            contents: None,
+            echoed: String::new(),
             functions: Vec::new(),
             latest: Rc::default(),
-            jumps: Worlds::default(),
-            abandoned: Worlds::default(),
+            jumps: States::default(),
+            abandoned: States::default(),
             traps: Vec::new(),
-            trapped_in: Worlds::default(),
+            trapped_in: States::default(),
             holds_input: false,
             calls: Vec::new(),
             depth: 0,
-            budget: BUDGET,
+            spent: 0,
             fault: None,
-        };
-        shell.subshell(&self.root, Rc::clone(&shell.latest).into());
-        shell.uncalled_functions();
-        shell.fault.map_or(Ok(BUDGET - shell.budget), Err)
-    }
-}
-
-impl Shell<'_> {
-    pub fn emit(&mut self, effect: Effect) {
-        let moves =
-            matches!(&effect, Effect::Transfer(transfer) if transfer.kind == TransferKind::Move);
-        self.upsets += usize::from(
-            moves || matches!(effect, Effect::File(Access::Remove, _) | Effect::Fill(_)),
-        );
-        self.host.effect(effect);
-    }
-
-    /// Reports that `subject` cannot be seen through, since it `does` something.
-    pub fn unclear(&mut self, subject: &str, does: &str) {
-        let why = format!("{} {does}", Quoted(&value::shown(subject)));
-        self.spend(why.len());
-        self.emit(unclear(why));
-    }
-
-    /// Reports an effect on a path, or that the path is not known.
-    pub fn touch(&mut self, folder: &str, path: &str, effect: impl FnOnce(String) -> Effect) {
-        let whole = value::join(folder, path);
-        if !self.spend(whole.len()) || path.is_empty() {
-        } else if is_nearly_known(&whole) {
-            self.emit(effect(whole));
-        } else if value::shown(path) == "…" {
-            self.emit(unclear("it uses a path that is only known once the command runs".into()));
-        } else {
-            self.unclear(&whole, "is a path that is only known once the command runs");
+            bad_text: None,
         }
     }
 
-    pub fn absolute(&mut self, folder: &str) -> String {
-        match folder {
-            _ if folder.starts_with('/') => folder.to_owned(),
-            "" => self.host.landmark(Landmark::Start).unwrap_or_else(|| value::UNKNOWN.to_string()),
-            _ => value::join(&self.absolute(""), folder),
+    pub fn absolute(&mut self, folder: &Text) -> Text {
+        if folder.outline().starts_with('/') {
+            return folder.clone();
         }
+        let start = self.host.landmark(Landmark::Start).map_or(Gap::Any.into(), Text::from);
+        if folder == "" { start } else { start.join(folder) }
     }
 
     /// Takes from the budget. False once the command has been given up.
     pub fn spend(&mut self, cost: usize) -> bool {
-        match self.budget.checked_sub(cost) {
-            Some(left) => self.budget = left,
-            None => self.fault = self.fault.or(Some(Fault::TooMuch)),
+        self.spent = self.spent.saturating_add(cost);
+        if self.spent > BUDGET {
+            self.stop(Fault::TooMuch);
         }
         self.fault.is_none()
+    }
+
+    pub fn stop(&mut self, fault: Fault) {
+        self.fault.get_or_insert(fault);
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// Pays for looking a path up on the disk.
+    pub fn may_look_up(&mut self, path: &str) -> bool {
+        self.spend(512 + path.len() + 256 * path.matches('/').count())
     }
 
     /// Follows something one level deeper.
     pub fn nested<T: Default>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_NESTING {
-            self.fault = Some(Fault::TooDeep);
+            self.stop(Fault::TooDeep);
             return T::default();
         }
         self.depth += 1;
@@ -162,39 +162,46 @@ impl Shell<'_> {
     }
 
     /// Follows `code` in a new shell. `arguments` start at `$0`.
-    pub fn new_shell(&mut self, code: &str, arguments: &[&str], parent: &World) {
-        let mut world = World { functions: [].into(), ..parent.clone() };
+    pub fn new_shell(&mut self, code: &Text, arguments: &[Text], parent: &State) {
+        let mut state = State { functions: [].into(), ..parent.clone() };
         // Which variables are exported is not tracked.
-        world.forget_all();
-        let mut arguments = arguments.iter().map(|argument| (*argument).to_owned());
-        if let Some(name) = arguments.next() {
-            world.set("0", Rc::new([name]));
+        state.forget_all();
+        if let Some(name) = arguments.first() {
+            state.set("0", Rc::new([name.clone()]));
         }
-        world.set("@", arguments.collect());
-        self.code(code, Rc::new(world).into());
+        state.set("@", arguments.iter().skip(1).cloned().collect());
+        self.code(code, Rc::new(state).into());
         self.printed = None;
     }
 
     /// Follows `code` as a subshell, and gives the states that it ends in.
-    fn code(&mut self, code: &str, worlds: Worlds) -> Worlds {
-        if !is_nearly_known(code) {
-            self.unclear("a shell", "is given code that is only known once the command runs");
-            return worlds;
+    fn code(&mut self, code: &Text, states: States) -> States {
+        if let Some(contents) = &mut self.contents {
+            contents.push((Content::Bash, code.clone()));
+            return states;
         }
-        self.spend(8 * code.len());
+        // `${$}` keeps a number unknown, except where quotes or a backslash keep it from expanding.
+        let may_quote = code.outline().contains(['\'', '\\']);
+        if !(code.is_known() || (code.has_only(&[Gap::Number]) && !may_quote)) {
+            let why = "a shell is given code that is only known once the command runs";
+            self.report(Reach::Anything, why.to_owned(), code.filled(" "));
+            return states;
+        }
+        if !self.spend(128 * code.outline().len()) {
+            return states;
+        }
         self.nested(|shell| {
-            match shell.fault.map_or_else(|| syntax::parse(code, shell.depth), Err) {
-                Ok(script) => shell.subshell(&script, worlds),
-                Err(fault) => {
-                    shell.fault = Some(fault);
-                    worlds
-                }
-            }
+            shell.script(&Script::nested(&code.filled("${$}"), shell.depth), states)
         })
     }
-}
 
-fn unclear(why: String) -> Effect {
-    let reach = super::Reach::Anything;
-    Effect::Unclear(super::Unclear { why, reach, text: String::new(), advice: "" })
+    fn script(&mut self, script: &Script, states: States) -> States {
+        let ends = self.subshell(&script.root, states);
+        match script.fault {
+            Some((Fault::TooDeep, _)) => self.stop(Fault::TooDeep),
+            Some((fault, _)) => self.bad_text = self.bad_text.or(Some(fault)),
+            None => {}
+        }
+        ends
+    }
 }

@@ -2,53 +2,63 @@
 
 use std::rc::Rc;
 
-use super::world::{Outcome, World};
+use super::state::{Outcome, State};
+use super::variables::DECLARERS;
 use super::{Input, Shell};
 use crate::call::Access;
-use crate::shell::Effect;
+use crate::shell::Reach;
 use crate::shell::syntax::{Part, Redirect, RedirectKind, Simple};
-use crate::shell::value::NUMBER;
+use crate::shell::text::{Text, is_among};
 
 impl Shell<'_> {
-    pub(super) fn simple(&mut self, simple: &Simple, mut world: Rc<World>) -> Outcome {
+    pub(super) fn simple(&mut self, simple: &Simple, mut state: Rc<State>) -> Outcome {
         let tests: Vec<_> =
-            simple.tests.iter().map(|test| self.text(&test.parts, &mut world)).collect();
+            simple.tests.iter().map(|test| self.text(&test.parts, &mut state)).collect();
         tests.iter().for_each(|test| self.check_subscript(test));
         for test in tests.windows(3) {
             if let [left, sign, right] = test
-                && matches!(&**sign, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
+                && is_among(sign.outline(), "-eq -ne -lt -le -gt -ge")
             {
-                self.calculate(&format!("{left} {right}"), &mut world);
+                self.calculate(&Text::joined([left, right], " "), &mut state);
             }
         }
         if let Some((program, operands)) = simple.words.split_first()
-            && let Some(program @ ("export" | "local" | "declare" | "typeset" | "readonly")) =
-                program.bare()
+            && let Some(program) = program.bare().filter(|name| is_among(name, DECLARERS))
             && simple.assignments.is_empty()
-            && !world.functions.contains_key(program)
+            && !state.functions.contains_key(program)
         {
-            return self.redirected(&simple.redirects, world, |shell, world| {
-                shell.declare(program, operands, world)
+            return self.redirected(&simple.redirects, state, |shell, state| {
+                shell.declare(program, operands, state)
             });
         }
-        let words = self.fields(&simple.words, &mut world);
-        if words.is_empty() {
-            simple.assignments.iter().for_each(|word| self.assign(word, &mut world));
-            return self.redirected(&simple.redirects, world, |_, world| Outcome::either(world));
+        let readings = self.readings(&simple.words, &mut state);
+        if readings.iter().all(Vec::is_empty) {
+            simple.assignments.iter().for_each(|word| self.assign(word, &mut state));
+            return self.redirected(&simple.redirects, state, |_, state| Outcome::either(state));
         }
-        self.redirected(&simple.redirects, world, |shell, mut world| {
-            let before = Rc::clone(&world);
-            simple.assignments.iter().for_each(|word| shell.assign(word, &mut world));
-            let outcome = shell.command(words, world);
+        self.redirected(&simple.redirects, state, |shell, mut state| {
+            let before = Rc::clone(&state);
+            for word in &simple.assignments {
+                shell.assign(word, &mut state);
+                shell.passes_on(word.assigned().unwrap_or_default());
+            }
+            let mut outcome = Outcome::default();
+            for words in &readings {
+                outcome.add(&shell.command(words, Rc::clone(&state)));
+            }
+            if readings.len() > 1 {
+                shell.printed = None;
+            }
             if simple.assignments.is_empty() {
                 return outcome;
             }
             // Assignments before a program last only as long as it does.
-            let restore = |world: &mut World| {
+            let restore = |state: &mut State| {
                 for name in simple.assignments.iter().filter_map(|word| word.assigned()) {
-                    match before.variables.contains_key(name) {
-                        true => world.forget(name),
-                        false => drop(world.variables.remove(name)),
+                    if before.variables.contains_key(name) {
+                        state.forget(name);
+                    } else {
+                        state.variables.remove(name);
                     }
                 }
             };
@@ -60,17 +70,16 @@ impl Shell<'_> {
     }
 
     /// Follows a function, a builtin or a program, whichever the first word names.
-    fn command(&mut self, words: Vec<String>, world: Rc<World>) -> Outcome {
-        let Some(bodies) = words.first().and_then(|name| world.functions.get(name.as_str())) else {
-            return self.builtin_or_program(&words, world);
+    pub(super) fn command(&mut self, words: &[Text], state: Rc<State>) -> Outcome {
+        let Some(bodies) = words.first().and_then(|name| state.functions.get(name.known()?)) else {
+            return self.builtin_or_program(words, state);
         };
         let mut outcome = Outcome::default();
         for body in bodies {
+            let state = Rc::clone(&state);
             outcome.add(&match body {
-                Some(index) => {
-                    self.call(*index, words.iter().skip(1).cloned().collect(), Rc::clone(&world))
-                }
-                None => self.builtin_or_program(&words, Rc::clone(&world)),
+                Some(index) => self.call(*index, words.iter().skip(1).cloned().collect(), state),
+                None => self.builtin_or_program(words, state),
             });
         }
         outcome
@@ -79,64 +88,66 @@ impl Shell<'_> {
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],
-        mut world: Rc<World>,
-        follow: impl FnOnce(&mut Self, Rc<World>) -> Outcome,
+        mut state: Rc<State>,
+        follow: impl FnOnce(&mut Self, Rc<State>) -> Outcome,
     ) -> Outcome {
         if redirects.is_empty() {
-            return follow(self, world);
+            return follow(self, state);
         }
         let input = self.input.clone();
         let mut may_fail = false;
         for redirect in redirects {
-            may_fail |= self.redirect(redirect, &mut world);
+            may_fail |= self.redirect(redirect, &mut state);
         }
-        let mut outcome = follow(self, Rc::clone(&world));
+        let mut outcome = follow(self, Rc::clone(&state));
         if may_fail {
-            outcome.failed.add(&world.into());
+            outcome.failed.add(&state.into());
         }
         self.input = input;
         outcome
     }
 
     /// Reports a redirect's effects, and tells whether it may fail and so keep its command from running.
-    fn redirect(&mut self, redirect: &Redirect, world: &mut Rc<World>) -> bool {
-        let Redirect { descriptor, kind, target } = redirect;
-        if *kind == RedirectKind::Text {
-            let text = self.text(&target.parts, world);
-            if *descriptor == 0 {
-                self.input = Input::Text(text.into());
+    fn redirect(&mut self, redirect: &Redirect, state: &mut Rc<State>) -> bool {
+        let Redirect { descriptor, kind, .. } = *redirect;
+        let target = redirect.target();
+        if kind == RedirectKind::Text {
+            let text = self.text(&target.parts, state);
+            if descriptor == 0 {
+                self.input = Input::Text(Rc::new(text));
             }
             return false;
         }
-        let targets = self.fields(std::slice::from_ref(target), world);
-        if *descriptor == 0 {
+        let targets = self.fields(std::slice::from_ref(target), state);
+        if descriptor == 0 {
             let listing =
                 self.printed.take().filter(|_| matches!(*target.parts, [Part::Process(_)]));
             self.input = listing.map_or(Input::Other, Input::Names);
         }
+        let mut may_fail = targets.len() != 1;
         for target in &targets {
-            let source = target.trim_end_matches('-');
-            let is_copy = *kind == RedirectKind::Duplicate
-                && source.chars().all(|c| c.is_ascii_digit() || c == NUMBER);
-            let is_input = match is_copy {
-                true => {
-                    !matches!(source, "" | "1" | "2")
-                        && (self.holds_input || source.trim_matches('0').is_empty())
-                }
-                false => *kind == RedirectKind::Read,
+            let example = target.example().filter(|_| kind == RedirectKind::Duplicate);
+            let source = example.as_deref().map(|source| source.trim_end_matches('-'));
+            let copied = source.filter(|source| source.chars().all(|c| c.is_ascii_digit()));
+            let is_input = match copied {
+                Some("" | "1" | "2") => false,
+                Some(source) => self.holds_input || source.trim_matches('0').is_empty(),
+                None => kind == RedirectKind::Read,
             };
-            self.holds_input |= is_input && *descriptor > 2;
+            self.holds_input |= is_input && descriptor > 2;
             // A write to /dev/stdout would open that file again, for writing.
             if is_input && matches!(descriptor, 1 | 2) {
-                self.unclear(target, "is opened for reading in place of an output");
+                let does = "is opened for reading in place of an output";
+                self.unclear(Reach::Edits, target.outline(), does);
             }
             if matches!(kind, RedirectKind::Read | RedirectKind::ReadWrite) {
-                self.touch(&world.folder, target, |path| Effect::File(Access::Read, path));
+                self.file(&state.folder, Access::Read, target);
             }
-            if *kind != RedirectKind::Read && !is_copy {
-                self.touch(&world.folder, target, |path| Effect::File(Access::Write, path));
+            if kind != RedirectKind::Read && copied.is_none() {
+                self.file(&state.folder, Access::Write, target);
             }
+            may_fail |= target != "/dev/null" && !matches!(copied, Some("1" | "2"));
         }
-        !matches!(&*targets, [target] if target == "/dev/null" || (*kind == RedirectKind::Duplicate && matches!(&**target, "1" | "2")))
+        may_fail
     }
 }

@@ -1,30 +1,29 @@
-//! Text to a syntax tree.
+//! Text to a syntax tree, by recursive descent in one pass.
 //!
-//! brush-parser supplies the grammar. Its tokenizer and word parser are not used: they recurse without
-//! limit, take exponential time on nested expansions, and keep a global cache. The scanner here
-//! makes one pass and stops at the nesting limit.
+//! At a fault the rest of the text counts as empty. So each construct ends with what it has by
+//! then, and the commands before the fault, which Bash may run, are in the tree.
 
-mod escapes;
-mod grammar;
+mod commands;
 mod redirects;
 mod scanner;
-mod tokens;
 mod words;
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use super::{Fault, MAX_COMMAND_BYTES, value::name_length};
+use super::{Fault, MAX_COMMAND_BYTES, text::split_name};
 use scanner::Scanner;
 
 /// A parsed command.
 #[derive(Debug)]
 pub struct Script {
     pub(super) root: Node,
-    /// Whether it may help to know that `mkdir` is sure to succeed, which takes a look at the disk.
-    pub(super) uses_folders: bool,
+    /// What is wrong with the text from some position on. The tree holds only what comes before.
+    pub(super) fault: Option<(Fault, usize)>,
 }
 
 impl Script {
+    /// Bad syntax is no error here: [`Script::follow`] reports it after the commands before it.
     pub fn parse(command: &str) -> Result<Self, Fault> {
         if command.len() > MAX_COMMAND_BYTES {
             return Err(Fault::TooLong);
@@ -32,15 +31,18 @@ impl Script {
         if command.contains('\0') {
             return Err(Fault::Nul);
         }
-        let uses_folders = command.contains("mkdir")
-            && ["cd ", "pushd ", "cp ", "mv ", "ln "].iter().any(|name| command.contains(name));
-        Ok(Self { root: parse(command, 0)?, uses_folders })
+        match Self::nested(command, 0) {
+            Self { fault: Some((Fault::TooDeep, _)), .. } => Err(Fault::TooDeep),
+            script => Ok(script),
+        }
     }
-}
 
-/// Parses text that is already `depth` levels deep.
-pub(super) fn parse(text: &str, depth: usize) -> Result<Node, Fault> {
-    Scanner::new(text, depth).script(false)
+    /// Parses text that is already `depth` levels deep.
+    pub(super) fn nested(text: &str, depth: usize) -> Self {
+        let mut scanner = Scanner::new(text, depth);
+        let root = scanner.script();
+        Self { root, fault: scanner.progress.fault }
+    }
 }
 
 #[derive(Debug)]
@@ -59,11 +61,11 @@ pub(super) enum Node {
     /// The condition and body of `while` or `until`.
     Loop(Box<Node>, Box<Node>),
     /// The head's words are the variable, `in` and the values.
-    For(Simple, Box<Node>),
+    For(Box<Simple>, Box<Node>),
     /// Each arm, and whether the next may run after it.
-    Case(Simple, Vec<(Node, bool)>),
+    Case(Box<Simple>, Vec<(Node, bool)>),
     Function(String, Arc<Node>),
-    Redirected(Simple, Box<Node>),
+    Redirected(Vec<Redirect>, Box<Node>),
 }
 
 #[derive(Debug, Default)]
@@ -79,7 +81,8 @@ pub(super) struct Simple {
 pub(super) struct Redirect {
     pub descriptor: u32,
     pub kind: RedirectKind,
-    pub target: Word,
+    /// A heredoc's text is only read at the end of the line.
+    target: Arc<OnceLock<Word>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,11 +115,11 @@ pub(super) enum Part {
         quoted: bool,
     },
     Substitution {
-        script: Node,
+        script: Box<Node>,
         quoted: bool,
     },
     /// `<(...)` or `>(...)`.
-    Process(Node),
+    Process(Box<Node>),
     Arithmetic(Vec<Part>),
     /// An expansion whose value is not followed, and what it holds.
     Opaque {
@@ -134,6 +137,10 @@ pub(super) enum Operator {
     Elements,
     /// `:-`
     Default,
+    /// `:?`
+    Required,
+    /// `$name:h` or `$name[1]`, which only zsh takes for one expansion. The operand is the `:h`.
+    Modified,
     /// `#` and `##` from the start, `%` and `%%` from the end.
     Drop {
         from_start: bool,
@@ -142,6 +149,10 @@ pub(super) enum Operator {
 }
 
 impl Redirect {
+    pub fn target(&self) -> &Word {
+        self.target.get_or_init(Word::default)
+    }
+
     /// Whether the standard output gets just what it would get without this redirect.
     pub fn leaves_output(&self) -> bool {
         self.descriptor == 0 || (self.descriptor == 2 && self.kind == RedirectKind::Write)
@@ -171,7 +182,7 @@ impl Word {
 
     /// The variable that the word assigns to, if it has the form of an assignment.
     pub fn assigned(&self) -> Option<&str> {
-        let (name, rest) = self.start().split_at(name_length(self.start()));
+        let (name, rest) = split_name(self.start());
         let closes = |part: &Part| matches!(part, Part::Text { text, .. } if text.contains("]=") || text.contains("]+="));
         let assigns = rest.starts_with('=')
             || rest.starts_with("+=")

@@ -1,34 +1,31 @@
 //! Redirects and heredocs.
 
+use std::sync::{Arc, OnceLock};
+
 use super::scanner::Scanner;
-use super::tokens::List;
 use super::words::Within;
-use super::{Part, Redirect, RedirectKind, Simple, Word};
+use super::{Part, Redirect, RedirectKind, Word};
 use crate::shell::Fault;
-use crate::shell::value::{is_known, name_length};
+use crate::shell::text::split_name;
 
 /// A heredoc whose body starts at the next newline.
 pub(super) struct Heredoc {
     delimiter: String,
     expands: bool,
     strips_tabs: bool,
-    simple: usize,
-    redirect: usize,
+    body: Arc<OnceLock<Word>>,
 }
 
 impl Scanner<'_> {
     /// Reads a redirect, if one is next.
-    pub(super) fn redirect(&mut self, list: &mut List, simple: &mut Simple) -> Result<bool, Fault> {
+    pub(super) fn redirect(&mut self) -> Option<Redirect> {
         const OPERATORS: [&str; 12] =
             ["<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>"];
-        self.skip_blanks()?;
+        self.skip_blanks();
         let start = self.at;
-        let named = self.rest().strip_prefix('{').map(name_length).map(|length| length + 2);
-        let descriptor = match named
-            .filter(|length| self.rest().get(..*length).is_some_and(|name| name.ends_with('}')))
-        {
-            Some(length) => self.take(length),
-            None => self.take_until(|byte| !byte.is_ascii_digit()),
+        let descriptor = match self.rest().strip_prefix('{').map(split_name) {
+            Some((name, rest)) if rest.starts_with('}') => self.take(name.len() + 2),
+            _ => self.take_until(|byte| !byte.is_ascii_digit()),
         };
         let is_next = matches!(self.peek(), Some(b'<' | b'>'))
             || (descriptor.is_empty() && self.peek() == Some(b'&'));
@@ -37,23 +34,33 @@ impl Scanner<'_> {
             operator.filter(|operator| operator.len() > 1 || self.peek() != Some(b'('))
         else {
             self.at = start;
-            return Ok(false);
+            return None;
         };
-        self.skip_blanks()?;
-        let mut target = self.word()?;
+        // To zsh, `>!` is an operator and `<1-9>` a pattern.
+        let after_range = self.rest().trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+        let is_range = operator == "<" && after_range.starts_with('>');
+        if is_range || (operator.contains('>') && self.peek() == Some(b'!')) {
+            self.fail(Fault::Syntax("a redirect that zsh reads otherwise than Bash"));
+        }
+        self.skip_blanks();
+        let word = self.word();
+        let target = Arc::new(OnceLock::new());
+        if matches!(operator, "<<" | "<<-") {
+            let Some(delimiter) = word.literal() else {
+                self.fail(Fault::Syntax("an expansion in a heredoc's delimiter"));
+                return None;
+            };
+            self.heredocs.push(Heredoc {
+                delimiter,
+                expands: word.bare().is_some(),
+                strips_tabs: operator == "<<-",
+                body: Arc::clone(&target),
+            });
+        } else {
+            target.get_or_init(|| word);
+        }
         let kind = match operator {
-            "<<" | "<<-" => {
-                let delimiter = target
-                    .literal()
-                    .filter(|text| is_known(text))
-                    .ok_or(Fault::Syntax("an expansion in a heredoc's delimiter"))?;
-                let (expands, strips_tabs) = (target.bare().is_some(), operator == "<<-");
-                let (simple, redirect) = (list.outline.next_simple(), simple.redirects.len());
-                list.heredocs.push(Heredoc { delimiter, expands, strips_tabs, simple, redirect });
-                target = Word::default();
-                RedirectKind::Text
-            }
-            "<<<" => RedirectKind::Text,
+            "<<" | "<<-" | "<<<" => RedirectKind::Text,
             "<&" | ">&" => RedirectKind::Duplicate,
             "<>" => RedirectKind::ReadWrite,
             "<" => RedirectKind::Read,
@@ -63,46 +70,38 @@ impl Scanner<'_> {
             "" => u32::from(!operator.starts_with('<')),
             _ => descriptor.parse().unwrap_or(u32::MAX),
         };
-        simple.redirects.push(Redirect { descriptor, kind, target });
-        Ok(true)
+        self.count();
+        Some(Redirect { descriptor, kind, target })
     }
 
-    pub(super) fn heredoc_bodies(
-        &mut self,
-        list: &mut List,
-        in_substitution: bool,
-    ) -> Result<(), Fault> {
-        for heredoc in std::mem::take(&mut list.heredocs) {
+    pub(super) fn heredoc_bodies(&mut self) {
+        for heredoc in std::mem::take(&mut self.heredocs) {
             let start = self.at;
-            let end = self.skip_body(&heredoc, in_substitution)?;
-            let mut body =
-                Scanner { text: self.text.get(..end).unwrap_or_default(), at: start, ..*self };
-            let parts = if heredoc.expands {
-                body.parts(Within::Heredoc)?
-            } else {
-                let text = body.take(end - start).to_owned();
-                vec![Part::Text { text, quoted: true, span: body.span_from(start) }]
-            };
-            self.retries = body.retries;
-            list.outline.set_target(
-                heredoc.simple,
-                heredoc.redirect,
-                Word { parts, span: body.span_from(start) },
-            );
+            let end = self.skip_body(&heredoc);
+            let body = self.apart(start..end, None, |body| {
+                let parts = if heredoc.expands {
+                    body.parts(Within::Heredoc)
+                } else {
+                    let text = body.take(body.rest().len()).to_owned();
+                    vec![Part::Text { text, quoted: true, span: body.span_from(start) }]
+                };
+                Word { parts, span: body.span_from(start) }
+            });
+            if self.progress.fault.is_some() {
+                return;
+            }
+            heredoc.body.get_or_init(|| body);
         }
-        Ok(())
     }
 
     /// Moves past the delimiter, and tells where the body ends.
-    fn skip_body(&mut self, heredoc: &Heredoc, in_substitution: bool) -> Result<usize, Fault> {
+    fn skip_body(&mut self, heredoc: &Heredoc) -> usize {
         let mut line = String::new();
         while self.peek().is_some() {
             let start = self.at;
             line.clear();
             loop {
-                let piece = self.take(
-                    memchr::memchr(b'\n', self.rest().as_bytes()).unwrap_or(self.rest().len()),
-                );
+                let piece = self.take(self.rest().find('\n').unwrap_or(self.rest().len()));
                 line.push_str(piece);
                 let backslashes = piece.bytes().rev().take_while(|byte| *byte == b'\\').count();
                 if !(self.eat("\n") && heredoc.expands && backslashes % 2 == 1) {
@@ -112,19 +111,19 @@ impl Scanner<'_> {
             }
             let stripped = if heredoc.strips_tabs { line.trim_start_matches('\t') } else { &line };
             match stripped.strip_prefix(&heredoc.delimiter) {
-                _ if line == heredoc.delimiter => return Ok(start),
-                Some("") => return Ok(start),
+                _ if line == heredoc.delimiter => return start,
+                Some("") => return start,
                 // In a substitution, Bash also ends the body at `EOF)`.
-                Some(rest) if in_substitution && rest.contains(')') => {
+                Some(rest) if self.in_substitution && rest.contains(')') => {
                     self.at = start + line.len() - rest.len();
-                    return match rest.starts_with(')') && self.rest().starts_with(rest) {
-                        true => Ok(start),
-                        false => Err(Fault::Syntax("a heredoc whose end is in doubt")),
-                    };
+                    if !(rest.starts_with(')') && self.rest().starts_with(rest)) {
+                        self.fail(Fault::Syntax("a heredoc whose end is in doubt"));
+                    }
+                    return start;
                 }
                 _ => {}
             }
         }
-        Ok(self.at)
+        self.at
     }
 }

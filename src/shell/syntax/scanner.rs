@@ -2,19 +2,33 @@
 
 use std::ops::Range;
 
-use crate::shell::{Fault, MAX_NESTING};
+use super::redirects::Heredoc;
+use crate::shell::{Fault, MAX_NESTING, MAX_WORDS};
 
 pub(super) const CONTINUATION: &str = "\\\n";
 pub(super) const SPLIT_TOKEN: Fault =
     Fault::Syntax("a line continuation inside an operator or a name");
+pub(super) const UNEXPECTED: Fault = Fault::Syntax("a keyword or operator out of place");
+pub(super) const UNCLOSED: Fault = Fault::Syntax("an unclosed quote, block or expansion");
 
 pub(super) struct Scanner<'a> {
     pub text: &'a str,
     pub at: usize,
-    pub depth: usize,
     /// False where `text` is an unescaped copy, whose positions are not the command's.
     pub is_original: bool,
-    /// How many more times `((` may turn out not to be arithmetic. Each costs a second reading.
+    pub in_substitution: bool,
+    /// Those whose text starts at the next newline.
+    pub heredocs: Vec<Heredoc>,
+    pub progress: Progress,
+}
+
+/// What the scanners of a command's parts share.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    depth: usize,
+    words: usize,
+    pub fault: Option<(Fault, usize)>,
+    /// How often `((` has turned out not to be arithmetic. Each time costs a second reading.
     pub retries: u8,
 }
 
@@ -24,28 +38,53 @@ pub(super) fn ends_word(byte: u8) -> bool {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, depth: usize) -> Self {
-        Self { text, at: 0, depth, is_original: true, retries: 16 }
+        let progress = Progress { depth, ..Progress::default() };
+        Self { text, at: 0, is_original: true, in_substitution: false, heredocs: vec![], progress }
     }
 
     pub fn rest(&self) -> &'a str {
-        self.text.get(self.at..).unwrap_or_default()
+        self.text.get(self.at..).filter(|_| self.progress.fault.is_none()).unwrap_or_default()
     }
 
     pub fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
+        self.rest().bytes().next()
     }
 
-    #[inline]
+    pub fn fail(&mut self, fault: Fault) {
+        self.progress.fault.get_or_insert((fault, self.at));
+    }
+
+    /// Tells whether there is a fault, and if so gives up all the text from `start` on.
+    pub fn failed_from(&mut self, start: usize) -> bool {
+        self.progress.fault = self.progress.fault.map(|(fault, _)| (fault, start));
+        self.progress.fault.is_some()
+    }
+
+    /// Counts one word, piece of a word or command against the limit.
+    pub fn count(&mut self) {
+        self.progress.words += 1;
+        if self.progress.words > MAX_WORDS {
+            self.fail(Fault::TooMuch);
+        }
+    }
+
     pub fn eat(&mut self, expected: &str) -> bool {
-        // The first byte nearly always settles it, without a call to `memcmp`.
-        let found = self.peek() == expected.bytes().next() && self.rest().starts_with(expected);
-        self.at += if found { expected.len() } else { 0 };
-        found
+        self.eat_any(&[expected]).is_some()
     }
 
-    #[inline]
-    pub fn eat_any(&mut self, choices: &[&'static str]) -> Option<&'static str> {
-        choices.iter().copied().find(|choice| self.eat(choice))
+    pub fn eat_any<'c>(&mut self, choices: &[&'c str]) -> Option<&'c str> {
+        let rest = self.rest();
+        let found = choices.iter().find(|choice| rest.starts_with(**choice))?;
+        self.at += found.len();
+        Some(found)
+    }
+
+    /// Takes what closes or continues a construct.
+    pub fn expect(&mut self, token: &str) {
+        let is_there = if token == ")" { self.eat(token) } else { self.eat_keyword(token) };
+        if !is_there {
+            self.fail(if self.peek().is_none() { UNCLOSED } else { UNEXPECTED });
+        }
     }
 
     pub fn take(&mut self, length: usize) -> &'a str {
@@ -72,43 +111,59 @@ impl<'a> Scanner<'a> {
         self.rest().get(..length).unwrap_or_default()
     }
 
+    pub fn eat_keyword(&mut self, keyword: &str) -> bool {
+        self.skip_blanks();
+        self.keyword() == keyword && self.eat(keyword)
+    }
+
     /// Skips to the next token, which may be a newline.
-    pub fn skip_blanks(&mut self) -> Result<(), Fault> {
+    pub fn skip_blanks(&mut self) {
+        const OPERATORS: [char; 6] = ['<', '>', '&', '|', ';', '('];
         if !matches!(self.peek(), Some(b' ' | b'\t' | b'\\' | b'#')) {
-            return Ok(());
+            return;
         }
-        let follows_operator = self
-            .text
-            .get(..self.at)
-            .is_some_and(|text| text.ends_with(['<', '>', '&', '|', ';', '(']));
-        let start = self.at;
-        while self.eat(CONTINUATION) {}
-        if follows_operator
-            && self.at > start
-            && self.rest().starts_with(['<', '>', '&', '|', ';', '(', '-'])
-        {
-            return Err(SPLIT_TOKEN);
+        let before = self.text.get(..self.at).unwrap_or_default();
+        while self.eat(CONTINUATION) {
+            if before.ends_with(OPERATORS)
+                && self.rest().starts_with(|c| OPERATORS.contains(&c) || c == '-')
+            {
+                self.fail(SPLIT_TOKEN);
+            }
         }
         while self.eat_any(&[" ", "\t", CONTINUATION]).is_some() {}
         if self.peek() == Some(b'#') {
             self.take_until(|byte| byte == b'\n');
         }
-        Ok(())
-    }
-
-    pub fn descend(&mut self) -> Result<(), Fault> {
-        self.depth += 1;
-        if self.depth > MAX_NESTING { Err(Fault::TooDeep) } else { Ok(()) }
     }
 
     /// Reads something one level deeper.
-    pub fn nested<T>(
+    pub fn nested<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        if self.progress.depth >= MAX_NESTING {
+            self.fail(Fault::TooDeep);
+            return T::default();
+        }
+        self.progress.depth += 1;
+        let result = read(self);
+        self.progress.depth -= 1;
+        result
+    }
+
+    /// Reads the text in `range` by itself, or else an unescaped copy of it.
+    pub fn apart<T>(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        let depth = self.depth;
-        let result = self.descend().and_then(|()| read(self));
-        self.depth = depth;
+        range: Range<usize>,
+        copy: Option<&str>,
+        read: impl FnOnce(&mut Scanner<'_>) -> T,
+    ) -> T {
+        let mut inner = Scanner {
+            at: if copy.is_some() { 0 } else { range.start },
+            is_original: self.is_original && copy.is_none(),
+            progress: self.progress,
+            ..Scanner::new(copy.or(self.text.get(..range.end)).unwrap_or_default(), 0)
+        };
+        let result = read(&mut inner);
+        self.progress = inner.progress;
+        self.failed_from(range.start);
         result
     }
 }

@@ -87,7 +87,7 @@ fn the_longest_commands_are_judged_to_their_end() {
         ("cat <<E\n", "a $b c\n", "E\n"),
         ("", "echo a; ", ""),
         ("", "true && ", ""),
-        ("echo ", "a ", ";"),
+        ("echo ", "abcdefghijk ", ";"),
     ] {
         let count = (MAX_COMMAND_BYTES - start.len() - close.len() - end.len()) / piece.len();
         let reason = |count| {

@@ -1,122 +1,106 @@
-//! Programs that mostly read.
+//! Programs that mostly read. A `Plain` row lists only options that are harmless in both the GNU
+//! and the BSD program. One that takes a value in only one of them is listed without it.
+
+use crate::shell::programs::readers::{date, fd, jq, lists_here, picks_lines, tree, yq};
+use crate::shell::programs::{awk::awk, commands, find::find as find_files, search, sed::sed};
 
 programs! {
-    "echo" | "printf" | "true" | "false" | ":" | "pwd" | "sleep" | "seq" | "basename" | "dirname" | "tr" | "expr" | "which"
-    | "type" | "whoami" | "id" | "uname" | "nproc" | "exit" | "realpath" | "readlink": [] Plain {}
-    "command": [Command] Plain { "-v -V": Operands(&[]); }
-    "ls" | "dir" | "du" | "stat" | "df": [Name] Plain SearchesHere { "-I -c --ignore --exclude --format --max-depth": Takes(Text); }
-    "tree": [Name] Plain SearchesHere { "-L -I -P": Takes(Text); "-o": Takes(Write); "-R": On(Opaque); }
-    "file": [Name] Plain { "-f --files-from -m --magic-file": Takes(Read); "-C --compile": On(Opaque); }
-    "date": [] Plain { "-d --date -r": Takes(Text); "-I": Joins(Text); "-f --file": Takes(Read); "-s --set": Off(Plain); }
-    "wc": [Count] Plain { "--files0-from": Takes(Read); }
-    "md5sum" | "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum" | "shasum" | "b2sum" | "cksum" | "md5": [Count] Plain {
-        "-a --algorithm -l --length": Takes(Text);
-    }
-    "cat" | "rev" | "zcat" | "bzcat" | "xzcat" | "zstdcat" | "tsort" | "sum": [Read] Plain {}
-    "head" | "tail" | "ghead" | "gtail": [Read] Plain PicksLines {
-        "-n -s --lines --pid --sleep-interval": Takes(Text);
-        "-c --bytes": Takes(Text), Off(PicksLines);
-    }
-    "tac": [Read] Plain { "-s --separator": Takes(Text); }
-    "nl": [Read] Plain { "-b -d -f -h -i -l -n -s -v -w": Takes(Text); }
-    "cut": [Read] Plain { "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter": Takes(Text); }
-    "paste": [Read] Plain { "-d --delimiters": Takes(Text); }
-    "join": [Read] Plain { "-1 -2 -a -e -j -o -t -v": Takes(Text); }
-    "comm" | "pr" | "ptx": [Read] Plain {}
-    "cmp": [Read] Plain { "-i -n": Takes(Text); }
-    "column": [Read] Plain { "-c -o -s -N": Takes(Text); }
-    "fold" | "fmt": [Read] Plain { "-w --width": Takes(Text); }
-    "expand" | "unexpand": [Read] Plain { "-t --tabs": Takes(Text); }
-    "od": [Read] Plain { "-A -j -N -t": Takes(Text); }
-    "hexdump" | "hd": [Read] Plain { "-e -n -s": Takes(Text); "-f": Takes(Read); }
-    "strings": [Read] Plain { "-n -t -e": Takes(Text); }
-    "base64" | "base32" | "basenc": [Read] Plain { "-w --wrap -b": Takes(Text); "-o --output": Takes(Write); }
-    "xxd": [Read, Write] Plain Whole { "-c -g -l -o -s -n -cols -len -seek": Takes(Text); }
-    "uniq": [Read, Write] Plain { "-f -s -w --skip-fields --skip-chars --check-chars": Takes(Text); }
-    "less" | "more" | "most" | "zless": [Read] { "-o -O --log-file --LOG-FILE": Takes(Write); "-p -x -b": Takes(Text); }
-    "bat" | "batcat": [Read] Plain { "-l -r -H --language --line-range --style --theme --paging --color": Takes(Text); "--pager": Takes(Snippet); }
-    "sort" | "gsort": [Read] Plain PicksLines {
-        "-k -t -S --key --field-separator --buffer-size --parallel": Takes(Text);
-        "-o --output": Takes(Write);
-        "-T --temporary-directory": Takes(Text), Off(Plain);
-        "--compress-program --files0-from": On(Opaque);
-    }
-    "shuf": [Read] Plain { "-n --head-count": Takes(Text); "-e --echo -i --input-range": Operands(&[]); "-o --output": Takes(Write); }
-    "iconv": [Read] Plain { "-f -t --from-code --to-code": Takes(Text); "-o --output": Takes(Write); }
-    "diff" | "diff3" | "colordiff": [Search] Plain Recursive FollowsLinks {
-        "-C -U -W -I -F -L -S -D --label --width --ignore-matching-lines": Takes(Text);
-        "-x --exclude": Takes(Skip);
-        "--from-file --to-file": Takes(Search);
-        "-X --exclude-from": Takes(Read);
-    }
-    "sdiff": [Read] { "-w": Takes(Text); "-o --output": Takes(Write); }
-    "jq" | "gojq": [Text, Read] Plain {
-        "--arg --argjson": Takes(Text), Takes(Text);
-        "--slurpfile --rawfile": Takes(Text), Takes(Read);
-        "--indent -L": Takes(Text);
-        "-f --from-file": Operands(&[Read]);
-        "--args --jsonargs": Operands(&[Text, Maybe]);
-    }
-    "yq": [Maybe] Plain { "-o -p -I --output-format": Takes(Text); "-i --inplace --in-place": Operands(&[Text, Update]); "-s --split-exp": On(Opaque); }
-    "json.tool": [Read, Write] { "--indent": Takes(Text); }
-    "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep": [Text, Search] Plain PicksLines {
-        "-r --recursive": On(Recursive), On(SearchesHere);
-        "-R --dereference-recursive": On(Recursive), On(SearchesHere), On(FollowsLinks);
-        "-d --directories": Takes(Text), On(Recursive), On(SearchesHere);
-        "-e --regexp": Takes(Text), Operands(&[Search]);
-        "-f --file": Takes(Read), Operands(&[Search]);
-        "-l -L --files-with-matches --files-without-match": On(PrintsNames);
-        "--binary";
-        "-o --only-matching": Off(PicksLines);
-        "--label --group-separator": Takes(Text), Off(PicksLines), Off(PrintsNames);
-        "-A -B -C -D -m --after-context --before-context --context --devices --max-count --binary-files": Takes(Text);
-        "--include": Takes(Include);
-        "--exclude": Takes(Exclude);
-        "--exclude-dir": Takes(ExcludeFolder);
-        "--exclude-from": Takes(Read), On(Unfiltered);
-    }
-    "rgrep" | "ack": [Text, Search] Recursive SearchesHere { "-A -B -C -m": Takes(Text); "-e": Takes(Text), Operands(&[Search]); }
-    "ag": [Text, Search] Recursive SearchesHere PrefersPipe SkipsIgnored SkipsDots {
-        "-G -m --ignore --ignore-dir": Takes(Text);
-        "-u -U -a -t --unrestricted --skip-vcs-ignores --hidden": Off(SkipsIgnored), Off(SkipsDots);
-        "-f --follow": On(FollowsLinks);
-    }
-    "rg": [Text, Search] Plain Recursive SearchesHere PrefersPipe SkipsIgnored SkipsDots {
-        "-e --regexp": Takes(Text), Operands(&[Search]);
-        "-f --file": Takes(Read), Operands(&[Search]);
-        "--files": Operands(&[Name]), On(PrintsNames), Off(PrefersPipe);
-        "--type-list": Off(SearchesHere);
-        "-l --files-with-matches --files-without-match": On(PrintsNames);
-        "-g --glob": Takes(Glob);
-        "-t --type": Takes(Type);
-        "--iglob --type-add --ignore-file": Takes(Text), On(Unfiltered), Off(SkipsIgnored), Off(SkipsDots);
-        "--glob-case-insensitive": On(Unfiltered), Off(SkipsIgnored), Off(SkipsDots);
-        "-u --unrestricted": On(Unrestricts);
-        "-. --hidden": Off(SkipsDots);
-        "--no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-exclude --no-ignore-global --no-ignore-dot": Off(SkipsIgnored);
-        "-L --follow": On(FollowsLinks);
-        "--ignore";
-        "-A -B -C -E -M -T -d -j -m -r --after-context --before-context --context --context-separator --color --colors \
-         --encoding --engine --max-columns --max-count --max-depth --maxdepth --max-filesize --replace --sort --sortr --threads \
-         --type-not --type-clear --path-separator --field-match-separator --field-context-separator --pre-glob \
-         --dfa-size-limit --regex-size-limit --hyperlink-format": Takes(Text);
-        "--pre --hostname-bin": On(Opaque);
-    }
-    "fd" | "fdfind": [Text, Name] Plain SearchesHere {
-        "-e -t -d -E -S -c -j --extension --type --max-depth --exclude --size --color": Takes(Text);
-        "-x -X --exec --exec-batch": Starts(&[Command]), On(TakesInput), On(Unfiltered);
-    }
-    "sed" | "gsed": [Sed, Read] Plain Strict {
-        "-n -E -r -s -u -z --quiet --silent --regexp-extended --separate --unbuffered --null-data --posix --debug --sandbox --follow-symlinks";
-        "-l --line-length": Takes(Text);
-        "-e --expression": Takes(Sed), On(Scripted);
-        "-f --file": Takes(Script), On(Scripted);
-        "-i --in-place": Joins(Suffix), Operands(&[Sed, Update]);
-    }
-    "awk" | "gawk" | "mawk" | "nawk": [Awk, Input] Plain Strict {
-        "-F -v --field-separator --assign": Takes(Text);
-        "-e --source": Takes(Awk), On(Scripted);
-        "-f --file": Takes(Script), On(Scripted);
-    }
-    "openssl": [] Whole { "-in -key": Takes(Read); "-out -keyout": Takes(Write); }
+    "echo" | "true" | "false" | ":" | "sleep" | "seq" | "expr" | "printf" | "test" | "[": Plain Literal [];
+    "pwd" | "whoami" | "nproc" | "printenv": Plain [] "-LP0 --all";
+    "basename" | "dirname": Plain [] "-az -s=";
+    "tr": Plain [] "-cCdstu --complement --delete --squeeze-repeats";
+    "which" | "type": Plain [] "-afpPst";
+    "id": Plain [] "-gGnru";
+    "uname": Plain [] "-aimnoprsv";
+    "ps": Plain [] "-AacdefhjlmMrTvwx -GgopStUu= --sort= --pid= --ppid= --forest --no-headers";
+    "pgrep": Plain [] "-acfilnovx -dGgPtUu=";
+    "realpath" | "readlink": Plain [] "-efLmnPqsz --canonicalize --relative-to= --relative-base=";
+    "command": Plain Strict Leading [] "-pvV" => commands::command;
+    "ls" | "dir": Plain [Name] "-aAbBcCdDefFgGhHiIklLmnNoOpqQrRsStTuUvwxXZ1@ --all --almost-all --classify? \
+        --color? --directory --full-time --group-directories-first --hide= --human-readable --ignore= \
+        --recursive --reverse --size --sort= --time= --time-style=" => lists_here;
+    "du": Plain [Name] "-0aAbcDgHhklLmPsSx -Bdt= --all --apparent-size --bytes --exclude= --human-readable \
+        --max-depth= --summarize --total" { Read: "-X= --exclude-from= --files0-from=" } => lists_here;
+    "df": Plain [Name] "-ahHiklmPT --human-readable --output? --total";
+    "stat": Plain [Name] "-fFlLnqrstx -c= --dereference --format= --printf= --terse";
+    "tree": Plain Strict [Name] "-aAcCdDfFghiJlnNpqQrsStuUvxX -LPI= --charset= --dirsfirst --du --filelimit= \
+        --gitignore --ignore-case --matchdirs --noreport --prune --sort=" { Write: "-o=" } => tree, lists_here;
+    "file": Plain [Name] "-bhiIkLN --brief --mime --mime-type --mime-encoding"
+        { Read: "-fm= --files-from= --magic-file=", Opaque: "-C --compile" };
+    "date": Plain [] "-Ru -drv= -I? --date= --iso-8601? --rfc-3339= --utc" { Maybe: "-f= --file=" } => date;
+    "wc": Plain [Count] "-clLmw --bytes --chars --lines --max-line-length --words" { Read: "--files0-from=" };
+    "md5sum" | "sha1sum" | "sha224sum" | "sha256sum" | "sha384sum" | "sha512sum" | "shasum" | "b2sum" | "cksum"
+    | "md5": Plain [Count] "-bqrt -a= --algorithm= --binary --tag";
+    "cat": Plain [Read] "-AbeEnstTuv --number --number-nonblank --show-all --squeeze-blank";
+    "zcat" | "gzcat" | "bzcat" | "xzcat" | "zstdcat": Plain [Search] "-fq";
+    "head" | "tail" | "ghead" | "gtail": Plain [Read] "-0123456789fFqrvz -cns= --bytes= --follow? --lines= \
+        --pid= --quiet --retry --verbose" => picks_lines;
+    "tac" | "rev": Plain [Read] "-br -s= --separator=";
+    "nl": Plain [Read] "-p -bdfhilnsvw= --body-numbering= --number-width=";
+    "cut": Plain [Read] "-nswz -bcdf= --bytes= --characters= --complement --delimiter= --fields= --output-delimiter=";
+    "paste": Plain [Read] "-s -d= --delimiters= --serial";
+    "join": Plain [Read] "-i -12aejotv= --header";
+    "comm": Plain [Read] "-123i";
+    "cmp": Plain [Read] "-bls -in= --quiet --silent";
+    "column": Plain [Read] "-tx -cosN= --table";
+    "fold" | "fmt": Plain [Read] "-0123456789bs -w= --spaces --width=";
+    "expand" | "unexpand": Plain [Read] "-ai -t= --tabs=";
+    "od": Plain [Read] "-abcdfilosvx -AjNt= -w?";
+    "hexdump" | "hd": Plain [Read] "-bcCdovx -ens=" { Read: "-f=" };
+    "base64" | "base32": Plain [Read] "-dD -bw= --decode --wrap=" { Maybe: "-i? --input=", Write: "-o= --output=" };
+    "xxd": Plain Whole [Read, Write] "-a -b -e -E -i -p -ps -r -u -c= -g= -l= -o= -s=";
+    "uniq": Plain [Read, Write] "-cdiu -fsw= --count --ignore-case --repeated --unique";
+    "bat" | "batcat": Plain [Read] "-AnpP -lrH= --color= --language= --line-range= --number --paging= --plain \
+        --style= --theme=" { Shell: "--pager=" };
+    "sort" | "gsort": Plain Strict [Read] "-bcCdfghiMmnRrsuVz -ktST= --buffer-size= --check? --field-separator= \
+        --general-numeric-sort --human-numeric-sort --ignore-case --key= --merge --numeric-sort --parallel= \
+        --random-sort --reverse --sort= --stable --unique --version-sort --zero-terminated"
+        { Write: "-o= --output=", Read: "--files0-from= --random-source=" } => picks_lines;
+    "diff": Plain [] "-0123456789aBbcdEeiNnpqrsTtuwyZ -CDFILSUWx= --brief --color? --context? --exclude= \
+        --ignore-all-space --ignore-blank-lines --ignore-case --ignore-matching-lines= --ignore-space-change \
+        --label= --new-file --recursive --side-by-side --strip-trailing-cr --suppress-common-lines --text \
+        --unified? --width=" { Search: "--from-file= --to-file=", Read: "-X= --exclude-from=" } => search::diff;
+    "jq" | "gojq": Plain [] "-acCefjMnrRsS --arg== --argjson== --args --ascii-output --color-output \
+        --compact-output --exit-status --from-file --indent= --join-output --jsonargs --monochrome-output \
+        --null-input --raw-input --raw-output --seq --slurp --sort-keys --stream --tab --unbuffered"
+        { Read: "--slurpfile== --rawfile==" } => jq;
+    "yq": Plain Strict [] "-0cCeiMnNPrSyY -Iop= --arg== --argjson== --exit-status --in-place --indent= --inplace \
+        --input-format= --no-colors --no-doc --null-input --output-format= --prettyPrint --raw-output \
+        --unwrapScalar? --yaml-output" => yq;
+    "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" | "ugrep": Plain [] "-0123456789abcEFGHhIiLlnoPqRrSsTUvwxZz \
+        -ABCDdem= --after-context= --before-context= --binary --binary-files= --byte-offset --color? --colour? \
+        --context? --count --dereference-recursive --directories= --exclude= --exclude-dir= --extended-regexp \
+        --files-with-matches --files-without-match --fixed-strings --group-separator= --ignore-case --include= \
+        --invert-match --label= --line-buffered --line-number --line-regexp --max-count= --no-filename \
+        --no-group-separator --no-messages --null --null-data --only-matching --perl-regexp --quiet --recursive \
+        --regexp= --silent --text --with-filename --word-regexp"
+        { Read: "-f= --file= --exclude-from= --include-from= --from=",
+          Opaque: "-Q --filter= --config? --save-config? --pager? --view? --query?" } => search::grep;
+    "rgrep" | "ack" | "ag" | "ug": [] "-ABCem= --include= --exclude= --exclude-dir=" => search::grep;
+    "rg": Plain Strict [] "-0.abcFHhIiLlNnoPpqSsUuVvwxz -ABCdEegjMmrTt= --after-context= --before-context= --binary \
+        --byte-offset --case-sensitive --color= --colors= --column --context= --context-separator= --count \
+        --count-matches --crlf --encoding= --engine= --field-match-separator= --files --files-with-matches \
+        --files-without-match --fixed-strings --follow --glob= --glob-case-insensitive --heading --hidden --iglob= \
+        --ignore-case --ignore-file= --include-zero --invert-match --json --line-buffered --line-number \
+        --line-regexp --max-columns= --max-columns-preview --max-count= --max-depth= --max-filesize= --maxdepth= \
+        --multiline --multiline-dotall --no-config --no-filename --no-heading --no-ignore --no-ignore-dot \
+        --no-ignore-exclude --no-ignore-global --no-ignore-parent --no-ignore-vcs --no-line-number --no-messages \
+        --null --only-matching --passthru --pcre2 --pretty --quiet --regexp= --replace= --search-zip --smart-case \
+        --sort= --sort-files --sortr= --stats --text --threads= --trim --type= --type-add= --type-list --type-not= \
+        --unrestricted --vimgrep --with-filename --word-regexp" { Read: "-f= --file=" } => search::ripgrep;
+    "fd" | "fdfind": Plain Strict [] "-01aFgHiILpsu -cdEejSt= --absolute-path --changed-before= --changed-within= \
+        --color= --exclude= --extension= --fixed-strings --follow --full-path --glob --hidden --ignore-case \
+        --max-depth= --max-results= --min-depth= --no-ignore --print0 --size= --type="
+        { Rest: "-xX= --exec= --exec-batch=" } => fd;
+    "find" | "gfind" | "bfs": Plain Literal [] => find_files;
+    "sed" | "gsed": Plain Strict [] "-nErsuz -e= -i? --debug --expression= --follow-symlinks --in-place? --null-data \
+        --posix --quiet --regexp-extended --sandbox --separate --silent --unbuffered" { Script: "-f= --file=" } => sed;
+    "awk" | "gawk" | "mawk" | "nawk": Plain Strict Leading [] "-Fve= --assign= --field-separator= --source="
+        { Script: "-f= --file=" } => awk;
+
+    "less" | "more" | "most" | "zless": [Read] "-bpx=" { Write: "-oO= --log-file= --LOG-FILE=" };
+    "strings" | "pr" | "ptx" | "tsort" | "sum" | "basenc" | "diff3" | "colordiff" | "sdiff" | "shuf" | "iconv": [Maybe]
+        { Write: "-o= --output=", Opaque: "--diff-program=" };
+    "json.tool": [Read, Write] "--indent=";
+    "openssl": Whole [] { Read: "-in=", Count: "-key=", Write: "-out= -keyout=" };
 }

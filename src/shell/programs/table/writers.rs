@@ -1,130 +1,71 @@
-//! Programs that create, change or delete the files they name.
+//! Programs that create, change or delete the files that they name.
+
+use crate::shell::programs::{files, network, opaque, rewrites, transfer};
 
 programs! {
-    "tee" | "gtee" | "sponge": [Change] Plain Strict { "-a -i -p --append --ignore-interrupts --output-error"; }
-    "touch" | "gtouch": [Change] Strict { "-a -c -f -h -m --no-create --no-dereference"; "-d -r -t --date --reference --time": Takes(Text); }
-    "truncate": [Change] Strict { "-c -o --no-create"; "-s -r --size --reference": Takes(Text); }
-    "fallocate": [Change] Strict { "-l -o --length --offset": Takes(Text); }
-    "mkfifo" | "mknod": [Change] Strict { "-m --mode": Takes(Text); }
-    "shred": [Change] Strict { "-f -u -v -x -z --force --remove --verbose --zero"; "-n -s --iterations --size": Takes(Text); }
-    "dos2unix" | "unix2dos": [Update] Strict { "-k -q -v -f"; }
-    "mkdir" | "gmkdir": [Make] Strict { "-v --verbose"; "-p --parents": On(Recursive); "-m --mode": Takes(Text); }
-    "mktemp": [Change] Strict { "-d -q -u --directory --quiet --dry-run"; "-t --tmpdir": Operands(&[]); "--suffix": Takes(Text); "-p": Takes(Fill), Operands(&[]); }
-    "rm" | "grm" | "unlink" | "rmdir" | "trash" | "trash-put" | "rimraf": [Remove] Strict {
-        "-r -R -f -i -I -d -v --recursive --force --dir --verbose --interactive --one-file-system --preserve-root \
-         --no-preserve-root --ignore-fail-on-non-empty";
-    }
-    "chmod": [Text, Change] Strict {
-        "-c -f -v --changes --silent --quiet --verbose";
-        "-R --recursive": On(Recursive);
-        "-r -w -x -X -s -t": On(Scripted);
-        "--reference": Takes(Text), On(Scripted);
-    }
-    "chown" | "chgrp" | "chattr": [Text, Change] Strict {
-        "-c -f -h -v --changes --silent --quiet --verbose --no-dereference";
-        "-R --recursive": On(Recursive);
-        "--reference": Takes(Text), On(Scripted);
-    }
-    "cp" | "gcp": [Source] Strict {
-        "-f -i -n -p -u -v -x --force --interactive --no-clobber --preserve --no-preserve --update --verbose --reflink --sparse --remove-destination";
-        "-r -R -a -d -P --recursive --archive --no-dereference": On(Recursive);
-        "-L -H --dereference": On(FollowsLinks);
-        "-l --link": On(HardLinks);
-        "-s --symbolic-link": On(SoftLinks);
-        "-t --target-directory": Takes(Target);
-        "-T --no-target-directory": On(NoTarget);
-    }
-    "mv" | "gmv": [Source] Strict Moves {
-        "-f -i -n -u -v --force --interactive --no-clobber --update --verbose";
-        "-t --target-directory": Takes(Target);
-        "-T --no-target-directory": On(NoTarget);
-    }
-    "ln" | "link": [Source] Strict HardLinks {
-        "-f -i -v -L -P --force --verbose";
-        "-s --symbolic": On(SoftLinks);
-        "-r --relative": On(Relative);
-        "-t --target-directory": Takes(Target);
-        "-n -h --no-dereference": On(KeepsLink);
-        "-T --no-target-directory": On(NoTarget);
-    }
-    "install": [Source] Strict {
-        "-c -C -D -p -s -v --compare --preserve-timestamps --strip --verbose";
-        "-g -m -o --group --mode --owner": Takes(Text);
-        "-d --directory": Operands(&[Make]);
-        "-t --target-directory": Takes(Target);
-        "-T --no-target-directory": On(NoTarget);
-    }
-    "rsync": [Source] Strict Remote Syncs Recursive {
-        "-a -r -l -p -t -g -o -v -z -h -P -q -u -c -i --archive --recursive --verbose --compress --human-readable --progress \
-         --quiet --update --checksum --itemize-changes --stats --info --partial --ignore-existing";
-        "-n --dry-run": On(Dry);
-        "--exclude": Takes(Skip);
-        "--include": Takes(Text), On(Unfiltered);
-        "--delete": On(Prunes);
-    }
-    "scp": [Source] Strict Remote { "-p -q -v -C"; "-r": On(Recursive), On(FollowsLinks); "-P -i -l": Takes(Text); }
-    "docker cp" | "podman cp" | "docker compose cp" | "kubectl cp": [Source] Remote Recursive Whole { "-n -c --namespace --container": Takes(Text); }
-    "aws s3 cp" | "gsutil cp": [Source] Remote Whole { "-r -R --recursive": On(Recursive); "--profile --region --acl --content-type --exclude --include": Takes(Text); }
-    "npm pkg set" | "npm pkg delete" | "pnpm pkg set" | "pnpm pkg delete" | "go mod edit": [] Rewrites Whole { "-json -print": On(Dry); }
-    "pip-compile" | "uv pip compile" | "uv export" | "poetry export" | "psql" | "dot" | "mmdc": [] Whole { "-o --output --output-file": Takes(Write); }
-    "pg_dump": [] Whole { "-f --file": Takes(Write); }
-    "dd": [Assigned] Strict {}
-    "split" | "csplit": [Read, Text] Rewrites {}
-    "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd": [Packed] Strict {
-        "-1 -2 -3 -4 -5 -6 -7 -8 -9 -f -n -q -v --best --fast --force --no-name --quiet --verbose";
-        "-c -l -t --stdout --to-stdout --list --test": Operands(&[Read]);
-        "-d --decompress": On(Decompresses);
-        "-k --keep": On(Keeps);
-    }
-    "tar" | "gtar" | "bsdtar": [Text] Strict Bundled Recursive {
-        "-a -j -J -k -m -p -v -z -t --list --auto-compress --bzip2 --xz --gzip --zstd --verbose --no-same-owner --preserve-permissions \
-         --wildcards --exclude-vcs --numeric-owner --overwrite";
-        "-c -r -u --create --append --update": On(Creates), Operands(&[Search]);
-        "-x --extract --get": On(Extracts);
-        "-O --to-stdout": On(Dry);
-        "-f --file": Takes(Archive);
-        "-C --directory": Takes(Folder);
-        "-h --dereference": On(FollowsLinks);
-        "--exclude": Takes(Skip);
-        "--strip-components --owner --group --mtime --sort --format": Takes(Text);
-    }
-    "zip": [Zip, Search] Strict FollowsLinks {
-        "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9 -j -q -u -v -y -X";
-        "-r": On(Recursive);
-        "-x -i": Takes(Text);
-    }
-    "unzip": [Read, Text] Strict Extracts { "-a -j -n -o -q -u -x"; "-l -p -t -v -c -Z -1": On(Dry); "-d": Takes(Target); }
-    "7z" | "7za" | "unrar" | "cpio" | "pax" | "rename" | "mmv" | "ar": [] Rewrites {}
-    "patch": [] Rewrites { "--dry-run": On(Dry); "-i --input": Takes(Read); "-o --output -r --reject-file": Takes(Write); "-p -d -z -B -D -F -V -Y": Takes(Text); }
-    "apply_patch" | "applypatch": [Patch] Strict {}
-    "vi" | "vim" | "nvim" | "view" | "ex" | "ed" | "nano" | "emacs": [] Opaque {}
-    "sd": [Text, Text, Update] Strict { "-F -s --fixed-strings"; "-p --preview": Operands(&[Text, Text, Read]); "-f -n": Takes(Text); }
-    "curl": [Url] {
-        "-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save --libcurl --hsts --alt-svc": Takes(Write);
-        "-O --remote-name --remote-name-all": On(Saves);
-        "-T --upload-file": Takes(Read), On(Creates);
-        "-d -F -H --data --data-binary --data-ascii --data-urlencode --json --form --header --url-query --variable": Takes(Data);
-        "-b --cookie": Takes(Maybe);
-        "--url": Takes(Url);
-        "--head";
-        "-A -C -E -X -e -m -r -u -w -x -y -Y -z --request --user --user-agent --referer --max-time --connect-timeout --retry \
-         --retry-delay --write-out --proxy --range --data-raw --form-string --resolve --cacert --cert --key": Takes(Text);
-        "-J -K --remote-header-name --config --output-dir": On(Opaque);
-    }
-    "wget": [Url] Strict Saves {
-        "-q -c -v -S -N --quiet --continue --no-verbose --server-response --show-progress --no-check-certificate --timestamping";
-        "-O --output-document": Takes(Write), Off(Saves);
-        "-o -a --output-file --append-output --save-cookies": Takes(Write);
-        "-P --directory-prefix": Takes(Target);
-        "--post-file --body-file": Takes(Read);
-        "--spider": On(Dry);
-        "-n -t -T -U --tries --timeout --header --user-agent --post-data --method --body-data": Takes(Text);
-    }
-    "pandoc": [Maybe] { "-o --output": Takes(Write); "-f -t -V -M --from --to": Takes(Text); }
-    "cc" | "gcc" | "g++" | "c++" | "clang" | "clang++" | "rustc" | "go build" | "go test": [] Whole { "-o": Takes(Product); }
-    "modegate": [Sub] {}
-    "modegate modes" | "modegate hook": [Sub] {}
-    "modegate modes add" | "modegate modes set" | "modegate modes remove" | "modegate modes import" | "modegate modes migrate"
-    | "modegate hook install" | "modegate hook uninstall": [] ChangesPolicy {}
-    "modegate use": [Mode] {}
+    "tee" | "gtee" | "sponge": Plain Strict [Change] "-aip --append --ignore-interrupts --output-error?";
+    "touch" | "gtouch": Strict [Change] "-acfhm -drt= --date= --no-create --no-dereference --reference= --time=";
+    "truncate" | "fallocate": Strict [Change] "-c -lrs= --length= --no-create --reference= --size=";
+    "mkfifo" | "mknod": Strict [Change] "-m= --mode=";
+    "shred": Strict [Change] "-fuvxz -ns= --force --iterations= --remove? --size= --verbose --zero";
+    "dos2unix" | "unix2dos": Strict [] "-fkqv" => files::updates;
+    "sd": Strict [] "-Fps -fn= --fixed-strings --preview" => files::updates;
+    "mkdir" | "gmkdir": Strict [] "-pv -m= --mode= --parents --verbose" => files::mkdir;
+    "mktemp": Strict [] "-dqtu --directory --dry-run --quiet --suffix=" { Fill: "-p= --tmpdir?" } => files::mktemp;
+    "rm" | "grm" | "unlink" | "rmdir" | "trash" | "trash-put" | "rimraf": Strict [Remove] "-dfiIrRv --dir --force \
+        --ignore-fail-on-non-empty --interactive? --no-preserve-root --one-file-system --preserve-root? --recursive \
+        --verbose" => files::remove;
+    "chmod": Strict [] "-cfRrstvwxX --changes --quiet --recursive --reference= --silent --verbose" => files::change_mode;
+    "chown" | "chgrp" | "chattr": Strict [] "-cfhRv --changes --no-dereference --quiet --recursive --reference= \
+        --silent --verbose" => files::change_mode;
+    "cp" | "gcp": Strict [] "-adfHiLlnPpRrsTuvx -t= --archive --dereference --force --interactive --link --no-clobber \
+        --no-dereference --no-preserve= --no-target-directory --preserve? --recursive --reflink? --remove-destination \
+        --sparse= --symbolic-link --target-directory= --update? --verbose" => transfer::cp;
+    "mv" | "gmv": Strict [] "-finTuv -t= --force --interactive --no-clobber --no-target-directory --target-directory= \
+        --update? --verbose" => transfer::mv;
+    "ln" | "link": Strict [] "-fhiLnPrsTv -t= --force --no-dereference --no-target-directory --relative --symbolic \
+        --target-directory= --verbose" => transfer::ln;
+    "install": Strict [] "-cCdDpsTv -gmot= --compare --directory --group= --mode= --no-target-directory --owner= \
+        --preserve-timestamps --strip --target-directory= --verbose" => transfer::install;
+    "rsync": Strict [] "-acghiloPpqrtuvz --archive --checksum --compress --delete --exclude= --human-readable \
+        --ignore-existing --include= --info= --itemize-changes --partial --progress --quiet --recursive --stats \
+        --update --verbose" { Dry: "-n --dry-run" } => transfer::remote_copy;
+    "scp": Strict [] "-Cpqrv -ilP=" => transfer::remote_copy;
+    "docker cp" | "podman cp" | "docker compose cp" | "kubectl cp" | "aws s3 cp" | "gsutil cp": Whole [] "-c= -n= --acl= \
+        --container= --content-type= --exclude= --include= --namespace= --profile= --region=" => transfer::remote_copy;
+    "npm pkg set" | "npm pkg delete" | "pnpm pkg set" | "pnpm pkg delete" | "go mod edit" | "dotnet add"
+    | "dotnet remove": Whole [] { Dry: "-json -print" } => rewrites;
+    "pip-compile" | "uv pip compile" | "uv export" | "poetry export" | "psql" | "dot" | "mmdc": Whole []
+        { Write: "-o= --output= --output-file=" };
+    "pg_dump": Whole [] { Write: "-f= --file=" };
+    "dd": Literal [] => files::dd;
+    "split" | "csplit": [Read, Text] => rewrites;
+    "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd": Strict [Read] "-123456789cdfklnqtv \
+        --best --decompress --fast --force --keep --list --no-name --quiet --stdout --test --to-stdout --verbose"
+        => files::compress;
+    "tar" | "gtar" | "bsdtar": Literal [] => files::tar;
+    "tar -": Strict [] "-achjJkmprtuvxz -f= --append --auto-compress --bzip2 --create --dereference --exclude= \
+        --exclude-vcs --extract --file= --format= --get --group= --gzip --list --mtime= --no-same-owner --numeric-owner \
+        --overwrite --owner= --preserve-permissions --sort= --strip-components= --update --verbose --wildcards --xz \
+        --zstd" { Dry: "-O --to-stdout", Folder: "-C= --directory=" };
+    "zip": Strict [] "-0123456789jqruvXy -ix=" => files::zip;
+    "unzip": Strict [Read, Text] "-ajnoqux" { Dry: "-1clptvZ", Fill: "-d=" } => files::extracts;
+    "7z" | "7za" | "unrar" | "cpio" | "pax" | "rename" | "mmv" | "ar": Literal [] => rewrites;
+    "patch": [] "-BDdFpVYz=" { Dry: "--dry-run", Read: "-i= --input=", Write: "-or= --output= --reject-file=" } => rewrites;
+    "apply_patch" | "applypatch": Strict [] => files::apply_patch;
+    "vi" | "vim" | "nvim" | "view" | "ex" | "ed" | "nano" | "emacs": Literal [] => opaque;
+    "curl": [] "-O -ACdeEFHmruwxXyYz= --cacert= --cert= --connect-timeout= --data= --data-ascii= --data-binary= \
+        --data-raw= --data-urlencode= --form= --form-string= --head --header= --json= --key= --max-time= --proxy= \
+        --range= --referer= --remote-name --remote-name-all --request= --resolve= --retry= --retry-delay= --url= \
+        --url-query= --user= --user-agent= --variable= --write-out=" {
+        Write: "-cDo= --alt-svc= --cookie-jar= --dump-header= --etag-save= --hsts= --libcurl= --output= --stderr= \
+            --trace= --trace-ascii=",
+        Read: "-T= --upload-file=", Maybe: "-b= --cookie=", Opaque: "-J -K= --config= --output-dir= --remote-header-name"
+        } => network::curl;
+    "wget": Strict [] "-cNqSv -nPtTU= --body-data= --continue --directory-prefix= --header= --method= \
+        --no-check-certificate --no-verbose --post-data= --quiet --server-response --show-progress --spider --timeout= \
+        --timestamping --tries= --user-agent=" { Read: "--body-file= --post-file=",
+        Write: "-aoO= --append-output= --output-document= --output-file= --save-cookies=" } => network::wget;
+    "pandoc": [Maybe] "-fMtV= --from= --to=" { Write: "-o= --output=" };
+    "cc" | "gcc" | "g++" | "c++" | "clang" | "clang++" | "rustc" | "go build" | "go test": Whole [] "-o=" => files::compiler;
 }

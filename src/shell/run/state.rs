@@ -1,39 +1,42 @@
 //! What is known of the shell's state at one point of a command.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use crate::shell::value::{INHERITED, UNKNOWN, is_number};
+use crate::shell::text::{Gap, Text};
 
 /// Past this many possible states, only what they agree on is kept.
-const MAX_WORLDS: usize = 8;
+const MAX_STATES: usize = 8;
 const MAX_NAMES: usize = 128;
 
 /// A variable's elements. A plain variable has one.
-pub type Elements = Rc<[String]>;
+pub type Elements = Rc<[Text]>;
 
 /// One state that the shell may be in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct World {
+pub struct State {
     /// Empty in the folder where the command starts.
-    pub folder: String,
+    pub folder: Text,
     /// Those that the command has set. The positional parameters are `@`.
     pub variables: BTreeMap<Rc<str>, Elements>,
     /// The bodies that each name may have, as indexes; `None` if it may be no function.
     pub functions: BTreeMap<Rc<str>, Vec<Option<usize>>>,
-    /// Folders that the command is sure to have made, each with the count of upsets at the time.
+    /// Folders that the command is sure to have made, each with the count of removals at the time.
     pub made: Vec<(Rc<str>, usize)>,
+    /// Left by the runs of Git that are sure to have succeeded by now.
+    pub marks: BTreeSet<usize>,
     /// Expansions no longer work in the usual way, so no variable or glob is known.
-    pub blind: bool,
+    pub expands_oddly: bool,
 }
 
 pub fn unknown() -> Elements {
-    Rc::new([UNKNOWN.to_string()])
+    Rc::new([Gap::Any.into()])
 }
 
-impl World {
+impl State {
     pub fn set(&mut self, name: &str, elements: Elements) {
-        self.blind |= self.variables.len() >= MAX_NAMES;
-        if !self.blind {
+        self.expands_oddly |= self.variables.len() >= MAX_NAMES;
+        if !self.expands_oddly {
             self.variables.insert(name.into(), elements);
         }
     }
@@ -46,26 +49,26 @@ impl World {
         self.variables.values_mut().for_each(|elements| *elements = unknown());
     }
 
-    pub fn make(&mut self, folder: &str, upsets: usize) {
-        self.made.retain(|(_, then)| *then == upsets);
+    pub fn make(&mut self, folder: &str, removals: usize) {
+        self.made.retain(|(_, then)| *then == removals);
         if self.made.len() < MAX_NAMES {
-            self.made.push((folder.trim_end_matches('/').into(), upsets));
+            self.made.push((folder.trim_end_matches('/').into(), removals));
         }
     }
 
     /// Whether the command has made `folder`, and has removed nothing since.
-    pub fn has_made(&self, folder: &str, upsets: usize) -> bool {
+    pub fn has_made(&self, folder: &str, removals: usize) -> bool {
         let leads_to = |made: &str| {
             made.strip_prefix(folder.trim_end_matches('/'))
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        self.made.iter().any(|(made, then)| *then == upsets && leads_to(made))
+        self.made.iter().any(|(made, then)| *then == removals && leads_to(made))
     }
 
     /// Keeps only what is true of `other` as well.
     pub fn merge(&mut self, other: &Self) {
         if self.folder != other.folder {
-            self.folder = UNKNOWN.to_string();
+            self.folder = Gap::Any.into();
         }
         let names: Vec<_> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
         for name in names {
@@ -73,11 +76,11 @@ impl World {
             if both[0] != both[1] {
                 // So that a loop's counter stays a number.
                 let is_counter = both.iter().flatten().all(
-                    |elements| matches!(&elements[..], [value] if is_number(value) && !value.contains(' ')),
+                    |elements| matches!(&elements[..], [value] if value.is_number() && !value.outline().contains(' ')),
                 );
                 self.variables.insert(
                     name,
-                    if is_counter { Rc::new([INHERITED.to_string()]) } else { unknown() },
+                    if is_counter { Rc::new([Gap::Inherited.into()]) } else { unknown() },
                 );
             }
         }
@@ -90,34 +93,35 @@ impl World {
             bodies.dedup();
         }
         self.made.retain(|folder| other.made.contains(folder));
-        self.blind |= other.blind;
+        self.marks.retain(|mark| other.marks.contains(mark));
+        self.expands_oddly |= other.expands_oddly;
     }
 }
 
 /// Every state that the shell may be in. Empty where the shell cannot be.
 #[derive(Clone, Debug, Default)]
-pub struct Worlds(smallvec::SmallVec<[Rc<World>; 2]>);
+pub struct States(Vec<Rc<State>>);
 
-impl Worlds {
-    pub fn iter(&self) -> impl Iterator<Item = &Rc<World>> {
+impl States {
+    pub fn iter(&self) -> impl Iterator<Item = &Rc<State>> {
         self.0.iter()
     }
 
-    pub fn only(&self) -> Option<&Rc<World>> {
+    pub fn only(&self) -> Option<&Rc<State>> {
         self.0.first().filter(|_| self.0.len() == 1)
     }
 
     pub fn includes(&self, other: &Self) -> bool {
-        other.iter().all(|world| self.0.contains(world))
+        other.iter().all(|state| self.0.contains(state))
     }
 
     pub fn add(&mut self, other: &Self) {
-        for world in other.iter() {
-            if !self.0.contains(world) {
-                self.0.push(Rc::clone(world));
+        for state in other.iter() {
+            if !self.0.contains(state) {
+                self.0.push(Rc::clone(state));
             }
         }
-        if self.0.len() > MAX_WORLDS {
+        if self.0.len() > MAX_STATES {
             *self = self.merged();
         }
     }
@@ -130,38 +134,38 @@ impl Worlds {
 
     #[must_use]
     pub fn merged(&self) -> Self {
-        let merged = self.iter().cloned().reduce(|mut merged, world| {
-            Rc::make_mut(&mut merged).merge(&world);
+        let merged = self.iter().cloned().reduce(|mut merged, state| {
+            Rc::make_mut(&mut merged).merge(&state);
             merged
         });
         Self(merged.into_iter().collect())
     }
 
     #[must_use]
-    pub fn changed(mut self, mut change: impl FnMut(&mut World)) -> Self {
-        self.0.iter_mut().for_each(|world| change(Rc::make_mut(world)));
+    pub fn changed(mut self, mut change: impl FnMut(&mut State)) -> Self {
+        self.0.iter_mut().for_each(|state| change(Rc::make_mut(state)));
         Self::default().with(&self)
     }
 }
 
-impl From<Rc<World>> for Worlds {
-    fn from(world: Rc<World>) -> Self {
-        Self(smallvec::smallvec![world])
+impl From<Rc<State>> for States {
+    fn from(state: Rc<State>) -> Self {
+        Self(vec![state])
     }
 }
 
 /// The states after a command, by its exit status.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    pub succeeded: Worlds,
-    pub failed: Worlds,
+    pub succeeded: States,
+    pub failed: States,
 }
 
 impl Outcome {
     /// The status tells nothing.
-    pub fn either(worlds: impl Into<Worlds>) -> Self {
-        let worlds = worlds.into();
-        Self { succeeded: worlds.clone(), failed: worlds }
+    pub fn either(states: impl Into<States>) -> Self {
+        let states = states.into();
+        Self { succeeded: states.clone(), failed: states }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -169,7 +173,7 @@ impl Outcome {
         self.failed.add(&other.failed);
     }
 
-    pub fn all(self) -> Worlds {
+    pub fn all(self) -> States {
         self.succeeded.with(&self.failed)
     }
 }
