@@ -1,6 +1,12 @@
 //! Reading within a limit, so that endless input cannot use up memory.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, ErrorKind, Read},
+    path::Path,
+};
+
+use rustix::fs::{Mode, OFlags};
 
 /// All of `input`, or one byte more than `max_bytes`, which shows that it is too long.
 pub fn read_up_to(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
@@ -16,12 +22,29 @@ pub fn read_within(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
 }
 
 pub fn check_size(bytes: u64, max_bytes: usize) -> io::Result<()> {
-    match bytes <= max_bytes as u64 {
-        true => Ok(()),
-        false => {
-            Err(io::Error::other(format!("it is larger than the limit of {} MiB", max_bytes >> 20)))
-        }
+    if bytes <= max_bytes as u64 {
+        return Ok(());
     }
+    let limit = if max_bytes < 1 << 20 {
+        format!("{} KiB", max_bytes >> 10)
+    } else {
+        format!("{} MiB", max_bytes >> 20)
+    };
+    Err(io::Error::other(format!("it is larger than the limit of {limit}")))
+}
+
+/// Opens nothing but a regular file. A FIFO does not make it wait.
+pub fn open_regular_file(path: &Path) -> io::Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok(file)
+}
+
+pub fn read_regular_file(path: &Path, max_bytes: usize) -> io::Result<Vec<u8>> {
+    read_within(open_regular_file(path)?, max_bytes)
 }
 
 /// `None` in place of the error for something that is not there.

@@ -22,14 +22,17 @@ fn steers_a_terminal(c: char) -> bool {
 
 impl fmt::Display for Plain<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // No early exit, so that the compiler can vectorise the common case.
-        if self.0.bytes().fold(true, |printable, byte| printable & (b' '..=b'~').contains(&byte)) {
+        if is_printable_ascii(self.0) {
             return f.write_str(self.0);
         }
-        self.0.chars().try_for_each(|c| match steers_a_terminal(c) {
-            true => write!(f, "{}", c.escape_default()),
-            false => f.write_char(c),
-        })
+        for c in self.0.chars() {
+            if steers_a_terminal(c) {
+                write!(f, "{}", c.escape_default())?;
+            } else {
+                f.write_char(c)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -48,23 +51,9 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
-/// Whether any two neighbouring bytes pass `test`. Whole blocks are tested with no early exit, so
-/// that a `test` without branches compiles to vector instructions.
-#[inline]
-pub(crate) fn any_pair(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> bool {
-    let (Some((_, firsts)), Some((_, seconds))) = (bytes.split_last(), bytes.split_first()) else {
-        return false;
-    };
-    let scan = |firsts: &[u8], seconds: &[u8]| {
-        firsts.iter().zip(seconds).fold(false, |found, (&a, &b)| found | test(a, b))
-    };
-    let Some((last_firsts, last_seconds)) =
-        firsts.last_chunk::<16>().zip(seconds.last_chunk::<16>())
-    else {
-        return scan(firsts, seconds);
-    };
-    let mut blocks = firsts.as_chunks::<16>().0.iter().zip(seconds.as_chunks::<16>().0);
-    scan(last_firsts, last_seconds) || blocks.any(|(firsts, seconds)| scan(firsts, seconds))
+/// It has no early exit, so that it compiles to vector instructions.
+pub(crate) fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |printable, byte| printable & (b' '..=b'~').contains(&byte))
 }
 
 /// The known name that `name` is most likely a slip for.
@@ -89,17 +78,6 @@ mod tests {
     #[test]
     fn cuts_long_text_between_characters() {
         assert_eq!(Quoted(&"語".repeat(500)).to_string(), format!("\"{}…\"", "語".repeat(100)));
-    }
-
-    #[test]
-    fn finds_a_pair_at_any_place() {
-        for (len, at) in (2..70).flat_map(|len| (0..len - 1).map(move |at| (len, at))) {
-            let mut bytes = vec![0; len];
-            bytes[at] = 1;
-            assert!(!any_pair(&bytes, |a, b| a == 1 && b == 2));
-            bytes[at + 1] = 2;
-            assert!(any_pair(&bytes, |a, b| a == 1 && b == 2), "{at} of {len}");
-        }
     }
 
     #[test]

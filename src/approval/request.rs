@@ -247,9 +247,11 @@ pub fn describe(action: &Action<'_>) -> (&'static str, String) {
             };
             (verb, path.to_string())
         }
-        Action::Move { from, to } => ("move", format!("{from} to {to}")),
+        Action::Move { from, to, .. } => ("move", format!("{from} to {to}")),
         Action::Search(path, _) => ("search", path.to_string()),
-        Action::Run { command, .. } => ("run", command.to_string()),
+        Action::WebSearch => ("search", "the web".to_owned()),
+        Action::Discard(what) => ("discard", what.to_string()),
+        Action::Run { command, .. } | Action::RunUnread(command) => ("run", command.to_string()),
         Action::Mcp { server, tool: Some(tool) } => ("call", format!("{server}/{tool}")),
         Action::Mcp { server, tool: None } => ("read", format!("the resources of {server}")),
         Action::Browse(url) => ("open", url.to_string()),

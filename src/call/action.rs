@@ -18,6 +18,9 @@ pub enum Action<'a> {
     Move {
         from: Cow<'a, str>,
         to: Cow<'a, str>,
+        /// Moves what a link leads to, and not the link.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        follows_links: bool,
     },
     /// Returns text from a file, or from the files under a folder.
     Search(Cow<'a, str>, Box<SearchFilter>),
@@ -31,7 +34,12 @@ pub enum Action<'a> {
         server: Cow<'a, str>,
         tool: Option<Cow<'a, str>>,
     },
+    /// Runs a command in a language that is not read, such as PowerShell.
+    RunUnread(Cow<'a, str>),
     Browse(Cow<'a, str>),
+    WebSearch,
+    /// Throws away the work that the text describes.
+    Discard(Cow<'a, str>),
     HandOff(HandOff, Cow<'a, str>),
     /// Starts a sub-agent of this type, which may be empty, and may or may not name a mode.
     StartAgent(Cow<'a, str>),
@@ -42,13 +50,18 @@ impl Action<'_> {
         match self {
             Self::Blind(group) | Self::Use(group) => *group,
             Self::File(access, _) => access.group(),
-            Self::Move { .. } => Group::Edit,
+            Self::Move { .. } | Self::Discard(_) => Group::Edit,
             Self::Search(..) => Group::Read,
-            Self::Run { .. } => Group::Command,
+            Self::Run { .. } | Self::RunUnread(_) => Group::Command,
             Self::Mcp { .. } => Group::Mcp,
-            Self::Browse(_) => Group::Browser,
+            Self::Browse(_) | Self::WebSearch => Group::Browser,
             Self::HandOff(..) | Self::StartAgent(_) => Group::Modes,
         }
+    }
+
+    /// Whether it names files, or may turn out to.
+    pub(crate) fn has_paths(&self) -> bool {
+        matches!(self, Self::File(..) | Self::Move { .. } | Self::Search(..) | Self::Run { .. })
     }
 
     /// An owned copy, with each path passed through `change`.
@@ -59,7 +72,12 @@ impl Action<'_> {
             Self::Blind(group) => Action::Blind(*group),
             Self::Use(group) => Action::Use(*group),
             Self::File(access, file) => Action::File(*access, path(file)),
-            Self::Move { from, to } => Action::Move { from: path(from), to: path(to) },
+            Self::Move { from, to, follows_links } => {
+                Action::Move { from: path(from), to: path(to), follows_links: *follows_links }
+            }
+            Self::RunUnread(command) => Action::RunUnread(own(command)),
+            Self::WebSearch => Action::WebSearch,
+            Self::Discard(what) => Action::Discard(own(what)),
             Self::Search(folder, filter) => Action::Search(path(folder), filter.clone()),
             Self::Run { command, cwd } => {
                 Action::Run { command: own(command), cwd: cwd.as_ref().map(path) }

@@ -187,6 +187,7 @@ impl Tool {
             actions.push(Action::Move {
                 from: arguments.required(from)?,
                 to: arguments.required(to)?,
+                follows_links: false,
             });
         }
         Ok(())

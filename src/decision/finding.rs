@@ -25,11 +25,11 @@ pub enum Reason {
     UnknownTool,
     GroupNotGranted,
     OutsideWorkspace,
+    LosesWork,
     HiddenFile,
     FileRestriction,
     ProtectedFile,
     GroupRule,
-    LosesWork,
     UnclearCommand,
     WiderMode,
 }
@@ -81,8 +81,6 @@ pub struct Finding {
     /// How much of the end of `message` is advice. Many findings share theirs, so a summary says it once.
     #[serde(skip)]
     advice_bytes: usize,
-    #[serde(skip)]
-    pub(crate) exclude: Vec<String>,
 }
 
 /// The outcome of one rule.
@@ -99,7 +97,6 @@ impl Finding {
             path: None,
             rule: None,
             file_restriction: None,
-            exclude: Vec::new(),
         })
     }
 
@@ -159,17 +156,4 @@ impl Finding {
     pub(super) fn weight(&self) -> (Verdict, Reverse<Reason>) {
         (self.verdict, Reverse(self.reason))
     }
-}
-
-/// The stricter of two checks; the first, if they weigh the same.
-pub(crate) fn stricter(first: Check, second: Check) -> Check {
-    match (first, second) {
-        (Ok(()), other) | (other, Ok(())) => other,
-        (Err(first), Err(second)) if second.weight() > first.weight() => Err(second),
-        (first, _) => first,
-    }
-}
-
-pub(crate) fn strictest(checks: impl IntoIterator<Item = Check>) -> Check {
-    checks.into_iter().fold(Ok(()), stricter)
 }

@@ -4,7 +4,7 @@ mod answer;
 mod finding;
 
 pub use answer::{Answer, Revision};
-pub(crate) use finding::{Check, stricter, strictest};
+pub(crate) use finding::Check;
 pub use finding::{FileRestrictionError, Finding, Reason, Rule, Verdict};
 
 use crate::text::Quoted;
@@ -89,8 +89,7 @@ impl Decision {
             lines.push(line);
         }
         if shown.len() < self.findings.len() {
-            let at_least = if self.is_cut { "at least " } else { "" };
-            lines.push(format!("And {at_least}{} more.", self.findings.len() - shown.len()));
+            lines.push("There are more objections than these.".to_owned());
         }
         lines.join("\n")
     }
@@ -159,9 +158,8 @@ fn differ_only_by_path(one: &Finding, other: &Finding) -> bool {
 }
 
 impl From<Box<Finding>> for Decision {
-    fn from(mut finding: Box<Finding>) -> Self {
-        let exclude = std::mem::take(&mut finding.exclude);
-        Self { findings: vec![*finding], exclude, ..Self::default() }
+    fn from(finding: Box<Finding>) -> Self {
+        Self { findings: vec![*finding], ..Self::default() }
     }
 }
 

@@ -1,28 +1,28 @@
-//! The one entry that every interface calls: call, actions, resolved paths, table, verdict.
+//! The one entry that every interface calls: gather, judge, record.
 
 mod approve;
 pub mod audit;
-mod command;
-mod files;
-mod folders;
-mod judge;
+mod budget;
+mod commands;
+mod gather;
 mod record;
-mod runtime_folders;
-mod search;
 mod session;
-mod surroundings;
+mod site;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, OnceLock},
+    sync::Arc,
 };
 
-pub use self::{approve::respond, record::Uncommitted, session::Session};
-use self::{audit::AuditLog, judge::Judge, surroundings::Surroundings};
+use self::budget::{Budget, Pace, Stop};
+pub use self::{approve::respond, budget::Cancel, record::Uncommitted, session::Session};
+use self::{audit::AuditLog, commands::CommandCache, gather::Outcome, site::Site};
 use crate::call::{Action, Actions, Call};
-use crate::decision::{Answer, Decision, Finding};
+use crate::decision::{Answer, Finding};
 use crate::policy::Policy;
-use crate::workspace::{Options, Workspace, WorkspaceError, Workspaces};
+use crate::workspace::{
+    Options, RealDisk, Resolver, Snapshot, Workspace, WorkspaceError, Workspaces,
+};
 
 /// Arguments above this size take long enough to read that other calls should not wait for them.
 const LARGE_ARGUMENTS_BYTES: usize = 64 << 10;
@@ -40,7 +40,7 @@ const LARGE_ARGUMENTS_BYTES: usize = 64 << 10;
 /// ```
 pub struct Engine {
     workspaces: Workspaces,
-    surroundings: OnceLock<Surroundings>,
+    commands: CommandCache,
     audit: Option<AuditLog>,
     is_shadow: bool,
 }
@@ -59,8 +59,8 @@ pub struct Judged<'a> {
 }
 
 impl<'a> Judged<'a> {
-    fn refused(call: &Call<'a>, finding: Box<Finding>) -> Self {
-        Self { call: *call, answer: finding.into(), actions: None, workspace: None, policy: None }
+    fn refused(call: &Call<'a>, workspace: Option<Arc<Workspace>>, finding: Box<Finding>) -> Self {
+        Self { call: *call, answer: finding.into(), actions: None, workspace, policy: None }
     }
 
     /// The workspace's real path, or else its name in the call.
@@ -71,22 +71,8 @@ impl<'a> Judged<'a> {
     /// The slug of the mode that the call was judged in, if that mode works.
     pub fn known_mode(&self) -> Option<&str> {
         let policy = self.policy.as_ref()?;
-        let mode = &policy.mode(judge::mode_of(&self.call, policy))?.mode;
+        let mode = &policy.mode(policy.mode_of(&self.call))?.mode;
         mode.error.is_none().then_some(&mode.slug)
-    }
-}
-
-/// Set by a caller that no longer wants its answer.
-#[derive(Debug, Default)]
-pub struct Cancel(std::sync::atomic::AtomicBool);
-
-impl Cancel {
-    pub fn cancel(&self) {
-        self.0.store(true, std::sync::atomic::Ordering::Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(std::sync::atomic::Ordering::Relaxed)
     }
 }
 
@@ -94,7 +80,7 @@ impl Engine {
     /// Policies load on first use.
     pub fn new(options: Options) -> Result<Self, WorkspaceError> {
         let workspaces = Workspaces::new(options)?;
-        Ok(Self { workspaces, surroundings: OnceLock::new(), audit: None, is_shadow: false })
+        Ok(Self { workspaces, commands: CommandCache::default(), audit: None, is_shadow: false })
     }
 
     /// Records every decision, and denies one that cannot be recorded.
@@ -125,105 +111,148 @@ impl Engine {
 
     /// Judges a call, and records nothing.
     pub fn judge<'a>(&self, call: &Call<'a>) -> Judged<'a> {
-        // A fault in a parser must cost one denial, not the stream that carried the call.
-        catch_unwind(AssertUnwindSafe(|| self.judge_unguarded(call)))
-            .unwrap_or_else(|_| Judged::refused(call, Finding::internal_fault()))
+        self.judge_within(call, &Budget::new(Pace::ToTheEnd))
     }
 
     /// As [`Self::judge`], but gives up as soon as the call turns out to need slow work.
+    #[doc(hidden)]
     pub fn judge_quickly<'a>(&self, call: &Call<'a>) -> Option<Judged<'a>> {
-        (call.arguments.len() <= LARGE_ARGUMENTS_BYTES).then(|| self.judge(call))
+        let budget = Budget::new(Pace::Quick);
+        let judged = self.judge_within(call, &budget);
+        (budget.stop() != Some(Stop::Slow)).then_some(judged)
     }
 
     /// As [`Self::judge`], but denies the call soon after `cancel` is set.
-    pub fn judge_until<'a>(&self, call: &Call<'a>, _cancel: &Cancel) -> Judged<'a> {
-        self.judge(call)
-    }
-
-    fn judge_unguarded<'a>(&self, call: &Call<'a>) -> Judged<'a> {
-        let workspace = match self.workspace(call.workspace) {
-            Ok(workspace) => workspace,
-            Err(cause) => return Judged::refused(call, Finding::invalid_call(cause)),
-        };
-        let (root, snapshot) = (workspace.root(), workspace.snapshot());
-        let policy = match snapshot.usable(root) {
-            Ok(policy) => policy,
-            Err(finding) => {
-                return Judged {
-                    workspace: Some(Arc::clone(&workspace)),
-                    ..Judged::refused(call, finding)
-                };
-            }
-        };
-        let mut actions = Actions::new();
-        let read = policy.catalogue().actions(call, &mut actions);
-        let is_understood = read.is_ok();
-        let mut check = Judge::decide(
-            self,
-            root,
-            &snapshot.steering,
-            policy,
-            call,
-            read.map(|()| actions.as_slice()),
-        );
-        for reading in call.readings {
-            let call = Call {
-                tool: &reading.tool,
-                arguments: &reading.arguments_json,
-                agent_type: &reading.agent_type,
-                readings: &[],
-                ..*call
-            };
-            let mut actions = Actions::new();
-            let read = policy.catalogue().actions(&call, &mut actions);
-            check = crate::decision::stricter(
-                check,
-                Judge::decide(
-                    self,
-                    root,
-                    &snapshot.steering,
-                    policy,
-                    &call,
-                    read.map(|()| actions.as_slice()),
-                ),
-            );
-        }
-        let mut decision = Decision::from(check);
-        if call.narrows_search && !decision.exclude.is_empty() {
-            let exclude = std::mem::take(&mut decision.exclude);
-            decision = Decision::default();
-            decision.exclude = exclude;
-        }
-        let answer = Answer {
-            revision: Some(policy.revision()),
-            stale: snapshot.stale,
-            confine: call.confined,
-            ..decision.into()
-        };
-        Judged {
-            call: *call,
-            answer,
-            actions: is_understood.then_some(actions),
-            policy: Some(Arc::clone(policy)),
-            workspace: Some(Arc::clone(&workspace)),
-        }
+    #[doc(hidden)]
+    pub fn judge_until<'a>(&self, call: &Call<'a>, cancel: &Cancel) -> Judged<'a> {
+        self.judge_within(call, &Budget::new(Pace::Until(cancel)))
     }
 
     /// Judges recorded actions again, and records nothing.
-    pub fn rejudge(&self, call: &Call<'_>, actions: &[Action<'_>]) -> Answer {
-        let workspace = match self.workspaces.find(call.workspace) {
+    pub(crate) fn rejudge(&self, call: &Call<'_>, actions: &[Action<'_>]) -> Answer {
+        self.judge_again(call, actions, None)
+    }
+
+    /// As [`Self::rejudge`], but by a policy that is not on disk.
+    pub(crate) fn rejudge_by(
+        &self,
+        policy: &Policy,
+        call: &Call<'_>,
+        actions: &[Action<'_>],
+    ) -> Answer {
+        self.judge_again(call, actions, Some(policy))
+    }
+
+    fn judge_again(
+        &self,
+        call: &Call<'_>,
+        actions: &[Action<'_>],
+        policy: Option<&Policy>,
+    ) -> Answer {
+        let budget = Budget::new(Pace::ToTheEnd);
+        let judged = self.in_workspace(call, &budget, |site, outcome| {
+            gather::judge_actions(
+                Site { policy: policy.unwrap_or(site.policy), ..site },
+                call,
+                actions,
+                &budget,
+                outcome,
+            );
+            None
+        });
+        judged.answer
+    }
+
+    fn judge_within<'a>(&self, call: &Call<'a>, budget: &Budget<'_>) -> Judged<'a> {
+        self.in_workspace(call, budget, |site, outcome| {
+            let mut actions = judge_reading(site, call, budget, outcome);
+            for reading in call.readings.iter().take_while(|_| budget.allows_step()) {
+                let other = Call {
+                    tool: &reading.tool,
+                    arguments: &reading.arguments_json,
+                    agent_type: &reading.agent_type,
+                    ..*call
+                };
+                let before = outcome.decision.findings().len();
+                let more = judge_reading(site, &other, budget, outcome);
+                // A record needs another reading only to explain a finding.
+                if outcome.decision.findings().len() > before
+                    && let Some(actions) = &mut actions
+                {
+                    let new: Vec<_> = more
+                        .into_iter()
+                        .flatten()
+                        .filter(|action| !actions.contains(action))
+                        .collect();
+                    actions.extend(new);
+                }
+            }
+            actions
+        })
+    }
+
+    /// Has `judge` fill in an outcome by the call's workspace and policy, and give the actions.
+    fn in_workspace<'a>(
+        &self,
+        call: &Call<'a>,
+        budget: &Budget<'_>,
+        judge: impl FnOnce(Site<'_>, &mut Outcome) -> Option<Actions<'a>>,
+    ) -> Judged<'a> {
+        let workspace = match self.workspace(call.workspace) {
             Ok(workspace) => workspace,
-            Err(cause) => return Finding::invalid_call(cause).into(),
+            Err(cause) => return Judged::refused(call, None, Finding::invalid_call(cause)),
         };
-        let (root, snapshot) = (workspace.root(), workspace.snapshot());
-        snapshot.usable(root).map_or_else(Answer::from, |policy| Answer {
-            decision: Judge::decide(self, root, &snapshot.steering, policy, call, Ok(actions))
-                .into(),
-            confine: false,
-            approval_id: None,
+        let snapshot = workspace
+            .try_snapshot()
+            .or_else(|| budget.allows_waiting().then(|| workspace.snapshot()));
+        let Some(snapshot) = snapshot else {
+            return Judged::refused(call, Some(workspace), Finding::invalid_call(Stop::Slow));
+        };
+        let policy = match snapshot.usable(workspace.root()) {
+            Ok(policy) => Arc::clone(policy),
+            Err(finding) => return Judged::refused(call, Some(workspace), finding),
+        };
+        let mut site = self.site(&workspace, &snapshot, &policy, call);
+        site.epoch = self.workspaces.watch().begin_call();
+        if site.epoch.is_some() {
+            site.resolver.disk = self.workspaces.watch();
+        }
+        let mut outcome = Outcome::default();
+        // A fault in a parser must cost one denial, not the stream that carried the call.
+        let actions =
+            catch_unwind(AssertUnwindSafe(|| judge(site, &mut outcome))).unwrap_or_else(|_| {
+                outcome.decision.add(*Finding::internal_fault());
+                None
+            });
+        if let Some(stop) = budget.stop() {
+            outcome.decision.add(*Finding::invalid_call(stop));
+        }
+        let answer = Answer {
+            decision: outcome.decision,
             revision: Some(policy.revision()),
             stale: snapshot.stale,
-        })
+            confine: outcome.confine,
+            approval_id: None,
+        };
+        Judged { call: *call, answer, actions, workspace: Some(workspace), policy: Some(policy) }
+    }
+
+    fn site<'a>(
+        &'a self,
+        workspace: &'a Workspace,
+        snapshot: &'a Snapshot,
+        policy: &'a Policy,
+        call: &Call<'_>,
+    ) -> Site<'a> {
+        Site {
+            engine: self,
+            workspace,
+            policy,
+            protected: &snapshot.protected,
+            runtime: policy.catalogue().runtime(call.runtime),
+            resolver: Resolver { disk: &RealDisk, root: workspace.root() },
+            epoch: None,
+        }
     }
 
     /// The workspace that a call with this `workspace` field is judged in.
@@ -245,6 +274,12 @@ impl Engine {
         self.workspaces.census()
     }
 
+    /// How many paths were answered from memory, and how many were looked up on the disk.
+    #[doc(hidden)]
+    pub fn cache_counts(&self) -> (u64, u64) {
+        self.workspaces.watch().counts()
+    }
+
     pub fn options(&self) -> &Options {
         self.workspaces.options()
     }
@@ -257,4 +292,22 @@ impl Engine {
     pub fn tidy(&self) {
         self.workspaces.tidy();
     }
+}
+
+/// Judges one reading of a call, and gives its actions if it can be understood.
+fn judge_reading<'a>(
+    site: Site<'_>,
+    call: &Call<'a>,
+    budget: &Budget<'_>,
+    outcome: &mut Outcome,
+) -> Option<Actions<'a>> {
+    if call.arguments.len() > LARGE_ARGUMENTS_BYTES && !budget.allows_slow_work() {
+        return None;
+    }
+    let mut actions = Actions::new();
+    let understood = site.policy.catalogue().actions(call, &mut actions);
+    let actions = understood.is_ok().then_some(actions);
+    outcome.decision.note(understood);
+    gather::judge_actions(site, call, actions.as_deref().unwrap_or_default(), budget, outcome);
+    actions
 }

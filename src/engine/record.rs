@@ -34,23 +34,6 @@ impl Judged<'_> {
 }
 
 impl Engine {
-    /// As [`Self::rejudge`], but by a policy that is not on disk.
-    pub(crate) fn rejudge_by(
-        &self,
-        policy: &crate::policy::Policy,
-        call: &crate::call::Call<'_>,
-        actions: &[crate::call::Action<'_>],
-    ) -> Answer {
-        let workspace = match self.workspace(call.workspace) {
-            Ok(workspace) => workspace,
-            Err(cause) => return Finding::invalid_call(cause).into(),
-        };
-        let snapshot = workspace.snapshot();
-        let root = workspace.root();
-        let check = super::Judge::decide(self, root, &snapshot.steering, policy, call, Ok(actions));
-        Decision::from(check).into()
-    }
-
     pub fn is_shadow(&self) -> bool {
         self.is_shadow
     }

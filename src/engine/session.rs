@@ -1,14 +1,18 @@
 //! Judges many things that are already resolved, by one policy.
 
-use std::{cell::Cell, sync::Arc};
+use std::sync::Arc;
 
-use super::{Engine, judge::Judge};
-use crate::call::{Access, Action, Call};
+use super::{
+    Engine,
+    budget::{Budget, Pace},
+    gather,
+    site::{Layout, Site},
+};
+use crate::call::{Access, Call};
 use crate::config::Group;
 use crate::decision::{Decision, Finding};
-use crate::path::Kind;
-use crate::pattern::Globs;
-use crate::policy::{FileUse, Policy, Rights};
+use crate::path::{Absolute, Kind, last_name};
+use crate::policy::{Actor, Fact, FileUse, Judge, Policy, Program};
 use crate::shell::Invocation;
 use crate::workspace::{Snapshot, Workspace};
 
@@ -19,31 +23,29 @@ pub struct Session<'a> {
     workspace: Arc<Workspace>,
     snapshot: Arc<Snapshot>,
     policy: Arc<Policy>,
+    layout: Layout,
 }
 
 impl Engine {
     /// Takes `mode`, `within`, `agent_type`, `workspace`, `cwd`, `runtime` and `tool` from `call`.
     /// Fails if the policy or one of the modes cannot be used.
+    #[doc(hidden)]
     pub fn session<'a>(&'a self, call: &Call<'a>) -> Result<Session<'a>, Decision> {
         let workspace = self.workspace(call.workspace).map_err(Finding::invalid_call)?;
         let snapshot = Arc::clone(&workspace.snapshot());
         let policy = Arc::clone(snapshot.usable(workspace.root())?);
-        let actions: &[Action<'_>] = &[];
-        Judge::decide(self, workspace.root(), &snapshot.steering, &policy, call, Ok(actions))?;
-        Ok(Session { engine: self, call: *call, workspace, snapshot, policy })
+        let judge = Judge::new(&policy, call)?;
+        let checkouts = workspace.checkouts(None);
+        let checkouts =
+            checkouts.map_err(|cause| judge.decide(Fact::CheckoutsUnknown(&cause.to_string())))?;
+        drop(judge);
+        let layout =
+            Layout::new(self.site(&workspace, &snapshot, &policy, call), checkouts, call.cwd);
+        Ok(Session { engine: self, call: *call, workspace, snapshot, policy, layout })
     }
 }
 
 impl Session<'_> {
-    fn rights(&self) -> Vec<&Rights> {
-        let own = super::judge::mode_of(&self.call, &self.policy);
-        let slugs = [own].into_iter().chain(self.call.within.iter().map(String::as_str));
-        slugs
-            .flat_map(|slug| [self.policy.mode(slug), self.policy.ceiling(slug).ok().flatten()])
-            .flatten()
-            .collect()
-    }
-
     pub fn workspace(&self) -> &Arc<Workspace> {
         &self.workspace
     }
@@ -54,67 +56,76 @@ impl Session<'_> {
 
     /// Whether every mode concerned has the group.
     pub fn require(&self, group: Group) -> Decision {
-        crate::decision::strictest(self.rights().iter().map(|rights| rights.require(group))).into()
+        self.decide(Fact::Uses(group))
     }
 
     /// The path from its checkout's root, if an absolute real path is in the workspace.
     pub fn inside<'p>(&self, real: &'p str) -> Option<&'p str> {
-        crate::workspace::under(self.workspace.root().as_str(), real)
+        crate::path::under(&self.layout.checkouts.holding(real)?.folder, real)
     }
 
     /// Judges what a running program does to one entry, given by its absolute real path. What a
     /// folder holds is not looked at, and build products are not excused.
     pub fn file(&self, access: Access, real: &str, kind: Kind) -> Decision {
-        let root = self.workspace.root();
-        let judge = Judge {
-            engine: self.engine,
-            root,
-            steering: &self.snapshot.steering,
-            policy: &self.policy,
-            call: &self.call,
-            rights: &self.rights(),
-            by_command: true,
-            walked: &Cell::new(0),
-        };
-        let is_folder = kind == Kind::Folder || access == Access::MakeFolder;
-        judge.name(FileUse { is_folder, ..FileUse::new(access, &root.name(real)) }).into()
+        self.decide(Fact::File(self.file_use(access, &Absolute::new(real), kind)))
     }
 
     /// Judges a program that is being started, by the `ask` and `deny` lists alone.
     pub fn program(&self, words: &[&str]) -> Decision {
-        let invocation = Invocation::of(words);
-        crate::decision::strictest(
-            self.rights().iter().map(|rights| rights.command(&invocation, true)),
-        )
-        .into()
+        self.decide(Fact::Program(&Program::alone(&Invocation::of(words))))
     }
 
     /// Whether a program with its arguments is trusted to run unconfined. `bash -c` is looked into.
     pub fn trusts(&self, words: &[&str]) -> bool {
-        let invocation = Invocation::of(words);
-        self.rights().iter().all(|rights| {
-            rights
-                .mode
-                .grant(Group::Command)
-                .is_some_and(|grant| invocation.is_covered_by(&grant.trust))
+        let Ok(judge) = Judge::new(&self.policy, &self.call) else { return false };
+        let command = match words {
+            _ if !judge.has_command_lists() => return false,
+            [shell, "-c" | "-lc", script] if is_installed_shell(shell) => Ok((*script).to_owned()),
+            _ => shlex::try_join(words.iter().copied()),
+        };
+        let budget = Budget::new(Pace::ToTheEnd);
+        command.is_ok_and(|command| {
+            gather::is_trusted(self.site(), &self.layout, &judge, &command, self.call.cwd, &budget)
         })
     }
 
     /// Whether nothing in the policy keeps a file from being a build product: it is neither
-    /// protected nor on an `ask` or `deny` list.
-    pub fn may_be_product(&self, real: &str, _kind: Kind) -> bool {
-        self.inside(real).is_some_and(|path| !crate::policy::is_protected(path))
+    /// protected nor on a `deny` list.
+    pub fn may_be_product(&self, real: &str, kind: Kind) -> bool {
+        let real = Absolute::new(real);
+        self.judge()
+            .is_ok_and(|judge| judge.may_be_product(self.file_use(Access::Write, &real, kind)))
     }
 
     /// Whether the modes' `products` name a file.
     pub fn names_as_product(&self, real: &str, kind: Kind) -> bool {
-        let path = self.inside(real);
-        self.rights().iter().all(|rights| {
-            let products =
-                rights.mode.grant(Group::Command).map(|grant| Globs::new(&grant.products));
-            products
-                .zip(path)
-                .is_some_and(|(globs, path)| globs.matching(path, kind == Kind::Folder).is_some())
-        })
+        let real = Absolute::new(real);
+        self.judge()
+            .is_ok_and(|judge| judge.names_as_product(self.file_use(Access::Write, &real, kind)))
     }
+
+    fn decide(&self, fact: Fact<'_>) -> Decision {
+        self.judge().map_or_else(|faults| faults, |judge| judge.decide(fact))
+    }
+
+    fn judge(&self) -> Result<Judge<'_>, Decision> {
+        let mut judge = Judge::new(&self.policy, &self.call)?;
+        judge.actor = Actor::Program;
+        Ok(judge)
+    }
+
+    fn site(&self) -> Site<'_> {
+        self.engine.site(&self.workspace, &self.snapshot, &self.policy, &self.call)
+    }
+
+    fn file_use<'p>(&self, access: Access, real: &'p Absolute, kind: Kind) -> FileUse<'p> {
+        let is_folder = kind == Kind::Folder || access == Access::MakeFolder;
+        FileUse { is_folder, ..self.site().file_use(&self.layout, access, real) }
+    }
+}
+
+fn is_installed_shell(program: &str) -> bool {
+    let name = last_name(program);
+    let is_installed = matches!(program.strip_suffix(name), Some("" | "/bin/" | "/usr/bin/"));
+    is_installed && matches!(name, "sh" | "bash" | "zsh" | "dash")
 }

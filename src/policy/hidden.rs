@@ -111,39 +111,9 @@ impl<'a> Hidden<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct IgnoreLine {
-    file: usize,
-    line: usize,
-}
-
 impl Policy {
     /// What is hidden from `runtime`. The empty name gives what is hidden from all.
     pub fn hidden<'a>(&'a self, runtime: &'a str) -> Hidden<'a> {
         Hidden { files: &self.ignore_files, runtime }
-    }
-
-    pub(crate) fn hides_anything(&self) -> bool {
-        !self.hidden("").is_empty()
-    }
-
-    pub(super) fn hiding(&self, path: &str, is_folder: bool) -> Option<IgnoreLine> {
-        let files = self.ignore_files.iter().enumerate();
-        files.filter(|(_, file)| !path.is_empty() && file.runtime.is_none()).find_map(
-            |(file, rules)| Some(IgnoreLine { file, line: rules.globs.matching(path, is_folder)? }),
-        )
-    }
-
-    pub(crate) fn hides(&self, path: &str, is_folder: bool) -> bool {
-        self.hiding(path, is_folder).is_some()
-    }
-
-    pub(super) fn ignore_line(
-        &self,
-        IgnoreLine { file, line }: IgnoreLine,
-    ) -> Option<(Rule, &str)> {
-        let file = self.ignore_files.get(file)?;
-        let (line, text) = file.lines.get(line)?;
-        Some((Rule { file: Arc::clone(&file.name), line: *line }, text))
     }
 }

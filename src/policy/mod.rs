@@ -1,31 +1,32 @@
 //! The compiled permission table, and the verdict that it gives on each action. No I/O.
 
 mod cache;
-mod command;
 mod compare;
 pub mod confined;
-mod explain;
-mod files;
 mod handoff;
 mod hidden;
+mod judge;
+mod libraries;
 mod network;
 mod protected;
 mod rights;
+mod secrets;
 mod sources;
 mod table;
 
-pub use cache::Caching;
-pub(crate) use cache::{HITS, MISSES};
 pub use compare::Example;
 pub(crate) use compare::Side;
-pub use files::FileUse;
 pub use hidden::{Hidden, HidingLine};
+pub(crate) use judge::{Actor, CodeOrigin, Fact, Judge, MAX_EXCLUDED, Needs, Program, Programs};
+pub use judge::{Area, FileUse, Protection, Purpose, Standing};
+pub(crate) use libraries::{LIBRARY_FOLDERS, holds_packages};
 pub(crate) use network::Address;
 pub(crate) use protected::is_protected;
 pub use rights::Rights;
+pub(crate) use secrets::is_secret;
 pub use sources::{Sources, TextFile, WorktreeFiles};
 
-use self::{cache::DecisionCache, hidden::IgnoreFile, table::Tables};
+use self::{cache::MatchCache, hidden::IgnoreFile, table::Tables};
 use crate::call::Catalogue;
 use crate::config::{Diagnostic, Mode, Refused};
 use crate::decision::{Finding, Revision};
@@ -38,7 +39,7 @@ pub struct Policy {
     tables: Tables,
     ignore_files: Vec<IgnoreFile>,
     catalogue: Catalogue,
-    cache: DecisionCache,
+    cache: MatchCache,
     hand_offs: handoff::Proofs,
 }
 
@@ -88,14 +89,9 @@ impl Policy {
             tables: Tables::of_modes(modes),
             ignore_files: Vec::new(),
             catalogue: Catalogue::default(),
-            cache: DecisionCache::new(Caching::Costly),
+            cache: MatchCache::new(),
             hand_offs: handoff::Proofs::default(),
         }
-    }
-
-    #[must_use]
-    pub fn with_caching(self, caching: Caching) -> Self {
-        Self { cache: DecisionCache::new(caching), ..self }
     }
 
     pub fn revision(&self) -> Revision {
@@ -139,9 +135,5 @@ impl Policy {
     /// What a call in this mode must pass besides: each ceiling, and a worktree's version of it.
     pub fn bounds(&self, slug: &str) -> Result<Vec<&Rights>, Box<Finding>> {
         self.tables.bounds(slug)
-    }
-
-    pub fn ceiling(&self, slug: &str) -> Result<Option<&Rights>, Box<Finding>> {
-        Ok(self.bounds(slug)?.first().copied())
     }
 }

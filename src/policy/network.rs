@@ -3,9 +3,9 @@
 use url::{Host, Url};
 
 use super::Rights;
-use crate::call::file_named_by;
+use crate::call::{CallError, file_named_by};
 use crate::config::Group;
-use crate::decision::{Check, Finding, Verdict};
+use crate::decision::{Check, Finding, Reason, Verdict};
 use crate::text::Quoted;
 
 const BLANK_PAGE: &str = "about:blank";
@@ -17,9 +17,8 @@ const WITHOUT_HOST: [&str; 4] = ["file", "about", "data", "javascript"];
 pub(crate) struct Address(Url);
 
 impl Address {
-    pub fn parse(text: &str) -> Result<Self, Box<Finding>> {
-        let invalid =
-            |cause| Finding::invalid_call(format_args!("{} is not a URL: {cause}", Quoted(text)));
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let invalid = |cause| format!("{} is not a URL: {cause}", Quoted(text));
         let mut url = Url::parse(text);
         if let Some(outer) =
             url.as_ref().ok().filter(|url| matches!(url.scheme(), "view-source" | "blob"))
@@ -48,8 +47,8 @@ impl Address {
     }
 
     /// The file that a `file:` URL reads.
-    pub fn file(&self) -> Result<Option<String>, Box<Finding>> {
-        file_named_by(&self.0).map_err(Finding::invalid_call)
+    pub fn file(&self) -> Result<Option<String>, CallError> {
+        file_named_by(&self.0)
     }
 
     /// As much as decides a verdict. The rest of a URL may hold secrets.
@@ -74,6 +73,21 @@ impl Rights {
             let entry = Address::parse(entry).ok().and_then(|entry| entry.host());
             entry.zip(host.as_ref()).is_some_and(|(entry, host)| fits(&entry, host))
         })
+    }
+
+    /// A search names no host, so it fits only a mode that lists none.
+    pub(super) fn search_the_web(&self) -> Check {
+        self.require(Group::Browser)?;
+        let Some(grant) = self.mode.grant(Group::Browser).filter(|grant| grant.is_limited()) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "{} limits the hosts that it may open, and a web search names none.",
+            self.subject()
+        );
+        let finding = Finding::deny(Reason::InvalidCall, cause)
+            .advise("Open an address that it allows instead.");
+        Err(finding.advise(self.summary()).by(self.rule(&grant.at)))
     }
 
     /// `tool` is absent for the server's resources.

@@ -1,68 +1,72 @@
 //! Names that steer an agent or this gate.
 
-use crate::config::BRANDS;
-use crate::text::any_pair;
+use crate::config::{BRANDS, OWN_MODES_FILE, RUNTIME_IGNORE_FILES};
 
 /// Protected at any depth, with all that lies under them.
-const DOT_NAMES: [&str; 11] = [
+const DOT_NAMES: [&str; 14] = [
     ".git",
     ".vscode",
     ".mcp.json",
+    ".agents",
     ".claude",
-    ".codex",
-    ".gemini",
-    ".cursor",
-    ".opencode",
-    ".kilo",
-    ".cursorrules",
+    ".cline",
     ".clinerules",
+    ".codex",
+    ".cursor",
+    ".cursorrules",
+    ".gemini",
+    ".kilo",
+    ".opencode",
+    ".windsurf",
 ];
 
-/// Protected at any depth. Each has at least eight bytes.
-const FILE_NAMES: [&str; 8] = [
+/// Protected at any depth.
+const FILE_NAMES: [&str; 11] = [
     "AGENT.md",
     "AGENTS.md",
     "AGENTS.override.md",
     "CLAUDE.md",
     "CLAUDE.local.md",
     "GEMINI.md",
+    "kilo.json",
+    "kilo.jsonc",
     "opencode.json",
     "opencode.jsonc",
+    OWN_MODES_FILE,
 ];
 
-#[inline]
-pub(crate) fn is_protected(path: &str) -> bool {
-    might_be_protected(path.as_bytes()) && path.split('/').any(is_protected_name)
-}
+/// Protected directly in a `.github` folder. `copilot` holds Copilot CLI's settings.
+const GITHUB_NAMES: [&str; 3] = ["hooks", "copilot", "copilot-instructions.md"];
 
-/// A quick test that spares nearly every path the comparison of its parts.
-#[inline]
-fn might_be_protected(path: &[u8]) -> bool {
-    let ending = |name: &[u8]| {
-        name.last_chunk().map(|&bytes| u64::from_ne_bytes(bytes) | u64::from_ne_bytes([0x20; 8]))
+pub(crate) fn is_protected(path: &str) -> bool {
+    // File systems that ignore case also fold the Kelvin sign and the long s.
+    let folded;
+    let path = if path.is_ascii() {
+        path
+    } else {
+        folded = path.to_lowercase().to_uppercase();
+        &folded
     };
-    FILE_NAMES.iter().any(|name| ending(name.as_bytes()) == ending(path))
-        || path.starts_with(b".")
-        || any_pair(path, |a, b| (a == b'/') & (b == b'.') | !b.is_ascii())
+    let mut is_in_github = false;
+    path.split('/').any(|name| {
+        let is_githubs = is_in_github && is_one_of(name, &GITHUB_NAMES);
+        is_in_github = name.eq_ignore_ascii_case(".github");
+        is_githubs || is_protected_name(name)
+    })
 }
 
 fn is_protected_name(name: &str) -> bool {
-    // Case-insensitive file systems also fold the Kelvin sign and the long s.
-    let folded;
-    let name = if name.is_ascii() {
-        name
-    } else {
-        folded = name.to_lowercase().to_uppercase();
-        &folded
+    let Some(after_dot) = name.strip_prefix('.') else { return is_one_of(name, &FILE_NAMES) };
+    let is_brands = |rest: &str| {
+        is_one_of(rest, &["", "modes", "ignore", "rules"]) || strip_prefix(rest, "rules-").is_some()
     };
-    let after_brand = name
-        .strip_prefix('.')
-        .and_then(|name| BRANDS.iter().find_map(|brand| strip_prefix(name, brand)));
-    DOT_NAMES.iter().chain(&FILE_NAMES).any(|known| name.eq_ignore_ascii_case(known))
-        || after_brand.is_some_and(|rest| {
-            ["", "modes", "ignore", "rules"].iter().any(|known| rest.eq_ignore_ascii_case(known))
-                || strip_prefix(rest, "rules-").is_some()
-        })
+    is_one_of(name, &DOT_NAMES)
+        || RUNTIME_IGNORE_FILES.iter().any(|file| name.eq_ignore_ascii_case(file.name))
+        || BRANDS.iter().filter_map(|brand| strip_prefix(after_dot, brand)).any(is_brands)
+}
+
+fn is_one_of(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
 fn strip_prefix<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
@@ -79,6 +83,7 @@ mod tests {
     fn every_listed_name_is_protected_at_any_depth_and_in_any_case() {
         for name in DOT_NAMES.iter().chain(&FILE_NAMES).chain(&[
             ".roo/x",
+            ".github/hooks/a.json",
             ".vjsprules-docs",
             ".\u{212a}ilo/a",
             "AGENT\u{17f}.override.md",

@@ -2,71 +2,89 @@
 
 use std::{fmt::Display, sync::OnceLock};
 
-use super::files::FileLimits;
 use crate::config::{Grant, Group, Located, Mode, Position, Source};
 use crate::decision::{Check, Finding, Reason, Rule, Verdict};
-use crate::text::Quoted;
+use crate::pattern::{Globs, Pattern};
+use crate::text::{Plain, Quoted};
 
 /// What one mode may do.
 pub struct Rights {
     pub mode: Mode,
-    /// The row's place in its table.
+    /// Tells the row from every other of its policy.
     pub(super) index: usize,
     pub(super) is_ceiling: bool,
-    granted: GroupSet,
-    limited: GroupSet,
-    pub(super) reading: FileLimits,
-    pub(super) editing: FileLimits,
+    read_lists: OnceLock<Box<FileLists>>,
+    edit_lists: OnceLock<Box<FileLists>>,
+    products: OnceLock<Box<Globs>>,
     wording: OnceLock<Box<Wording>>,
+}
+
+/// The `ask` and `deny` lists of the `read` or `edit` group, compiled.
+pub(super) struct FileLists {
+    pub ask: Globs,
+    pub deny: Globs,
 }
 
 /// The parts of a refusal that depend only on the mode.
 struct Wording {
     subject: String,
     summary: String,
-}
-
-#[derive(Clone, Copy)]
-struct GroupSet(u8);
-
-impl GroupSet {
-    fn of(groups: impl Iterator<Item = Group>) -> Self {
-        Self(groups.fold(0, |bits, group| bits | 1 << group as u8))
-    }
-
-    fn contains(self, group: Group) -> bool {
-        self.0 & 1 << group as u8 != 0
-    }
+    read_regex: String,
+    edit_regex: String,
 }
 
 impl Rights {
     pub(super) fn new(mode: Mode, index: usize, is_ceiling: bool) -> Self {
-        let grants = || mode.grants.iter();
         Self {
-            granted: GroupSet::of(grants().map(|grant| grant.group).chain([Group::Modes])),
-            limited: GroupSet::of(
-                grants().filter(|grant| grant.is_limited()).map(|grant| grant.group),
-            ),
-            reading: FileLimits::new(mode.grant(Group::Read)),
-            editing: FileLimits::new(mode.grant(Group::Edit)),
             mode,
             index,
             is_ceiling,
+            read_lists: OnceLock::new(),
+            edit_lists: OnceLock::new(),
+            products: OnceLock::new(),
             wording: OnceLock::new(),
         }
     }
 
-    #[inline]
     pub fn grants(&self, group: Group) -> bool {
-        self.granted.contains(group)
+        group == Group::Modes || self.mode.grant(group).is_some()
     }
 
-    #[inline]
     pub fn limits(&self, group: Group) -> bool {
-        self.limited.contains(group)
+        self.mode.grant(group).is_some_and(Grant::is_limited)
     }
 
-    #[inline]
+    pub(super) fn regex(&self, group: Group) -> Option<&Located<Pattern>> {
+        self.mode.grant(group)?.file_regex.as_ref()
+    }
+
+    pub(super) fn description(&self, group: Group) -> Option<&str> {
+        self.mode.grant(group)?.description.as_deref()
+    }
+
+    /// Absent if both lists are empty.
+    pub(super) fn file_lists(&self, group: Group) -> Option<&FileLists> {
+        let grant = self
+            .mode
+            .grant(group)
+            .filter(|grant| !grant.ask.is_empty() || !grant.deny.is_empty())?;
+        let lists = if group == Group::Read { &self.read_lists } else { &self.edit_lists };
+        Some(lists.get_or_init(|| {
+            Box::new(FileLists { ask: Globs::new(&grant.ask), deny: Globs::new(&grant.deny) })
+        }))
+    }
+
+    pub(super) fn may_list_below(&self, group: Group, folder: &str) -> bool {
+        self.file_lists(group).is_some_and(|lists| {
+            lists.ask.may_match_below(folder) || lists.deny.may_match_below(folder)
+        })
+    }
+
+    pub(super) fn products(&self) -> &Globs {
+        let entries = self.mode.grant(Group::Command).into_iter().flat_map(|grant| &grant.products);
+        self.products.get_or_init(|| Box::new(Globs::new(entries)))
+    }
+
     pub(super) fn working(&self) -> Result<&Self, Box<Finding>> {
         let Some(error) = &self.mode.error else { return Ok(self) };
         let message = format!("{} is disabled until this is mended: {error}", self.subject());
@@ -74,13 +92,12 @@ impl Rights {
     }
 
     /// Whether the mode has the group at all.
-    #[inline]
-    pub fn require(&self, group: Group) -> Check {
-        if self.grants(group) { Ok(()) } else { Err(self.not_granted(group)) }
+    pub(crate) fn require(&self, group: Group) -> Check {
+        if self.grants(group) { Ok(()) } else { Err(self.lacks(group, verb(group))) }
     }
 
     /// Whether the mode has the group without limits, as a call that hides its target needs.
-    pub fn require_unlimited(&self, group: Group) -> Check {
+    pub(super) fn require_unlimited(&self, group: Group) -> Check {
         self.require(group)?;
         let Some(grant) = self.mode.grant(group).filter(|_| self.limits(group)) else {
             return Ok(());
@@ -104,48 +121,57 @@ impl Rights {
         let Some(grant) = self.mode.grant(group) else { return Ok(()) };
         for (verdict, list) in [(Verdict::Deny, &grant.deny), (Verdict::Ask, &grant.ask)] {
             if let Some(entry) = list.iter().find(|entry| names(verdict, &entry.value)) {
-                return Err(self.refused_by_entry(verdict, what, entry));
+                return Err(self.refused_by_entry(group, verdict, what, entry));
             }
         }
         match &grant.allow {
             Some(allow) if !allow.iter().any(|entry| names(Verdict::Allow, &entry.value)) => {
-                let message = format!(
-                    "{} may not {what}: no list names it. {}",
-                    self.subject(),
-                    self.summary()
-                );
-                Err(Finding::deny(Reason::GroupRule, message).by(self.rule(&grant.at)))
+                Err(self.unlisted(grant, what))
             }
             _ => Ok(()),
         }
     }
 
+    pub(super) fn unlisted(&self, grant: &Grant, what: impl Display) -> Box<Finding> {
+        let cause = format!("{} may not {what}: no list names it.", self.subject());
+        let finding = self.described(Finding::deny(Reason::GroupRule, cause), grant.group);
+        finding.advise(self.summary()).by(self.rule(&grant.at))
+    }
+
     pub(super) fn refused_by_entry(
         &self,
+        group: Group,
         verdict: Verdict,
         what: impl Display,
         entry: &Located<String>,
     ) -> Box<Finding> {
-        let (subject, listed) = (self.subject(), Quoted(&entry.value));
-        let message = match verdict {
-            Verdict::Ask => {
-                format!(
-                    "{subject} needs a person's approval to {what}: its `ask` list has {listed}."
-                )
-            }
-            _ => format!(
-                "{subject} may not {what}: its `deny` list has {listed}. {}",
-                self.summary()
-            ),
+        let subject = self.subject();
+        let listed = Quoted(&entry.value);
+        let finding = if verdict == Verdict::Ask {
+            let cause = format!(
+                "{subject} needs a person's approval to {what}: its `ask` list has {listed}."
+            );
+            self.described(Finding::ask(Reason::GroupRule, cause), group)
+        } else {
+            let cause = format!("{subject} may not {what}: its `deny` list has {listed}.");
+            self.described(Finding::deny(Reason::GroupRule, cause), group).advise(self.summary())
         };
-        Finding::new(verdict, Reason::GroupRule, message).by(self.rule(&entry.at))
+        finding.by(self.rule(&entry.at))
     }
 
-    #[cold]
-    fn not_granted(&self, group: Group) -> Box<Finding> {
-        let (subject, verb, summary) = (self.subject(), verb(group), self.summary());
-        let message = format!("{subject} may not {verb}: it lacks the `{group}` group. {summary}");
-        Finding::deny(Reason::GroupNotGranted, message).by(self.rule(&self.mode.at))
+    /// Adds what the mode's writer says of the group, which is often what to do instead.
+    fn described(&self, finding: Box<Finding>, group: Group) -> Box<Finding> {
+        match self.description(group).map(|text| text.trim().trim_end_matches('.')) {
+            None | Some("") => finding,
+            Some(text) => finding.advise(&format!("{}.", Plain(text))),
+        }
+    }
+
+    pub(super) fn lacks(&self, group: Group, what: impl Display) -> Box<Finding> {
+        let cause = format!("{} may not {what}: it lacks the `{group}` group.", self.subject());
+        Finding::deny(Reason::GroupNotGranted, cause)
+            .advise(self.summary())
+            .by(self.rule(&self.mode.at))
     }
 
     /// A built-in mode is written in no file that a user could open.
@@ -163,19 +189,41 @@ impl Rights {
         &self.wording().summary
     }
 
+    /// A sentence that says which files the group's `fileRegex` admits.
+    pub(super) fn regex_advice(&self, group: Group) -> &str {
+        let wording = self.wording();
+        if group == Group::Read { &wording.read_regex } else { &wording.edit_regex }
+    }
+
     fn wording(&self) -> &Wording {
         self.wording.get_or_init(|| {
             let slug = Quoted(&self.mode.slug);
-            let subject = match self.is_ceiling {
-                true => format!("Under the operator's ceiling, mode {slug}"),
-                false => format!("Mode {slug}"),
+            let subject = if self.is_ceiling {
+                format!("Under the operator's ceiling, mode {slug}")
+            } else {
+                format!("Mode {slug}")
             };
             let abilities: Vec<_> = self.mode.grants.iter().map(ability).collect();
-            let summary = match abilities.is_empty() {
-                true => "It may only ask questions, finish, and hand work to other modes.".into(),
-                false => format!("It may {}.", abilities.join("; ")),
+            let summary = if abilities.is_empty() {
+                "It may only ask questions, finish, and hand work to other modes.".into()
+            } else {
+                format!("It may {}.", abilities.join("; "))
             };
-            Box::new(Wording { subject, summary })
+            let regex = |group| {
+                let pattern = Plain(self.regex(group).map_or("", |regex| regex.value.as_str()));
+                let described =
+                    self.description(group).map(|text| format!(" ({})", Plain(text.trim())));
+                format!(
+                    "It may only {group} files that match {pattern}{}.",
+                    described.unwrap_or_default()
+                )
+            };
+            Box::new(Wording {
+                subject,
+                summary,
+                read_regex: regex(Group::Read),
+                edit_regex: regex(Group::Edit),
+            })
         })
     }
 }

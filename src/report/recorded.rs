@@ -21,7 +21,7 @@ impl<'a> Recorded<'a> {
             return Some(Self { call, cwd: call.cwd.into(), actions: actions.into() });
         }
         let here = engine.workspace("").ok()?;
-        let moved = |path: &str| match crate::workspace::under(call.workspace, path) {
+        let moved = |path: &str| match crate::path::under(call.workspace, path) {
             Some(inside) => here.root().absolute(inside),
             None => path.into(),
         };

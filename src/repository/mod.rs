@@ -18,9 +18,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rustix::fs::{Mode, OFlags};
-
-use crate::input::{check_size, if_present, read_within};
+use crate::input::{check_size, if_present, open_regular_file, read_within};
 use crate::text::{Plain, PlainPath};
 pub use checkout::Checkout;
 pub use products::{EntryType, Products, Standing};
@@ -56,15 +54,7 @@ fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
 
 /// Opens a regular file, if there is anything at `path`. A FIFO does not make it wait.
 fn open_regular(path: &Path) -> Result<Option<File>> {
-    let open = || {
-        let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
-        if !file.metadata()?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        Ok(file)
-    };
-    if_present(open()).map_err(unreadable(path))
+    if_present(open_regular_file(path)).map_err(unreadable(path))
 }
 
 fn read_regular(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -1,11 +1,6 @@
 //! Counts decisions, for Prometheus.
 
-use std::{
-    collections::BTreeMap,
-    fmt,
-    sync::{Mutex, atomic::Ordering::Relaxed},
-    time::Instant,
-};
+use std::{collections::BTreeMap, fmt, sync::Mutex, time::Instant};
 
 use foldhash::HashMap;
 use prometheus_client::{
@@ -21,7 +16,6 @@ use prometheus_client::{
 
 use crate::decision::{Reason, Verdict};
 use crate::engine::{Engine, Judged};
-use crate::policy;
 use crate::workspace::lock;
 
 /// Past this many, further modes are counted without their name.
@@ -77,10 +71,11 @@ impl Metrics {
         let mut registry = Registry::with_prefix("modegate");
         registry.register("decisions", "Decisions, with the real verdict in shadow", decisions);
         registry.register("decision_seconds", "Time to decide a call", self.latency.clone());
+        let (hits, misses) = engine.cache_counts();
         let audit_failures = engine.audit().map_or(0, |log| log.failures());
         for (name, help, count) in [
-            ("cache_hits", "Verdicts found in the decision cache", policy::HITS.load(Relaxed)),
-            ("cache_misses", "Verdicts sought there in vain", policy::MISSES.load(Relaxed)),
+            ("cache_hits", "Paths answered from memory", hits),
+            ("cache_misses", "Paths looked up and remembered", misses),
             ("reloads", "Changed policies that took effect", engine.reloads()),
             ("audit_failures", "Calls denied for want of a record", audit_failures),
         ] {

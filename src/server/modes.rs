@@ -178,6 +178,8 @@ fn grant(view: GrantView) -> GroupGrant {
         allow: texts(view.allow.unwrap_or_default()),
         ask: texts(view.ask),
         deny: texts(view.deny),
+        trust: texts(view.trust),
+        products: texts(view.products),
         unclear: view.unclear.map(|verdict| verdict.to_string()).unwrap_or_default(),
     }
 }

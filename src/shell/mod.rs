@@ -13,7 +13,6 @@ mod redact;
 mod run;
 mod syntax;
 mod text;
-pub mod value;
 
 pub use effect::{Effect, Landing, Reach, Search, Transfer, TransferKind, Unclear};
 pub use entry::{Caught, Invocation, mentioned_in};

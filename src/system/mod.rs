@@ -1,3 +1,4 @@
 //! Calls that only some operating systems have.
 
+pub(crate) mod notify;
 pub(crate) mod writers;

@@ -1,21 +1,23 @@
 //! Keeps one workspace's policy in step with its files.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
 use arc_swap::{ArcSwap, Guard};
 
-use super::steering::Steering;
+use super::{Aspect, Checkouts, Epoch, ProtectedPaths, checkouts::KnownCheckouts};
 use super::{Root, Survey, file_set::FileSet, lineage, lock, shared::Shared};
 use crate::decision::Finding;
 use crate::policy::{Policy, PolicyError};
 use crate::text::{Plain, Quoted};
 
-/// The files are looked at on use, because watchers miss events on some mounts and on link swaps.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// The same, while the watch says that nothing has changed. It cannot see a write through `mmap`.
+const LOOK_EVERY_IF_QUIET: Duration = Duration::from_secs(2);
 
 const LOOK_AGAIN_WHILE_SAVING: Duration = Duration::from_millis(10);
 
@@ -28,7 +30,7 @@ pub struct Snapshot {
     pub policy: Result<Arc<Policy>, Arc<PolicyError>>,
     /// A file on disk is faulty, and its last good version stands in for it.
     pub stale: bool,
-    pub(crate) steering: Arc<Steering>,
+    pub(crate) protected: Arc<ProtectedPaths>,
     is_loaded: bool,
     exists: bool,
     expires: Instant,
@@ -51,14 +53,19 @@ pub struct Workspace {
     folders: Vec<PathBuf>,
     shared: Arc<Shared>,
     snapshot: ArcSwap<Snapshot>,
-    watch: Mutex<Watch>,
+    looks: Mutex<Looks>,
+    checkouts: KnownCheckouts,
 }
 
 #[derive(Default)]
-struct Watch {
+struct Looks {
     files: FileSet,
     /// A call has waited for the save in progress in vain, so the next ones need not.
     has_given_up: bool,
+    /// The watch's epoch at the start of the last look.
+    epoch: Option<Epoch>,
+    /// Until then, the same epoch makes a look needless.
+    quiet_until: Option<Instant>,
 }
 
 impl Workspace {
@@ -67,13 +74,20 @@ impl Workspace {
         let snapshot = Snapshot {
             policy: Err(Arc::new(unloaded)),
             stale: false,
-            steering: Arc::default(),
+            protected: Arc::default(),
             is_loaded: false,
             exists: true,
             expires: shared.clock.now(),
         };
         let snapshot = ArcSwap::from_pointee(snapshot);
-        Self { root, folders, shared, snapshot, watch: Mutex::default() }
+        Self {
+            root,
+            folders,
+            shared,
+            snapshot,
+            looks: Mutex::default(),
+            checkouts: KnownCheckouts::default(),
+        }
     }
 
     pub fn root(&self) -> &Root {
@@ -92,12 +106,12 @@ impl Workspace {
             return snapshot;
         }
         // Other calls wait for this rather than use the old snapshot, which may be hours old.
-        let mut watch = lock(&self.watch);
+        let mut looks = lock(&self.looks);
         let clock = &self.shared.clock;
         let started = clock.now();
-        if self.is_due(&self.snapshot.load()) {
-            while !self.look(&mut watch) {
-                watch.has_given_up = clock.now() - started >= MAX_WAIT;
+        if self.is_due(&self.snapshot.load()) && !self.renew_if_quiet(&mut looks) {
+            while !self.look(&mut looks) {
+                looks.has_given_up = clock.now() - started >= MAX_WAIT;
                 clock.sleep(LOOK_AGAIN_WHILE_SAVING);
             }
         }
@@ -110,13 +124,49 @@ impl Workspace {
         if !self.is_due(&snapshot) {
             return Some(snapshot);
         }
-        let mut watch = self.watch.try_lock().ok()?;
+        let mut looks = self.looks.try_lock().ok()?;
+        if self.renew_if_quiet(&mut looks) {
+            return Some(self.snapshot.load());
+        }
         let now = self.shared.clock.now();
-        if !(self.exists() && watch.files.confirm(&self.survey(), now)) {
+        if !(self.exists() && looks.files.confirm(&self.survey(), now)) {
             return None;
         }
-        self.publish(Snapshot::clone(&self.snapshot.load()), &watch.files);
+        self.publish(Snapshot::clone(&self.snapshot.load()), &mut looks);
         Some(self.snapshot.load())
+    }
+
+    /// The checkouts that are inside this workspace. `epoch` is the watch's, if it has one.
+    pub(crate) fn checkouts(
+        &self,
+        epoch: Option<Epoch>,
+    ) -> crate::repository::Result<Arc<Checkouts>> {
+        self.checkouts.get(&self.root, &self.shared.watch, epoch)
+    }
+
+    /// Keeps the snapshot for another while, if the watch has seen nothing since the last look.
+    fn renew_if_quiet(&self, looks: &mut Looks) -> bool {
+        let now = self.shared.clock.now();
+        let before = std::mem::replace(&mut looks.epoch, self.shared.watch.catch_up());
+        if before != looks.epoch || looks.quiet_until.is_none_or(|until| now >= until) {
+            looks.quiet_until = None;
+            return false;
+        }
+        let snapshot =
+            Snapshot { expires: now + LOOK_EVERY, ..Snapshot::clone(&self.snapshot.load()) };
+        self.snapshot.store(Arc::new(snapshot));
+        true
+    }
+
+    /// Has the watch follow all that a look reads, and says whether it can.
+    fn follow_sources(&self, survey: &Survey, protected: &ProtectedPaths) -> bool {
+        let listed = survey.places(&self.shared.options).map(|path| (path, Aspect::Content));
+        listed.chain(protected.sources().iter().cloned()).all(|(path, aspect)| {
+            let path = std::path::absolute(path).ok();
+            path.as_deref()
+                .and_then(Path::to_str)
+                .is_some_and(|path| self.shared.watch.follow(&self.root, path, aspect))
+        })
     }
 
     /// Whether the files must be looked at before `snapshot` is used again.
@@ -124,12 +174,11 @@ impl Workspace {
         self.shared.clock.now() >= snapshot.expires
     }
 
-    /// Looks at the files if no call has lately, so that their last good versions stay recent.
+    /// Looks at the files off any call's path, so that their last good versions stay recent.
     pub(super) fn keep_up(&self) {
-        if let Ok(mut watch) = self.watch.try_lock()
-            && self.is_due(&self.snapshot.load())
-        {
-            self.look(&mut watch);
+        if let Ok(mut looks) = self.looks.try_lock() {
+            looks.epoch = self.shared.watch.catch_up();
+            self.look(&mut looks);
         }
     }
 
@@ -150,35 +199,44 @@ impl Workspace {
     }
 
     /// Brings the snapshot up to date with the disk, unless a save must end first.
-    fn look(&self, watch: &mut Watch) -> bool {
+    fn look(&self, looks: &mut Looks) -> bool {
         let mut next = Snapshot::clone(&self.snapshot.load());
+        looks.quiet_until = None;
         if !self.exists() {
             let expires = self.shared.clock.now() + LOOK_AGAIN_WHILE_SAVING;
             self.snapshot.store(Arc::new(Snapshot { exists: false, expires, ..next }));
             return true;
         }
         let survey = self.survey();
-        if !watch.files.confirm(&survey, self.shared.clock.now()) {
-            watch.files.update(survey, &self.shared);
-            if !watch.files.must_wait() {
-                watch.has_given_up = false;
-            } else if !watch.has_given_up {
+        if !looks.files.confirm(&survey, self.shared.clock.now()) {
+            looks.files.update(survey, &self.shared);
+            if !looks.files.must_wait() {
+                looks.has_given_up = false;
+            } else if !looks.has_given_up {
                 return false;
             }
-            let policy = watch.files.policy(self.root.path(), &self.shared);
-            let fault = watch.files.fault().filter(|_| policy.is_ok());
+            let policy = looks.files.policy(self.root.path(), &self.shared);
+            let fault = looks.files.fault().filter(|_| policy.is_ok());
             self.report(&next, &policy, fault);
             next.stale = fault.is_some();
             next.policy = policy;
         }
-        self.publish(next, &watch.files);
+        self.publish(next, looks);
         true
     }
 
-    fn publish(&self, mut next: Snapshot, files: &FileSet) {
-        next.steering = Arc::new(Steering::find(&self.root, files.survey(), &self.shared.options));
+    fn publish(&self, mut next: Snapshot, looks: &mut Looks) {
+        let files = &looks.files;
+        next.protected =
+            Arc::new(ProtectedPaths::find(&self.root, files.survey(), &self.shared.options));
         let interval = if files.is_changing() { LOOK_AGAIN_WHILE_SAVING } else { LOOK_EVERY };
         next.expires = self.shared.clock.now() + interval;
+        let is_followed = looks.epoch.is_some()
+            && !files.is_changing()
+            && !next.stale
+            && next.policy.is_ok()
+            && self.follow_sources(files.survey(), &next.protected);
+        looks.quiet_until = is_followed.then(|| self.shared.clock.now() + LOOK_EVERY_IF_QUIET);
         next.exists = true;
         next.is_loaded = true;
         self.snapshot.store(Arc::new(next));

@@ -12,7 +12,7 @@ use std::{
 use foldhash::{HashMap, fast::RandomState};
 
 use super::settle::{Clock, SystemClock};
-use super::{Options, Root, Workspace, lineage, shared::Shared, spelling};
+use super::{Options, Root, Watch, Workspace, lineage, shared::Shared};
 use crate::text::Quoted;
 
 const DROPPED_AFTER_IDLE: Duration = Duration::from_secs(600);
@@ -40,7 +40,7 @@ pub enum WorkspaceError {
     #[error("the workspace {} is neither at or under a served one nor one of its worktrees; see --workspace", Quoted(.0))]
     NotServed(String),
     #[error(transparent)]
-    Misspelled(#[from] spelling::PathError),
+    Misspelled(#[from] crate::path::PathError),
 }
 
 impl Workspaces {
@@ -70,6 +70,10 @@ impl Workspaces {
         &self.shared.options
     }
 
+    pub(crate) fn watch(&self) -> &Watch {
+        &self.shared.watch
+    }
+
     pub fn served(&self) -> impl Iterator<Item = &Arc<Workspace>> {
         self.served.values()
     }
@@ -90,7 +94,7 @@ impl Workspaces {
     }
 
     fn open(&self, name: &str) -> Result<Arc<Workspace>, WorkspaceError> {
-        spelling::check(name)?;
+        crate::path::check(name)?;
         let root = open(&self.first.root().path().join(name), self.options())?;
         if let Some(served) = self.served.get(root.as_str()) {
             return Ok(Arc::clone(served));

@@ -8,7 +8,7 @@ use std::{
 
 use foldhash::HashMap;
 
-use super::{Clock, Options, PolicyFile, Role, lock, tracked::TrackedFile};
+use super::{Clock, Options, PolicyFile, Role, Watch, lock, tracked::TrackedFile};
 use crate::policy::{Policy, PolicyError, Sources};
 
 /// A file's bytes, held once however many worktrees have them.
@@ -18,6 +18,7 @@ pub(super) struct Shared {
     pub options: Options,
     pub clock: Arc<dyn Clock>,
     pub reloads: AtomicU64,
+    pub watch: Watch,
     policies: Pool<blake3::Hash, Policy>,
     contents: Pool<blake3::Hash, Vec<u8>>,
     files: Pool<(PathBuf, Role), Mutex<TrackedFile>>,
@@ -29,6 +30,7 @@ impl Shared {
             options,
             clock,
             reloads: AtomicU64::new(0),
+            watch: Watch::default(),
             policies: Pool::new(),
             contents: Pool::new(),
             files: Pool::new(),

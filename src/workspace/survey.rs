@@ -63,6 +63,20 @@ impl Survey {
         }
     }
 
+    /// The files and folders that another survey would differ by.
+    pub(super) fn places(&self, options: &Options) -> impl Iterator<Item = PathBuf> {
+        let mut places: Vec<PathBuf> = self.lineage.folders().cloned().collect();
+        places.extend(
+            self.lineage.folders().chain(&options.home).map(|folder| folder.join(AGENTS_FOLDER)),
+        );
+        places.extend(self.files.iter().map(|file| file.path.clone()));
+        places.extend(options.global_files().chain(options.default_ceilings.iter().cloned()));
+        for required in &options.required {
+            places.extend(self.lineage.folders().map(|root| root.join(required)));
+        }
+        places.into_iter()
+    }
+
     /// Keeps the modes files that a change made in this workspace belongs in. In a linked worktree
     /// those are its own, if it has any.
     pub fn keep_editable_modes(&mut self) {

@@ -1,122 +1,101 @@
-//! Lists what lies under a folder, less what a search would skip.
+//! Visits what lies under a folder.
 
-use std::{
-    cell::Cell,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex},
-};
+use std::{fs, io, path::PathBuf};
 
-use ignore::{WalkBuilder, overrides::OverrideBuilder};
+use super::Resolved;
+use crate::input::if_present;
+use crate::path::{Kind, join};
+use crate::text::PlainPath;
 
-use super::lock;
-use crate::call::SearchFilter;
-use crate::text::Plain;
-
-const MAX_ENTRIES: usize = 1_000_000;
-
-pub(crate) struct Walk<'a> {
-    folder: PathBuf,
-    entries: ignore::Walk,
-    skipped: Arc<Mutex<Option<PathBuf>>>,
-    /// Shared by all walks of one call, so that naming a large folder many times buys no more time.
-    seen: &'a Cell<usize>,
+/// A folder that a walk has entered, with what its visitor wants to know there.
+pub(crate) struct Folder<State> {
+    pub resolved: Resolved,
+    /// The way down from where the walk began.
+    pub way: String,
+    pub state: State,
 }
 
-pub(crate) struct Entry {
-    /// Relative to the walked folder.
-    pub path: String,
-    pub is_folder: bool,
+/// One entry of a folder. A link counts as a file.
+pub(crate) struct Visited<'a, State> {
+    pub parent: &'a Folder<State>,
+    pub name: &'a str,
+    pub resolved: Resolved,
     pub is_link: bool,
 }
 
+pub(crate) enum Next<State> {
+    GoOn,
+    /// Also visit what this entry holds, or what it leads to if it is a link.
+    Enter(Resolved, State),
+    Stop,
+}
+
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum WalkError {
-    #[error("the folders to look through hold more than the limit of {MAX_ENTRIES} entries")]
-    TooMany,
-    #[error("{}", Plain(&.0.to_string()))]
-    Failed(#[from] ignore::Error),
+#[error("the folder {} cannot be listed: {cause}", PlainPath(folder))]
+pub(crate) struct WalkError {
+    folder: PathBuf,
+    cause: io::Error,
 }
 
-impl<'a> Walk<'a> {
-    /// Everything, without following links.
-    pub fn all(folder: &str, seen: &'a Cell<usize>) -> Self {
-        Self::start(folder, WalkBuilder::new(folder).standard_filters(false), seen)
+impl<State> Visited<'_, State> {
+    /// The way down from where the walk began.
+    pub fn way(&self) -> String {
+        join(&self.parent.way, self.name)
     }
 
-    /// What ripgrep would search, since this is ripgrep's own walker. Globs count from `glob_base`.
-    pub fn searched(
-        folder: &str,
-        filter: &SearchFilter,
-        glob_base: &str,
-        seen: &'a Cell<usize>,
-    ) -> Result<Self, WalkError> {
-        let mut globs = OverrideBuilder::new(glob_base);
-        for glob in &filter.globs {
-            globs.add(glob)?;
-        }
-        let mut builder = WalkBuilder::new(folder);
-        // The agent's own global excludes are unknown here, so they are taken to skip nothing.
-        builder
-            .standard_filters(filter.skips_git_ignored)
-            .git_global(false)
-            .hidden(filter.skips_dot_files);
-        if filter.skips_git_ignored {
-            builder.add_custom_ignore_filename(".rgignore");
-        }
-        Ok(Self::start(
-            folder,
-            builder.overrides(globs.build()?).follow_links(filter.follows_links),
-            seen,
-        ))
-    }
-
-    fn start(folder: &str, builder: &mut WalkBuilder, seen: &'a Cell<usize>) -> Self {
-        let skipped = Arc::new(Mutex::new(None::<PathBuf>));
-        let shared = Arc::clone(&skipped);
-        builder.filter_entry(move |entry| {
-            lock(&shared).as_ref().is_none_or(|skipped| !entry.path().starts_with(skipped))
-        });
-        // Sorted, so that the same tree always gets the same message.
-        let entries = builder.sort_by_file_name(Ord::cmp).build();
-        Self { folder: folder.into(), entries, skipped, seen }
-    }
-
-    /// Leaves out the rest of a folder that the walk has entered.
-    pub fn skip_folder(&mut self, path: &str) {
-        *lock(&self.skipped) = Some(self.folder.join(path));
+    pub fn is_folder(&self) -> bool {
+        self.resolved.kind == Kind::Folder
     }
 }
 
-impl Iterator for Walk<'_> {
-    type Item = Result<Entry, WalkError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            self.seen.update(|seen| seen + 1);
-            if self.seen.get() > MAX_ENTRIES {
-                return Some(Err(WalkError::TooMany));
+/// Visits each folder's entries in the order of their names, so that the same tree always gets the
+/// same message.
+pub(crate) fn walk<State>(
+    top: &Resolved,
+    state: State,
+    mut visit: impl FnMut(Visited<'_, State>) -> Next<State>,
+) -> Result<(), WalkError> {
+    // A name that is not UTF-8 is judged as text, but must be opened as it is.
+    let top_path = top.real.as_path().to_owned();
+    let mut ahead = vec![(top_path, Folder { resolved: top.clone(), way: String::new(), state })];
+    while let Some((path, parent)) = ahead.pop() {
+        let entries = list(&path).map_err(|cause| WalkError { folder: path.clone(), cause })?;
+        let first_new = ahead.len();
+        for (stored_name, file_type) in entries {
+            let name = &stored_name.to_string_lossy();
+            let kind = if file_type.is_dir() { Kind::Folder } else { Kind::File };
+            let resolved = parent.resolved.child(name, kind);
+            match visit(Visited {
+                parent: &parent,
+                name,
+                resolved,
+                is_link: file_type.is_symlink(),
+            }) {
+                Next::GoOn => {}
+                Next::Stop => return Ok(()),
+                Next::Enter(resolved, state) => {
+                    let folder = Folder { resolved, way: join(&parent.way, name), state };
+                    ahead.push((path.join(&stored_name), folder));
+                }
             }
-            let entry = match self.entries.next()? {
-                Ok(entry) if entry.depth() > 0 => entry,
-                Err(error) if hides_entries(&error) => return Some(Err(error.into())),
-                _ => continue,
-            };
-            let path = entry
-                .path()
-                .strip_prefix(&self.folder)
-                .map(Path::to_string_lossy)
-                .unwrap_or_default();
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            return Some(Ok(Entry {
-                path: path.into(),
-                is_folder,
-                is_link: entry.path_is_symlink(),
-            }));
         }
+        ahead.split_at_mut(first_new).1.reverse();
     }
+    Ok(())
 }
 
-/// A file that has just gone, a loop of links or a bad line in `.gitignore` keeps nothing from view.
-fn hides_entries(error: &ignore::Error) -> bool {
-    error.io_error().is_some_and(|error| error.kind() != std::io::ErrorKind::NotFound)
+/// A folder that has just gone holds nothing.
+fn list(folder: &std::path::Path) -> io::Result<Vec<(std::ffi::OsString, fs::FileType)>> {
+    let mut entries = Vec::new();
+    for entry in if_present(fs::read_dir(folder))?.into_iter().flatten() {
+        let entry = entry?;
+        let Some(file_type) = if_present(entry.file_type())? else { continue };
+        let name = entry.file_name();
+        if file_type.is_symlink() && name.to_str().is_none() {
+            return Err(io::Error::other("a link in it has a name that is not UTF-8"));
+        }
+        entries.push((name, file_type));
+    }
+    entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+    Ok(entries)
 }

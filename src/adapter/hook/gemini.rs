@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::adapter::object::Object;
 use crate::call::Call;
-use crate::workspace::MAX_PATH_BYTES;
+use crate::path::MAX_PATH_BYTES;
 
 /// A path is decoded each time it is resolved, which is up to this often.
 const MAX_DECODINGS: usize = 4;

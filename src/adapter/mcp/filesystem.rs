@@ -12,7 +12,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use url::Url;
 
 use crate::adapter::object::Object;
-use crate::workspace::{join, under};
+use crate::path::{join, under};
 
 pub(super) const NAME: &str = "filesystem";
 

@@ -189,6 +189,7 @@ pub fn redacted<'a>(action: &'a Action<'a>) -> Cow<'a, Action<'a>> {
             let origin = Address::parse(url).map(|address| address.redacted());
             Cow::Owned(Action::Browse(origin.unwrap_or_default().into()))
         }
+        Action::RunUnread(_) => Cow::Owned(Action::RunUnread("…".into())),
         other => Cow::Borrowed(other),
     }
 }
@@ -197,9 +198,12 @@ pub fn redacted<'a>(action: &'a Action<'a>) -> Cow<'a, Action<'a>> {
 pub fn describe(actions: &[Action<'_>]) -> String {
     let target = |action: &Action<'_>| match action {
         Action::Blind(group) | Action::Use(group) => format!("({group})"),
-        Action::Move { from, to } => format!("{from} -> {to}"),
+        Action::Move { from, to, .. } => format!("{from} -> {to}"),
         Action::Mcp { server, tool: Some(tool) } => format!("{server}/{tool}"),
+        Action::WebSearch => "(web search)".to_owned(),
         Action::File(_, text)
+        | Action::RunUnread(text)
+        | Action::Discard(text)
         | Action::Search(text, _)
         | Action::Run { command: text, .. }
         | Action::Mcp { server: text, tool: None }

@@ -5,9 +5,8 @@ mod rule;
 mod sieve;
 mod syntax;
 
-use std::borrow::Cow;
-
 use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 
 use rule::Rule;
 use sieve::Sieve;
@@ -47,9 +46,22 @@ impl Globs {
     /// The index of the line that excludes the workspace-relative `path` or a folder above it.
     ///
     /// If matching is too costly, the path counts as excluded by the line that was being tried.
-    #[inline]
     pub fn matching(&self, path: &str, is_folder: bool) -> Option<usize> {
-        if self.is_empty() { None } else { self.search(&fold_text(path), is_folder) }
+        if self.is_empty() {
+            return None;
+        }
+        if path.is_ascii() {
+            return self.search(path, is_folder);
+        }
+        // A rule and a path may spell one accented letter in different ways.
+        let forms = [path.to_owned(), path.nfc().collect(), path.nfd().collect()];
+        forms.iter().find_map(|form| self.search(&fold_text(form), is_folder))
+    }
+
+    /// Whether some path under `folder` could be excluded.
+    pub fn may_match_below(&self, folder: &str) -> bool {
+        !folder.is_ascii() && !self.is_empty()
+            || self.rules.iter().any(|rule| !rule.is_negated && rule.may_match_below(folder))
     }
 
     fn search(&self, path: &str, is_folder: bool) -> Option<usize> {
@@ -97,12 +109,6 @@ fn only(mut chars: impl ExactSizeIterator<Item = char>) -> Option<char> {
     if chars.len() == 1 { chars.next() } else { None }
 }
 
-/// Folds what is not ASCII. ASCII letters are folded as they are compared.
-#[inline]
-fn fold_text(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || text.chars().all(|c| c.is_ascii() || fold(c) == c) {
-        Cow::Borrowed(text)
-    } else {
-        text.chars().map(fold).collect()
-    }
+fn fold_text(text: &str) -> String {
+    text.chars().map(fold).collect()
 }

@@ -52,6 +52,21 @@ impl Rule {
             name_matches(glob, folder, steps_left)
         })
     }
+
+    /// Whether it could name `folder`, something under it, or a folder above it.
+    pub fn may_match_below(&self, folder: &str) -> bool {
+        let Some(parents) = &self.parents else { return true };
+        let mut steps_left = super::MAX_STEPS;
+        let mut fits = |glob, name| name_matches(glob, name, &mut steps_left) != Ok(false);
+        let mut names = folder.split_terminator('/');
+        for piece in parents {
+            let (Piece::One(glob), Some(name)) = (piece, names.next()) else { return true };
+            if !fits(glob, name) {
+                return false;
+            }
+        }
+        names.next().is_none_or(|name| fits(&self.name, name))
+    }
 }
 
 fn name_matches(glob: &Name, name: &str, steps_left: &mut usize) -> Result<bool, TooCostly> {

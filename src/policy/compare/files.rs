@@ -6,11 +6,12 @@ use super::{Comparison, Example, Gap, Side, first_gap, lists::entries};
 use crate::call::Access;
 use crate::config::{Grant, Group, Located};
 use crate::decision::Verdict;
+use crate::path::{Absolute, Place};
 use crate::pattern::{Budget, Globs, Paths, Pattern, Query, Unknown};
-use crate::policy::{FileUse, Policy, Rights};
+use crate::policy::{Fact, FileUse, Policy, Rights};
 
-/// Open to a mode without a `fileRegex`, and to no other.
-const TEMPORARY_FILE: &str = "/tmp/notes.txt";
+/// A mode without a `fileRegex` may ask for it, and no other.
+const OUTSIDE_FILE: &str = "/elsewhere/notes.txt";
 
 /// One reason for the stricter side to object to a path.
 enum Limit<'a> {
@@ -33,8 +34,13 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
     let searches = searches.chain(on_reading.iter().map(|limit| (Access::MoveAway, limit)));
     let inside = searches.map(|(access, limit)| breach(wide, narrow, access, limit, budget));
     let outside = uses.first().filter(|_| !own.is_empty()).into_iter().map(|&access| {
-        let judge = |side: &Side| side.verdict(|row| row.outside(access, TEMPORARY_FILE, true));
-        Ok(wide.gap(narrow, judge, || example(access, TEMPORARY_FILE)))
+        let judge = |side: &Side| {
+            side.verdict_on(Fact::File(FileUse::new(
+                access,
+                Place::Outside(&Absolute::new(OUTSIDE_FILE)),
+            )))
+        };
+        Ok(wide.gap(narrow, judge, || example(access, OUTSIDE_FILE)))
     });
     first_gap(inside.chain(outside))
 }
@@ -114,8 +120,8 @@ fn breach(
     }
 
     let gap = |path: &str| -> Option<Gap> {
-        let file = FileUse { is_folder, ..FileUse::new(access, path) };
-        let judge = |side: &Side| side.verdict(|row| side.policy.file(row, file, ""));
+        let file = FileUse { is_folder, ..FileUse::new(access, Place::inside(path)) };
+        let judge = |side: &Side| side.verdict_on(Fact::File(file));
         wide.gap(narrow, judge, || example(access, path))
     };
     let found = query.example(budget, |path| gap(path).is_some()).or_else(|_| {

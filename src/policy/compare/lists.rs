@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::{Comparison, Example, Gap, Side, probes};
 use crate::config::{Group, Located};
-use crate::decision::{Check, Finding, strictest};
+use crate::decision::Verdict;
 use crate::pattern::Budget;
-use crate::policy::{Address, Rights};
-use crate::shell::{self, Effect};
+use crate::policy::{Address, Fact, Programs};
+use crate::shell::{self, Reach, Unclear};
 
 /// The steps that a probe costs, and that it costs more for each entry that it is held to.
 const PROBE_COST: usize = 200;
@@ -29,7 +29,7 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
     for (yes, no) in suspects.chain(meetings) {
         for probe in fillers.iter().flat_map(|filler| probes::of(group, yes, no, filler)) {
             budget.spend(PROBE_COST + ENTRY_COST * size)?;
-            let judge = |side: &Side| side.verdict(|row| decide(row, group, &probe));
+            let judge = |side: &Side| decide(side, group, &probe);
             if let Some(gap) = wide.gap(narrow, judge, || example(group, &probe)) {
                 return Ok(Some(gap));
             }
@@ -79,7 +79,9 @@ fn objections<'a>(wide: &Side, narrow: &Side<'a>, group: Group) -> Vec<&'a str> 
 
 /// The gap in what becomes of a command that cannot be seen through.
 fn unclear(wide: &Side, narrow: &Side, admitted: &[&str]) -> Option<Gap> {
-    let setting = |side: &Side| side.verdict(|row| row.unclear(""));
+    let unclear =
+        Unclear { why: String::new(), reach: Reach::Anything, text: String::new(), advice: "" };
+    let setting = |side: &Side| side.verdict_on(Fact::Unclear(&unclear));
     let commands = if setting(wide) < setting(narrow) { admitted } else { &[] };
     commands.iter().find_map(|&entry| {
         let command = if entry == "*" {
@@ -87,30 +89,30 @@ fn unclear(wide: &Side, narrow: &Side, admitted: &[&str]) -> Option<Gap> {
         } else {
             format!("{entry} > \"$file\"")
         };
-        let judge = |side: &Side| {
-            side.verdict(|row| decide(row, Group::Command, &command)).max(setting(side))
-        };
+        let judge = |side: &Side| decide(side, Group::Command, &command).max(setting(side));
         wide.gap(narrow, judge, || example(Group::Command, &command))
     })
 }
 
-fn decide(row: &Rights, group: Group, probe: &str) -> Check {
-    row.require(group)?;
-    match group {
-        Group::Browser => row.browse(&Address::parse(probe)?),
+fn decide(side: &Side, group: Group, probe: &str) -> Verdict {
+    let verdict = match group {
+        Group::Browser => Address::parse(probe)
+            .map_or(Verdict::Deny, |address| side.verdict_on(Fact::Browse(&address))),
         Group::Mcp => {
             let (server, tool) = probe.split_once('/').unwrap_or((probe, ""));
-            row.mcp(server, Some(tool).filter(|tool| !tool.is_empty()))
+            side.verdict_on(Fact::Mcp { server, tool: Some(tool).filter(|tool| !tool.is_empty()) })
         }
         _ => {
-            strictest(shell::analyse(probe).map_err(Finding::invalid_call)?.iter().map(|effect| {
-                match effect {
-                    Effect::Run(invocation) => row.command(invocation, false),
-                    _ => Ok(()),
-                }
-            }))
+            let Ok(effects) = shell::analyse(probe) else { return Verdict::Deny };
+            let programs = Programs::of(&effects, |_| true, |_| false).list;
+            programs
+                .iter()
+                .map(|program| side.verdict_on(Fact::Program(program)))
+                .max()
+                .unwrap_or(Verdict::Allow)
         }
-    }
+    };
+    verdict.max(side.verdict_on(Fact::Uses(group)))
 }
 
 fn example(group: Group, probe: &str) -> Example {

@@ -10,7 +10,8 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Policy, Rights};
+use super::{Fact, Judge, Policy, Rights};
+use crate::call::Call;
 use crate::config::{Grant, Group};
 use crate::decision::{Check, Verdict};
 use crate::pattern::{Budget, Unknown};
@@ -103,6 +104,16 @@ impl<'a> Side<'a> {
             .iter()
             .map(|row| judge(row).map_or_else(|no| no.verdict, |()| Verdict::Allow));
         each.max().unwrap_or(Verdict::Deny)
+    }
+
+    /// The judge's verdict on one fact.
+    fn verdict_on(&self, fact: Fact<'_>) -> Verdict {
+        if self.rows.is_empty() {
+            return Verdict::Deny;
+        }
+        Judge::of_rights(self.policy, &Call::default(), self.rows.iter().copied())
+            .decide(fact)
+            .verdict()
     }
 
     fn has(&self, group: Group) -> bool {

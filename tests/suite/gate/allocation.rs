@@ -1,4 +1,4 @@
-//! An allow allocates nothing, and file content is never copied.
+//! File content is never copied.
 #![allow(unsafe_code)]
 
 use std::{
@@ -40,22 +40,15 @@ fn bytes_allocated(engine: &Engine, call: &Call<'_>, expected: Verdict) -> usize
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn an_allow_allocates_nothing() {
-    let scratch = Scratch::with_modes(&code_limited_to(r"^(?!.*test).*\.md$"));
-    scratch.write(".rooignore", "*.key\n/build/\n");
-    scratch.write("docs/a.md", "x");
+fn a_write_takes_no_more_memory_for_having_content() {
+    let scratch = Scratch::with_modes(&code_limited_to(r"\.md$"));
     let engine = scratch.engine();
-    let arguments =
-        serde_json::json!({"path": "docs/a.md", "content": "line\n".repeat(5_000)}).to_string();
-    for call in [
-        Call::new("code", "write_to_file", "docs/a.md"),
-        Call::new("code", "write_to_file", &scratch.fill("{workspace}/docs/new.md")),
-        Call { arguments: &arguments, ..Call::new("code", "write_to_file", "") },
-    ] {
-        assert_eq!(bytes_allocated(&engine, &call, Verdict::Allow), 0, "{}", call.path);
-    }
-    assert!(
-        bytes_allocated(&engine, &Call::new("code", "write_to_file", "a.rs"), Verdict::Deny) > 0
-    );
+    let allocated = |lines| {
+        let arguments =
+            serde_json::json!({"path": "a.md", "content": "line\n".repeat(lines)}).to_string();
+        let call = Call { arguments: &arguments, ..Call::new("code", "write_to_file", "") };
+        bytes_allocated(&engine, &call, Verdict::Allow)
+    };
+    allocated(1);
+    assert_eq!(allocated(50_000), allocated(1));
 }

@@ -28,3 +28,18 @@ fn javascript_regexes() {
 fn edges() {
     cases::run("edges.toml");
 }
+
+#[test]
+fn findings() {
+    cases::run("findings.toml");
+}
+
+#[test]
+fn misses() {
+    cases::run("misses.toml");
+}
+
+#[test]
+fn working_day() {
+    cases::run("working-day.toml");
+}

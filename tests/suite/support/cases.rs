@@ -19,6 +19,7 @@ struct CaseFile {
 struct Tree {
     files: BTreeMap<String, String>,
     links: BTreeMap<String, String>,
+    setup: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -56,9 +57,11 @@ fn failures(common: &Tree, scenario: &Scenario) -> Vec<String> {
     for (name, target) in common.links.iter().chain(&scenario.tree.links) {
         scratch.link(name, target);
     }
+    scratch.bash(&format!("{}\n{}", common.setup, scenario.tree.setup));
     let flags: Vec<_> = scenario.flags.iter().map(String::as_str).collect();
-    let input: String =
-        scenario.calls.iter().map(|case| scratch.fill(&format!("{}\n", call(case)))).collect();
+    // Twice over, since a gate that has answered a few calls starts to remember paths.
+    let cases = || scenario.calls.iter().cycle().take(2 * scenario.calls.len().max(16));
+    let input: String = cases().map(|case| scratch.fill(&format!("{}\n", call(case)))).collect();
     let mut runs =
         vec![scratch.run_with_input(&[&["check", "--jsonl"], &flags[..]].concat(), &input)];
     let mut sidecar = scratch.serve(&flags);
@@ -77,9 +80,8 @@ fn failures(common: &Tree, scenario: &Scenario) -> Vec<String> {
     let mut failures = Vec::new();
     for ran in runs {
         let answers = ran.json_lines();
-        assert_eq!(answers.len(), scenario.calls.len(), "{}: {}", scenario.name, ran.stderr);
-        let wrong =
-            scenario.calls.iter().zip(answers).filter(|(case, answer)| !holds(case, answer));
+        assert_eq!(answers.len(), cases().count(), "{}: {}", scenario.name, ran.stderr);
+        let wrong = cases().zip(answers).filter(|(case, answer)| !holds(case, answer));
         failures.extend(
             wrong.map(|(case, answer)| format!("{}: {} got {answer}", scenario.name, json!(case))),
         );
@@ -91,10 +93,17 @@ fn failures(common: &Tree, scenario: &Scenario) -> Vec<String> {
 
 fn call(case: &Map<String, Value>) -> Value {
     let mut call = case.clone();
-    call.retain(|key, _| !matches!(key.as_str(), "expect" | "error" | "run"));
+    call.retain(|key, _| !matches!(key.as_str(), "expect" | "error" | "says" | "run" | "bash"));
     if let Some(command) = case.get("run") {
         call.extend([
             ("tool".into(), json!("execute_command")),
+            ("arguments".into(), json!({"command": command})),
+        ]);
+    }
+    if let Some(command) = case.get("bash") {
+        call.extend([
+            ("runtime".into(), json!("claude-code")),
+            ("tool".into(), json!("Bash")),
             ("arguments".into(), json!({"command": command})),
         ]);
     }
@@ -105,8 +114,11 @@ fn holds(case: &Map<String, Value>, answer: &Value) -> bool {
     let expect = case["expect"].as_str().unwrap();
     let (verdicts, reason) = expect.split_once(' ').unwrap_or((expect, ""));
     let mut fields = case.get("error").and_then(Value::as_object).into_iter().flatten();
+    let mut texts = case.get("says").and_then(Value::as_array).into_iter().flatten();
+    let message = answer["message"].as_str().unwrap();
     verdicts.split('|').any(|verdict| answer["verdict"] == verdict)
         && (reason.is_empty() || answer["reason"] == reason)
+        && texts.all(|text| message.contains(text.as_str().unwrap()))
         && fields.all(|(field, value)| answer["file_restriction"][field] == *value)
 }
 

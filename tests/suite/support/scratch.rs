@@ -109,6 +109,19 @@ impl Scratch {
         command
     }
 
+    /// Runs a script that must succeed, with a name for git to commit under.
+    pub fn bash(&self, script: &str) {
+        if script.trim().is_empty() {
+            return;
+        }
+        let mut bash = self.program("bash");
+        for who in ["GIT_AUTHOR", "GIT_COMMITTER"] {
+            bash.env(format!("{who}_NAME"), "Test").env(format!("{who}_EMAIL"), "test@example.com");
+        }
+        let ran = Ran::from(bash.args(["-ec", &self.fill(script)]).output().unwrap());
+        assert_eq!(ran.code, 0, "{script}\n{}", ran.stderr);
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_modegate"));
         command.args(arguments.iter().map(|argument| self.fill(argument)));
