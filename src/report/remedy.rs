@@ -158,6 +158,10 @@ fn changes(mode: &Mode, finding: &Finding, actions: &[Action<'_>]) -> Vec<Mode> 
             }
             (Reason::GroupRule, Some(_)) => {
                 grants.extend(names(group).filter(|_| grant.allow.is_some()).map(allowing));
+                let literal = path.filter(|path| !path.contains(['*', '?', '[', '{', '\\']));
+                let file = literal.filter(|_| group.acts_on_files()).map(|path| format!("/{path}"));
+                let exceptions = names(group).chain(file);
+                grants.extend(exceptions.filter_map(|name| excepting(&grant, finding, &name)));
                 grants.extend(without_entry(&grant, finding));
             }
             (Reason::WiderMode, _) if group == Group::Modes => {
@@ -203,17 +207,31 @@ fn admitting(grant: &Grant, path: Option<&str>) -> Option<Grant> {
     Some(Grant { file_regex: Some(Located { value, at }), ..grant.clone() })
 }
 
+/// The list that drew a finding.
+fn list_of<'a>(grant: &'a mut Grant, finding: &Finding) -> &'a mut Vec<Located<String>> {
+    if finding.verdict == Verdict::Ask { &mut grant.ask } else { &mut grant.deny }
+}
+
+/// The grant with an exception for `name`, unless that would just undo a whole entry.
+fn excepting(grant: &Grant, finding: &Finding, name: &str) -> Option<Grant> {
+    let mut grant = grant.clone();
+    let exception = Located { value: format!("!{name}"), at: grant.at.clone() };
+    let list = list_of(&mut grant, finding);
+    if list.iter().any(|entry| entry.value.trim_matches('/') == name.trim_matches('/')) {
+        return None;
+    }
+    list.push(exception);
+    Some(grant)
+}
+
 /// The grant without each entry in turn that is on the finding's line.
 fn without_entry(grant: &Grant, finding: &Finding) -> Vec<Grant> {
-    let entries = if finding.verdict == Verdict::Ask { &grant.ask } else { &grant.deny };
-    let suspects = entries.iter().filter(|entry| finding.rule == Some(entry.at.rule()));
-    let without = |suspect: &Located<String>| {
+    let without = |index| {
         let mut grant = grant.clone();
-        let list = if finding.verdict == Verdict::Ask { &mut grant.ask } else { &mut grant.deny };
-        list.retain(|entry| entry.value != suspect.value);
-        grant
+        let entry = list_of(&mut grant, finding).remove(index);
+        (finding.rule == Some(entry.at.rule())).then_some(grant)
     };
-    suspects.map(without).collect()
+    (0..list_of(&mut grant.clone(), finding).len()).filter_map(without).collect()
 }
 
 /// What a list might call the things that an action uses.

@@ -8,7 +8,7 @@ use modegate::report::{Filter, Logs, Tally};
 use serde_json::{Value, json};
 
 use super::lines;
-use crate::support::{Scratch, code_limited_to};
+use crate::support::{Ran, Scratch, code_limited_to};
 
 /// Written by release 0.1.0, in a workspace with these modes.
 const RELEASED_LOG: &str = include_str!("released/audit.jsonl");
@@ -92,8 +92,9 @@ fn the_command_that_a_report_gives_permits_the_call_and_little_else() {
         (within("src/a.rs"), within("src/a_rs")),
         (edit("viewer", "a.md"), edit("viewer", "b.md")),
         (edit("architect", "a.rs"), edit("architect", "b.rs")),
-        (read("a.csv"), read("a.tsv")),
+        (read("a.csv"), read("b.csv")),
         (run("docs", "make install"), run("docs", "git fetch")),
+        (run("docs", "git fetch origin"), run("docs", "git fetch upstream")),
         (run("docs", "cargo test -q"), run("docs", "cargo build")),
         (mcp("mcp--db--query"), mcp("mcp--db--drop")),
         (hand_off("docs"), hand_off("code")),
@@ -128,7 +129,8 @@ fn no_command_is_offered_where_none_would_help() {
 fn the_command_for_another_project_names_it() {
     let scratch = Scratch::with_modes(&code_limited_to("md$"));
     make(&scratch, &[edit("code", "a.rs")]);
-    let report = scratch.run(&["report", "--json", "--workspace", "{tmp}"]).json();
+    let report =
+        Ran::of(scratch.command(&["report", "--json"]).current_dir(scratch.home()), "").json();
     let command = "modegate modes set code --file-regex 'md$|^a\\.rs$' --workspace {workspace}";
     assert_eq!(report["objections"][0]["permit"], scratch.fill(command));
 }
