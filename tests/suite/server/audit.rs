@@ -50,6 +50,11 @@ fn content_is_never_recorded() {
         call("write_to_file", json!("SECRET")),
         call("apply_patch", json!({"patch": "*** Add File: a\n+SECRET"})),
         call("execute_command", json!({"command": "cat > a <<E\nSECRET\nE\necho SECRET > b"})),
+        call("execute_command", json!({"command": "PYPI_TOKEN=SECRET twine upload"})),
+        call(
+            "execute_command",
+            json!({"command": "export API_KEY='SECRET'; env NPM_TOKEN=SECRET npm i"}),
+        ),
         call("browser_action", json!({"url": "https://me:SECRET@example.org/SECRET?SECRET"})),
         call("mcp--db--query", json!({"sql": "SECRET"})),
     ];
@@ -94,7 +99,8 @@ fn the_local_log_is_rotated_and_bounded_and_loses_nothing_with_many_writers() {
         assert_eq!(late + scratch.read(&name("")).matches("version").count(), 9);
     }
     assert_eq!(folder.read_dir().unwrap().count(), 4);
-    let erase = ["check", "--mode", "code", "--tool", "write_to_file", &name("")];
+    let erase =
+        ["check", "--local-audit-log", "--mode", "code", "--tool", "write_to_file", &name("")];
     assert!(scratch.run(&erase).stdout.starts_with("deny"));
 }
 

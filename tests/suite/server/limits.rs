@@ -16,7 +16,7 @@ use crate::support::{Scratch, Sidecar, code_limited_to};
 
 const MIB: usize = 1 << 20;
 
-fn capped(scratch: &Scratch, flags: &[&str]) -> Sidecar {
+pub(super) fn capped(scratch: &Scratch, flags: &[&str]) -> Sidecar {
     let mut command = scratch.program("sh");
     command
         .args([
@@ -30,7 +30,7 @@ fn capped(scratch: &Scratch, flags: &[&str]) -> Sidecar {
     Sidecar::start(command, &scratch.root)
 }
 
-fn with_arguments(tool: &str, arguments: serde_json::Value) -> AuthorizeRequest {
+pub(super) fn with_arguments(tool: &str, arguments: serde_json::Value) -> AuthorizeRequest {
     AuthorizeRequest {
         tool: tool.into(),
         arguments_json: arguments.to_string(),
@@ -38,7 +38,7 @@ fn with_arguments(tool: &str, arguments: serde_json::Value) -> AuthorizeRequest 
     }
 }
 
-async fn assert_well(sidecar: &Sidecar) {
+pub(super) async fn assert_well(sidecar: &Sidecar) {
     assert_eq!(
         stub(sidecar).await.authorize(write("code", "a.md")).await.unwrap().into_inner().verdict(),
         Verdict::Allow

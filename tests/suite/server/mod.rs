@@ -2,6 +2,7 @@
 
 mod access;
 mod audit;
+mod hostile_input;
 mod lifecycle;
 mod limits;
 mod load;
