@@ -84,7 +84,9 @@ def start_build(rig: Rig, name: str, binary: Path) -> list[Subject]:
 def start_subjects(rig: Rig, builds: dict[str, Path], driver: Path) -> list[Subject]:
     subjects = [subject for name, binary in builds.items() for subject in start_build(rig, name, binary)]
     flags: Command = ["--audit-log", rig.folder / "audit.log", "--http", loopback(free_port())]
-    subjects.append(Subject(f"{OURS}, audit and metrics", "modegate", rig.start_modegate(builds[OURS], *flags)))
+    subjects.append(
+        Subject(f"{OURS}, audit and metrics", "modegate", rig.start_modegate(builds[OURS], *flags))
+    )
     port = free_port()
     subjects += each_rpc(EMPTY, "empty", rig.start(port, [driver, "empty", str(port)]))
     for gogc in peers.GARBAGE_COLLECTION:

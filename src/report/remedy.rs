@@ -228,7 +228,12 @@ fn excepting(grant: &Grant, finding: &Finding, name: &str) -> Option<Grant> {
 fn without_entry(grant: &Grant, finding: &Finding) -> Vec<Grant> {
     let without = |index| {
         let mut grant = grant.clone();
-        let entry = list_of(&mut grant, finding).remove(index);
+        let added_at = grant.at.clone();
+        let list = list_of(&mut grant, finding);
+        let entry = list.remove(index);
+        // Exceptions that were added to it for other calls are no longer needed.
+        let exception = format!("!{} ", entry.value);
+        list.retain(|other| other.at != added_at || !other.value.starts_with(&exception));
         (finding.rule == Some(entry.at.rule())).then_some(grant)
     };
     (0..list_of(&mut grant.clone(), finding).len()).filter_map(without).collect()
