@@ -1,19 +1,48 @@
 //! A permission gate for coding agents: may this mode make this tool call?
 //!
-//! [`engine::Engine`] decides a [`call::Call`] and gives a [`decision::Answer`]. `docs/architecture.md` has
-//! the design. The hidden modules are public only for the binary, the tests and the benchmarks.
+//! An [`Engine`] reads the modes files of one or more workspaces, and keeps up with changes to
+//! them. It [decides](Engine::authorize) a [`Call`], [lists the modes](Engine::modes) and gives a
+//! mode's [prompt](Engine::prompt). It needs no async runtime, and can be shared between threads.
+//!
+//! ```
+//! use modegate::{Call, Engine, Options, Verdict};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let options = Options { workspaces: vec![folder.path().into()], ..Options::default() };
+//! let engine = Engine::new(options)?;
+//! let answer = engine.authorize(&Call::new("architect", "write_to_file", "src/main.rs"));
+//! assert_eq!(answer.verdict(), Verdict::Deny);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default feature, `cli`, adds the `modegate` binary. Turn it off to embed the gate.
 
 #![cfg_attr(
     not(test),
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
 )]
+// Some of the core serves only the binary.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(not(unix))]
+compile_error!("modegate needs Linux or macOS. On Windows, install it inside WSL.");
+
+#[doc(inline)]
+pub use self::{
+    call::{Call, Reading},
+    decision::{Answer, Decision, FileRestrictionError, Finding, Reason, Revision, Rule, Verdict},
+    engine::{Engine, Error, Mode},
+    workspace::Options,
+};
+
+// The hidden modules are public only for the binary, the tests and the benchmarks.
 // Each module imports only from those above it.
 
 mod input;
 
 mod text;
 
+#[doc(hidden)]
 pub mod decision;
 
 #[doc(hidden)]
@@ -25,6 +54,7 @@ pub mod pattern;
 #[doc(hidden)]
 pub mod config;
 
+#[doc(hidden)]
 pub mod call;
 
 #[doc(hidden)]
@@ -41,6 +71,7 @@ mod system;
 #[doc(hidden)]
 pub mod repository;
 
+#[doc(hidden)]
 pub mod workspace;
 
 #[doc(hidden)]
@@ -49,6 +80,7 @@ pub mod manage;
 #[doc(hidden)]
 pub mod approval;
 
+#[doc(hidden)]
 pub mod engine;
 
 #[cfg(feature = "cli")]

@@ -1,4 +1,4 @@
-//! Whole decisions on a real tree, against the one system call that they cannot do without.
+//! Whole decisions on a real tree, against the one system call that would show a path to have no links.
 
 use std::{
     fs::{self, File},
@@ -28,8 +28,8 @@ fn repository(mode_count: usize) -> Scratch {
 }
 
 pub fn run(bench: &mut Bench) {
-    let parts: [(_, fn(&mut Bench)); 3] =
-        [("disk", decisions), ("reload", reload), ("memory", memory)];
+    let parts: [(_, fn(&mut Bench)); 4] =
+        [("disk", decisions), ("walk", walks), ("reload", reload), ("memory", memory)];
     for (name, part) in parts {
         if bench.wants(name) {
             part(bench);
@@ -53,22 +53,16 @@ fn decisions(bench: &mut Bench) {
         .unwrap()
     };
     bench.time_each("disk/openat2", &existing, open);
-    // The engine starts from `/`, because a descriptor for the root would go stale if the root were replaced.
-    let absolute: Vec<_> =
-        existing.iter().map(|path| scratch.path(path).to_str().unwrap().to_owned()).collect();
-    bench.time_each("disk/openat2 from /", &absolute, open);
     let respelled = |spell: fn(&String) -> String| existing.iter().map(spell).collect::<Vec<_>>();
-    // No verdict on these is cached, so the first sight of a path is no different from a later one.
     for (name, paths, target) in [
-        ("disk/existing file", existing.clone(), Target::AtMost(1.25)),
-        ("disk/new file", respelled(|path| format!("{path}.md")), Target::AtMost(3.0)),
+        ("disk/existing file", existing.clone(), Target::AtMost(0.5)),
+        ("disk/new file", respelled(|path| format!("{path}.md")), Target::AtMost(0.5)),
         ("disk/with ..", respelled(|path| format!("src/../{path}")), Target::None),
         ("disk/through a link", respelled(|path| format!("linked/{path}")), Target::None),
     ] {
         bench.time_each(name, &paths, |path| allow(&engine, &write(path)));
         bench.ratio(name, "disk/openat2", target);
     }
-    bench.ratio("disk/existing file", "disk/openat2 from /", Target::None);
     let mut number = 0;
     bench.time_each("disk/name never seen", &existing, |path| {
         number += 1;
@@ -87,9 +81,44 @@ fn decisions(bench: &mut Bench) {
         bench.time(name, || allow(&engine, &Call { arguments: &arguments, ..write("") }));
     }
     bench.ratio("disk/1 MB of content", "disk/100 KB of content", Target::AtMost(13.0));
-    bench.time("disk/search 4096 files", || allow(&engine, &Call::new("m1", "search_files", ".")));
-    bench.time_process("disk/find 4096 files", 0, || scratch.program("find"));
-    bench.ratio("disk/search 4096 files", "disk/find 4096 files", Target::None);
+}
+
+/// Calls that concern a whole folder, against `find` listing it.
+fn walks(bench: &mut Bench) {
+    let scratch = repository(10);
+    scratch.write(".roomodes", "customModes: [{slug: m1, name: M, roleDefinition: r, groups: [read, [edit, {fileRegex: '^tree/'}], command]}]");
+    for folder in 0..15_000 {
+        let folder = scratch.path(&format!("tree/package{}/part{folder}", folder % 500));
+        fs::create_dir_all(&folder).unwrap();
+        (0..20)
+            .for_each(|file| drop(File::create(folder.join(format!("module{file}.js"))).unwrap()));
+    }
+    let engine = scratch.engine();
+    let median = |work: &dyn Fn()| {
+        let mut seconds = [(); 5].map(|()| {
+            let started = Instant::now();
+            work();
+            started.elapsed().as_secs_f64()
+        });
+        seconds.sort_by(f64::total_cmp);
+        seconds[2]
+    };
+    let find = median(&|| {
+        assert!(scratch.program("find").args(["tree", "-name", "none"]).status().unwrap().success())
+    });
+    bench.figure("walk: find among 300,000 files, in seconds", find, Target::None);
+    for command in
+        ["rg x tree", "grep -r x tree", "find tree -type f | xargs grep x", "rm -rf tree"]
+    {
+        let arguments = serde_json::json!({ "command": command }).to_string();
+        let call = Call { arguments: &arguments, ..Call::new("m1", "execute_command", "") };
+        let seconds = median(&|| allow(&engine, &call));
+        bench.figure(
+            &format!("walk: `{command}`, in seconds"),
+            seconds,
+            Target::AtMost(find.max(0.3)),
+        );
+    }
 }
 
 fn reload(bench: &mut Bench) {

@@ -20,10 +20,12 @@ fn arguments(command: &str) -> String {
 }
 
 fn allow(engine: &Engine, arguments: &str) {
-    engine
-        .authorize(&Call { arguments, ..Call::new("docs", "execute_command", "") })
-        .decision
-        .unwrap();
+    assert!(
+        engine
+            .authorize(&Call { arguments, ..Call::new("docs", "execute_command", "") })
+            .decision
+            .is_allowed()
+    );
 }
 
 pub fn run(bench: &mut Bench) {

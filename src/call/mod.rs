@@ -21,26 +21,41 @@ pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// The most modes that a call may name in `within`.
 pub const MAX_WITHIN: usize = 64;
 
-/// One tool call. An empty field is an absent one. `AuthorizeRequest` describes each.
+/// One tool call. An empty field is an absent one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Call<'a> {
+    /// The mode's slug.
     pub mode: &'a str,
     pub tool: &'a str,
+    /// The file that the tool acts on. Mode, tool and path are enough for the simple case.
     pub path: &'a str,
-    /// A JSON object.
+    /// The tool's own arguments, as a JSON object.
     pub arguments: &'a str,
+    /// A folder at or under one of the engine's workspaces. By default, its first.
     pub workspace: &'a str,
+    /// The base of relative paths. By default, the workspace's root.
     pub cwd: &'a str,
+    /// Whose tool names these are, such as `claude-code`. By default, `roo`.
     pub runtime: &'a str,
+    /// Further modes that must each allow the call.
     pub within: &'a [String],
+    /// The caller checks each hit of a content search before showing it.
     pub filters_results: bool,
+    /// Copied to the audit log.
     pub trace_id: &'a str,
+    /// The type of the sub-agent that makes the call. If it names a mode, that replaces `mode`.
     pub agent_type: &'a str,
+    /// The caller will run this command under `modegate run`, if the answer has `confine`.
     pub confined: bool,
+    /// If the verdict is `ask`, leave a request that a person can approve.
     pub request_approval: bool,
+    /// The caller will leave out of a content search what the decision's `exclude` lists.
     pub narrows_search: bool,
+    /// Other ways in which the runtime may take this call. Each must pass too.
     pub readings: &'a [Reading],
+    /// What the caller's own prompt answered: `approved` or `rejected`. It is only recorded.
     pub callback_outcome: &'a str,
+    /// The request for approval that this repeat of a call waits on.
     pub awaited_approval: &'a str,
 }
 

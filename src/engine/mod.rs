@@ -5,6 +5,7 @@ pub mod audit;
 mod budget;
 mod commands;
 mod gather;
+mod modes;
 mod record;
 mod session;
 mod site;
@@ -15,7 +16,13 @@ use std::{
 };
 
 use self::budget::{Budget, Pace, Stop};
-pub use self::{approve::respond, budget::Cancel, record::Uncommitted, session::Session};
+pub use self::{
+    approve::respond,
+    budget::Cancel,
+    modes::{Error, Mode},
+    record::Uncommitted,
+    session::Session,
+};
 use self::{audit::AuditLog, commands::CommandCache, gather::Outcome, site::Site};
 use crate::call::{Action, Actions, Call};
 use crate::decision::{Answer, Finding};
@@ -28,16 +35,6 @@ use crate::workspace::{
 const LARGE_ARGUMENTS_BYTES: usize = 64 << 10;
 
 /// Decides calls for a set of workspaces, by the policy that is on disk now.
-///
-/// ```
-/// use modegate::{call::Call, decision::Verdict, engine::Engine, workspace::Options};
-///
-/// let folder = tempfile::tempdir()?;
-/// let engine = Engine::new(Options { workspaces: vec![folder.path().into()], ..Options::default() })?;
-/// let answer = engine.authorize(&Call::new("architect", "write_to_file", "src/main.rs"));
-/// assert_eq!(answer.verdict(), Verdict::Deny);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub struct Engine {
     workspaces: Workspaces,
     commands: CommandCache,
@@ -78,13 +75,14 @@ impl<'a> Judged<'a> {
 
 impl Engine {
     /// Policies load on first use.
-    pub fn new(options: Options) -> Result<Self, WorkspaceError> {
-        let workspaces = Workspaces::new(options)?;
+    pub fn new(options: Options) -> Result<Self, Error> {
+        let workspaces = Workspaces::new(options).map_err(Error::new)?;
         Ok(Self { workspaces, commands: CommandCache::default(), audit: None, is_shadow: false })
     }
 
     /// Records every decision, and denies one that cannot be recorded.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_audit(self, audit: Option<AuditLog>) -> Self {
         Self { audit, ..self }
     }
@@ -110,21 +108,20 @@ impl Engine {
     }
 
     /// Judges a call, and records nothing.
+    #[doc(hidden)]
     pub fn judge<'a>(&self, call: &Call<'a>) -> Judged<'a> {
         self.judge_within(call, &Budget::new(Pace::ToTheEnd))
     }
 
     /// As [`Self::judge`], but gives up as soon as the call turns out to need slow work.
-    #[doc(hidden)]
-    pub fn judge_quickly<'a>(&self, call: &Call<'a>) -> Option<Judged<'a>> {
+    pub(crate) fn judge_quickly<'a>(&self, call: &Call<'a>) -> Option<Judged<'a>> {
         let budget = Budget::new(Pace::Quick);
         let judged = self.judge_within(call, &budget);
         (budget.stop() != Some(Stop::Slow)).then_some(judged)
     }
 
     /// As [`Self::judge`], but denies the call soon after `cancel` is set.
-    #[doc(hidden)]
-    pub fn judge_until<'a>(&self, call: &Call<'a>, cancel: &Cancel) -> Judged<'a> {
+    pub(crate) fn judge_until<'a>(&self, call: &Call<'a>, cancel: &Cancel) -> Judged<'a> {
         self.judge_within(call, &Budget::new(Pace::Until(cancel)))
     }
 
@@ -256,40 +253,40 @@ impl Engine {
     }
 
     /// The workspace that a call with this `workspace` field is judged in.
+    #[doc(hidden)]
     pub fn workspace(&self, name: &str) -> Result<Arc<Workspace>, WorkspaceError> {
         self.workspaces.find(name).map(std::borrow::Cow::into_owned)
     }
 
-    pub fn served(&self) -> impl Iterator<Item = &Arc<Workspace>> {
+    pub(crate) fn served(&self) -> impl Iterator<Item = &Arc<Workspace>> {
         self.workspaces.served()
     }
 
     /// How many changed policies have taken effect.
-    pub fn reloads(&self) -> u64 {
+    pub(crate) fn reloads(&self) -> u64 {
         self.workspaces.reloads()
     }
 
     /// How many workspaces are loaded, and how many of those are stale.
-    pub fn census(&self) -> (usize, usize) {
+    pub(crate) fn census(&self) -> (usize, usize) {
         self.workspaces.census()
     }
 
     /// How many paths were answered from memory, and how many were looked up on the disk.
-    #[doc(hidden)]
-    pub fn cache_counts(&self) -> (u64, u64) {
+    pub(crate) fn cache_counts(&self) -> (u64, u64) {
         self.workspaces.watch().counts()
     }
 
-    pub fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &Options {
         self.workspaces.options()
     }
 
-    pub fn audit(&self) -> Option<&AuditLog> {
+    pub(crate) fn audit(&self) -> Option<&AuditLog> {
         self.audit.as_ref()
     }
 
     /// Drops idle workspaces, and notices changed files. A server calls it about once a second.
-    pub fn tidy(&self) {
+    pub(crate) fn tidy(&self) {
         self.workspaces.tidy();
     }
 }

@@ -34,11 +34,11 @@ impl Judged<'_> {
 }
 
 impl Engine {
-    pub fn is_shadow(&self) -> bool {
+    pub(crate) fn is_shadow(&self) -> bool {
         self.is_shadow
     }
 
-    pub fn record(&self, mut judged: Judged<'_>) -> Uncommitted<'_> {
+    pub(crate) fn record(&self, mut judged: Judged<'_>) -> Uncommitted<'_> {
         let needs_person = judged.answer.verdict() == Verdict::Ask && !self.is_shadow;
         if needs_person && self.settle(&mut judged) == Recording::Skip {
             return Uncommitted { answer: judged.answer, receipt: None };

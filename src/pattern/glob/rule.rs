@@ -76,7 +76,6 @@ fn name_matches(glob: &Name, name: &str, steps_left: &mut usize) -> Result<bool,
 }
 
 impl Letter {
-    #[inline]
     fn matches(&self, folded: char) -> bool {
         match self {
             Self::Exactly(letter) => *letter == folded,
@@ -90,7 +89,6 @@ impl Letter {
 }
 
 /// Matches all of `items`. Only the latest wildcard is ever widened, so the cost is at worst quadratic.
-#[inline]
 fn wildcard<T, I: Iterator + Clone>(
     mut pieces: &[Piece<T>],
     mut items: I,

@@ -18,7 +18,6 @@ impl Probe {
         *bucket.unwrap_or(&mut self.indifferent) |= rule;
     }
 
-    #[inline]
     fn matched_by(&self, byte: u8) -> u64 {
         self.passes.get(usize::from(byte) % BUCKETS).copied().unwrap_or_default()
     }
@@ -73,7 +72,6 @@ impl Sieve {
     }
 
     /// The rules that may match some entry on `path`.
-    #[inline]
     pub fn for_path(&self, path: &[u8]) -> u64 {
         let [first, second, ..] = &self.ends;
         let byte = |at: usize| path.get(at).copied().unwrap_or_default();
@@ -89,7 +87,6 @@ impl Sieve {
     }
 
     /// The indexes of those `rules` that may match an entry of this name, lowest first.
-    #[inline]
     pub fn for_name(
         &self,
         mut rules: u64,

@@ -35,7 +35,6 @@ impl Automata {
     }
 
     /// Nothing, if the path is one of the few that need the backtracker.
-    #[inline]
     pub fn matches(&self, path: &str) -> Option<bool> {
         if self.minds_rare_units && has_rare_unit(path) {
             return None;
@@ -47,7 +46,6 @@ impl Automata {
     }
 }
 
-#[inline]
 fn has_rare_unit(path: &str) -> bool {
     // Whole blocks with no early exit, so that the compiler uses vector instructions.
     let is_printable =
@@ -82,7 +80,6 @@ impl Ends {
         Some(Self { head: build(head, false)?, tail: build(tail, true)? })
     }
 
-    #[inline]
     fn matches(&self, path: &str) -> bool {
         let tail = self.tail.as_ref().map_or(Some(0), |dfa| dfa.shortest(path.bytes().rev()));
         let head = || self.head.as_ref().map_or(Some(0), |dfa| dfa.shortest(path.bytes()));
@@ -141,7 +138,6 @@ impl Dfa {
     }
 
     /// How few of `bytes` hold a match.
-    #[inline]
     fn shortest(&self, bytes: impl ExactSizeIterator<Item = u8>) -> Option<usize> {
         let length = bytes.len();
         let mut state = self.start;

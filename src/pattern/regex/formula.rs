@@ -27,7 +27,6 @@ pub enum Formula<T> {
 
 impl<T> Formula<T> {
     /// The formula's value, unless it hangs on something unknown.
-    #[inline]
     pub fn value(&self, term: &impl Fn(&T) -> Option<bool>) -> Option<bool> {
         let (parts, decisive) = match self {
             Self::Term(value) => return term(value),

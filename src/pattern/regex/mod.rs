@@ -44,7 +44,6 @@ impl Pattern {
     }
 
     /// Whether the pattern is found anywhere in `path`.
-    #[inline]
     pub fn matches(&self, path: &str) -> Result<bool, TooCostly> {
         match self.automata().and_then(|automata| automata.matches(path)) {
             Some(found) => Ok(found),
@@ -53,7 +52,6 @@ impl Pattern {
     }
 
     /// Whether a match costs enough to be worth caching.
-    #[inline]
     pub fn backtracks(&self) -> bool {
         self.automata().is_none()
     }
@@ -62,7 +60,6 @@ impl Pattern {
         self.tree().map_or(formula::Formula::Unknown, |tree| formula::of(&tree))
     }
 
-    #[inline]
     fn automata(&self) -> Option<&Automata> {
         self.0.automata.get_or_init(|| Automata::new(&self.tree()?)).as_ref()
     }

@@ -1,7 +1,9 @@
 //! Decisions: modes, paths and reloads.
 
 mod allocation;
+mod cache;
 mod check;
+mod faults;
 mod links;
 mod mutations;
 mod reload;
@@ -42,4 +44,9 @@ fn misses() {
 #[test]
 fn working_day() {
     cases::run("working-day.toml");
+}
+
+#[test]
+fn files_and_folders() {
+    cases::run("files.toml");
 }
