@@ -16,6 +16,7 @@ mod serve;
 mod verify;
 
 use std::{
+    env,
     error::Error,
     fmt::Display,
     io::{self, Write},
@@ -84,7 +85,16 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        // Any lower status could be the program's own.
+        Err(error) if error.use_stderr() && env::args_os().nth(1).is_some_and(|it| it == "run") => {
+            error.print().ok();
+            return ExitCode::from(crate::confine::OWN_FAILURE);
+        }
+        Err(error) => error.exit(),
+    };
+    let outcome = match command {
         Command::Init(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Run(command) => command.run(),
