@@ -37,6 +37,11 @@ impl<'a> Arguments<'a> {
         self.values(key).next().is_some()
     }
 
+    /// Tools differ in what they take for true, so only `false` is sure not to be.
+    pub fn may_be_true(&self, key: &str) -> bool {
+        self.values(key).any(|value| value.get() != "false")
+    }
+
     /// The value of an argument that may be given once.
     pub fn raw(&self, key: &str) -> Result<Option<&'a RawValue>, CallError> {
         match self.0.iter().filter(|(name, _)| name == key).count() {
@@ -60,6 +65,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Every text that the selectors reach. A selector is `key`, `key[]`, or either and then `.selector`.
+    /// Each item of a list must have that, unless it ends in `?`.
     pub fn texts(&self, selectors: &[String]) -> Result<Texts<'a>, CallError> {
         let mut found = Texts::new();
         selectors.iter().try_for_each(|selector| self.select(selector, &mut found))?;
@@ -87,11 +93,13 @@ impl<'a> Arguments<'a> {
                     found.push(text(item, selector)?);
                     continue;
                 };
+                let is_optional = inner.ends_with('?');
+                let inner = inner.trim_end_matches('?');
                 let before = found.len();
                 Self::parse(item.get())
                     .map_err(|_| wrong("a list of objects"))?
                     .select(inner, found)?;
-                if found.len() == before {
+                if found.len() == before && !is_optional {
                     return Err(CallError::NoTarget(format!("`{inner}` in each of `{key}`")));
                 }
             }

@@ -5,6 +5,7 @@ use url::Url;
 
 use super::arguments::{self, Arguments};
 use super::{Access, Action, Actions, CallError, Catalogue};
+use crate::config::Group;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,12 +55,31 @@ impl Calls {
             }
             None => {}
         }
-        let url = arguments.optional(&self.uri)?.and_then(|uri| Url::parse(&uri).ok());
-        let file = url.as_ref().map(file_named_by).transpose()?.flatten();
-        actions.extend(file.map(|path| Action::File(Access::Read, path.into())));
+        if let Some(uri) = arguments.optional(&self.uri)? {
+            actions.extend(file_read_by(&uri)?);
+        }
         actions.push(Action::Mcp { server, tool });
         Ok(())
     }
+}
+
+/// A resource that is named `SERVER:URI`, or by a URI alone. Where both are possible, both are judged.
+pub(super) fn resource_actions(name: &str, actions: &mut Actions<'_>) -> Result<(), CallError> {
+    let (server, uri) = name.split_once(':').unwrap_or(("", name));
+    actions.extend(file_read_by(name)?);
+    actions.extend(file_read_by(uri)?);
+    let names_server = !server.is_empty() && uri.contains("://") && Url::parse(uri).is_ok();
+    actions.push(if names_server {
+        Action::Mcp { server: server.to_owned().into(), tool: None }
+    } else {
+        Action::Blind(Group::Mcp)
+    });
+    Ok(())
+}
+
+fn file_read_by(uri: &str) -> Result<Option<Action<'static>>, CallError> {
+    let Ok(url) = Url::parse(uri) else { return Ok(None) };
+    Ok(file_named_by(&url)?.map(|path| Action::File(Access::Read, path.into())))
 }
 
 /// The file that a URL reads, if it is a `file:` URL.

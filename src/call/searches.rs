@@ -2,12 +2,16 @@
 
 use serde::Deserialize;
 
-use super::{CallError, SearchFilter, arguments::Arguments, patch::is_blank};
+use super::{
+    CallError, SearchFilter,
+    arguments::{Arguments, Texts},
+    patch::is_blank,
+};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Searches {
-    pub path: String,
+    path: String,
     glob: Option<String>,
     /// Blanks, and commas outside braces, separate several globs.
     #[serde(default)]
@@ -24,6 +28,13 @@ pub(super) struct Searches {
 }
 
 impl Searches {
+    pub fn folders<'a>(&self, arguments: &Arguments<'a>) -> Result<Texts<'a>, CallError> {
+        if self.path.contains('[') {
+            return arguments.texts(std::slice::from_ref(&self.path));
+        }
+        Ok(arguments.text(&self.path)?.into_iter().collect())
+    }
+
     pub fn filter(&self, arguments: &Arguments<'_>) -> Result<SearchFilter, CallError> {
         let globs: Vec<String> = match arguments.optional(&self.glob)? {
             Some(list) if self.glob_is_list => {
@@ -31,9 +42,8 @@ impl Searches {
             }
             glob => glob.into_iter().map(String::from).collect(),
         };
-        let no_ignore = self.no_ignore.as_ref().map_or(Ok(None), |key| arguments.raw(key))?;
-        let skips_git_ignored =
-            self.skips_git_ignored && no_ignore.is_none_or(|value| value.get() == "false");
+        let no_ignore = self.no_ignore.as_ref().is_some_and(|key| arguments.may_be_true(key));
+        let skips_git_ignored = self.skips_git_ignored && !no_ignore;
         Ok(SearchFilter {
             globs_from_cwd_too: !self.glob_from_path && globs.iter().any(|glob| glob.contains('/')),
             globs,

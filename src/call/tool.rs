@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Access, Action, Actions, CallError, Catalogue, HandOff, patch};
-use super::{arguments::Arguments, calls::Calls, searches::Searches};
+use super::{arguments::Arguments, calls, calls::Calls, searches::Searches};
 use crate::config::Group;
 
 /// A tool's group, and the arguments that say what it acts on. `docs/tools.md` describes the format.
@@ -36,6 +36,11 @@ pub struct Tool {
     searches: Option<Searches>,
     runs: Option<Runs>,
     calls: Option<Calls>,
+    /// An MCP resource, as `SERVER:URI` or as a URI that any server may have.
+    reads_resource: Option<String>,
+    /// What the tool does besides, when an argument is true.
+    #[serde(default)]
+    when: BTreeMap<String, Extra>,
     switches_to: Option<String>,
     delegates_to: Option<String>,
     /// The type of the sub-agent that the tool starts.
@@ -48,6 +53,9 @@ pub struct Tool {
     /// The tool acts on nothing that its group's limits concern.
     #[serde(default)]
     no_target: bool,
+    /// The tool searches the web, which names no host.
+    #[serde(default)]
+    searches_web: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -55,6 +63,9 @@ pub struct Tool {
 struct Moves {
     from: String,
     to: String,
+    /// The tool moves what a link leads to, and not the link.
+    #[serde(default)]
+    follows_links: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -65,6 +76,18 @@ struct Runs {
     /// The runtime reads and searches through this shell, so a command that only reads needs `read`.
     #[serde(default)]
     reads_too: bool,
+    /// The command is in another language, so it is always unclear.
+    #[serde(default)]
+    is_not_bash: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Extra {
+    /// A file that no argument names.
+    writes: Option<String>,
+    /// A description of the work that is thrown away.
+    discards: Option<String>,
 }
 
 fn group_or_always<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Group>, D::Error> {
@@ -84,7 +107,6 @@ impl Tool {
     }
 
     /// Adds what a call of this tool would do.
-    #[inline]
     pub(super) fn actions<'a>(
         &self,
         path: &'a str,
@@ -92,6 +114,10 @@ impl Tool {
         catalogue: &Catalogue,
         actions: &mut Actions<'a>,
     ) -> Result<(), CallError> {
+        if self.searches_web {
+            actions.push(Action::WebSearch);
+            return Ok(());
+        }
         if arguments.is_empty() {
             if let Some(action) = self.action_on(path).or_else(|| self.group.map(Action::Blind)) {
                 actions.push(action);
@@ -125,7 +151,6 @@ impl Tool {
     }
 
     /// What the tool does to the request's own `path`.
-    #[inline]
     fn action_on<'a>(&self, path: &'a str) -> Option<Action<'a>> {
         if path.is_empty() {
             return None;
@@ -183,11 +208,13 @@ impl Tool {
                     .map(|(access, path)| Action::File(access, path.to_owned().into())),
             );
         }
-        if let Some(Moves { from, to }) = self.moves.as_ref().filter(|_| !arguments.is_empty()) {
+        if let Some(Moves { from, to, follows_links }) =
+            self.moves.as_ref().filter(|_| !arguments.is_empty())
+        {
             actions.push(Action::Move {
                 from: arguments.required(from)?,
                 to: arguments.required(to)?,
-                follows_links: false,
+                follows_links: *follows_links,
             });
         }
         Ok(())
@@ -208,20 +235,34 @@ impl Tool {
         }
         let is_wanted = |key: &str| self.target_optional_unless.is_none() || arguments.has(key);
         if let Some(searches) = &self.searches {
-            let folder = arguments.text(&searches.path)?.or((!has_path).then_some(".".into()));
+            let mut folders = searches.folders(arguments)?;
+            if folders.is_empty() && !has_path {
+                folders.push(".".into());
+            }
             let filter = Box::new(searches.filter(arguments)?);
-            actions.extend(folder.map(|folder| Action::Search(folder, filter)));
+            actions
+                .extend(folders.into_iter().map(|folder| Action::Search(folder, filter.clone())));
         }
-        if let Some(Runs { command, cwd, .. }) =
+        if let Some(Runs { command, cwd, is_not_bash, .. }) =
             self.runs.as_ref().filter(|runs| is_wanted(&runs.command))
         {
-            actions.push(Action::Run {
-                command: arguments.required(command)?,
-                cwd: arguments.optional(cwd)?,
+            let command = arguments.required(command)?;
+            actions.push(if *is_not_bash {
+                Action::RunUnread(command)
+            } else {
+                Action::Run { command, cwd: arguments.optional(cwd)? }
             });
         }
         if let Some(calls) = self.calls.as_ref().filter(|calls| is_wanted(&calls.server)) {
             calls.actions(arguments, catalogue, actions)?;
+        }
+        if let Some(resource) = arguments.optional(&self.reads_resource)? {
+            calls::resource_actions(&resource, actions)?;
+        }
+        for (_, extra) in self.when.iter().filter(|(key, _)| arguments.may_be_true(key)) {
+            actions.extend(extra.discards.clone().map(|work| Action::Discard(work.into())));
+            actions
+                .extend(extra.writes.clone().map(|file| Action::File(Access::Write, file.into())));
         }
         for (kind, key) in
             [(HandOff::Switch, &self.switches_to), (HandOff::Delegate, &self.delegates_to)]

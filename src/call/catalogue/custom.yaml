@@ -5,7 +5,7 @@ tools:
   search: {group: read, searches: {path: target, follows_links: true}}
   edit: {group: edit, writes: [target]}
   delete: {group: edit, removes: [target]}
-  command: {group: command, runs: {command: target}}
+  command: {group: command, runs: {command: target, reads_too: true}}
   browser: {group: browser, opens: [target]}
   mcp: {group: mcp, calls: {server: server, tool: tool, arguments: arguments}}
 always: [harmless]

@@ -13,4 +13,4 @@ tools:
   # It answers with a diff, even in a dry run.
   edit_file: {group: edit, writes: [path], reads: [path]}
   create_directory: {group: edit, makes_folders: [path]}
-  move_file: {group: edit, moves: {from: source, to: destination}}
+  move_file: {group: edit, moves: {from: source, to: destination, follows_links: true}}

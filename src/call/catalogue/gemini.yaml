@@ -7,9 +7,12 @@ plan_folders:
 read_folders:
   - ~/.gemini/tmp/*/tool-outputs
   - ~/.gemini/skills
+  - ~/.gemini/extensions/*/skills
   - ~/.agents/skills
   - $GEMINI_CLI_HOME/.gemini/tmp/*/tool-outputs
   - $GEMINI_CLI_HOME/.gemini/skills
+  - $GEMINI_CLI_HOME/.gemini/extensions/*/skills
+note_folders: [~/.gemini/tmp/*/memory, $GEMINI_CLI_HOME/.gemini/tmp/*/memory]
 tools:
   read_file: {group: read, reads: [file_path]}
   # Its globs are not read, so it counts as reading every file.
@@ -23,9 +26,9 @@ tools:
   replace: *edit
   run_shell_command: {group: command, runs: {command: command, cwd: dir_path}}
   web_fetch: {group: browser, opens: [url], opens_urls_in: [prompt]}
-  google_web_search: {group: browser}
+  google_web_search: {group: browser, searches_web: true}
   list_mcp_resources: {group: mcp, calls: {server: serverName}, target_optional_unless: {}}
-  read_mcp_resource: {group: mcp}
+  read_mcp_resource: {group: mcp, reads_resource: uri}
   invoke_agent: {group: always, starts_agent: agent_name}
 always: [
   activate_skill, ask_user, complete_task, enter_plan_mode, exit_plan_mode, get_internal_docs,

@@ -23,12 +23,14 @@ macro_rules! built_in {
     };
 }
 
-static RUNTIMES: [BuiltIn; 7] = [
+static RUNTIMES: [BuiltIn; 9] = [
     built_in!("roo"),
     built_in!("claude-code"),
     built_in!("codex"),
     built_in!("gemini"),
     built_in!("opencode"),
+    built_in!("copilot"),
+    built_in!("cursor"),
     built_in!("mcp"),
     built_in!("custom"),
 ];
@@ -44,7 +46,6 @@ struct BuiltIn {
 }
 
 impl BuiltIn {
-    #[inline]
     fn find(all: &'static [Self], name: &str) -> Option<&'static Runtime> {
         let built_in = all.iter().find(|built_in| built_in.name == name)?;
         built_in.parsed.get_or_init(|| serde_json::from_str(built_in.text).ok()).as_ref()
@@ -115,14 +116,12 @@ impl Catalogue {
     }
 
     /// The empty name stands for `roo`.
-    #[inline]
     pub fn runtime(&self, name: &str) -> Option<&Runtime> {
         let name = if name.is_empty() { DEFAULT_RUNTIME } else { name };
         self.runtimes.get(name).or_else(|| BuiltIn::find(&RUNTIMES, name))
     }
 
     /// Adds everything that the call would do.
-    #[inline]
     pub fn actions<'a>(
         &self,
         call: &Call<'a>,
@@ -159,7 +158,6 @@ impl Runtime {
             .map(|(name, tool)| (name.as_str(), tool))
     }
 
-    #[inline]
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         let named = |name: &str| {
             self.tools.get(name).or_else(|| self.always.contains(name).then(|| &*ALWAYS))
@@ -190,7 +188,6 @@ impl Runtime {
     }
 }
 
-#[cold]
 fn unknown_tool(call: &Call<'_>) -> Box<Finding> {
     let runtime = if call.runtime.is_empty() { DEFAULT_RUNTIME } else { call.runtime };
     // Other runtimes gain tools with each release, so a person may let one through.

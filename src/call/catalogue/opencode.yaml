@@ -4,7 +4,9 @@ read_folders:
   - ~/.local/share/opencode/tool-output
   - $XDG_DATA_HOME/opencode/tool-output
   - ~/.config/opencode/skills
+  - $XDG_CONFIG_HOME/opencode/skills
   - ~/.agents/skills
+  - ~/.claude/skills
 tools:
   read: &read {group: read, reads: [filePath]}
   lsp: *read
@@ -16,7 +18,7 @@ tools:
   apply_patch: {group: edit, patches: [patchText]}
   bash: {group: command, runs: {command: command, cwd: workdir}}
   webfetch: {group: browser, opens: [url]}
-  websearch: {group: browser}
+  websearch: {group: browser, searches_web: true}
   list_mcp_resources: &resources {group: mcp, calls: {server: server}, target_optional_unless: {}}
   list_mcp_resource_templates: *resources
   read_mcp_resource: {group: mcp, calls: {server: server, uri: uri}}
