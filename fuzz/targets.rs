@@ -136,12 +136,11 @@ fn shell(input: &[u8]) {
 
 fn hook(input: &[u8]) {
     for runtime in Runtime::ALL {
-        match hook::reply(runtime, input, &decide) {
-            hook::Reply::Block(reason) => assert!(!reason.is_empty()),
-            hook::Reply::Print(answer) => assert!(serde_json::from_str::<Value>(&answer).is_ok()),
-            hook::Reply::Silence => {
-                assert!(input.trim_ascii_start().starts_with(b"{"), "{}", input.escape_ascii())
-            }
+        let Ok(payload) = hook::Payload::parse(runtime, input) else { continue };
+        match hook::reply(&payload, None, &|call: Call<'_>| decide(call).into()) {
+            hook::Reply::Block(reason) | hook::Reply::Ask(reason) => assert!(!reason.is_empty()),
+            hook::Reply::Narrow(input) | hook::Reply::Confine(input) => assert!(input.is_object()),
+            hook::Reply::Pass => assert!(input.contains(&b'{'), "{}", input.escape_ascii()),
         }
     }
 }

@@ -29,8 +29,9 @@ pub fn run(bench: &mut Bench) {
     // The second has the shape of the largest modes file that was found in a public repository.
     let [small, large] =
         [modes(4, 8_000), modes(15, 296_000)].map(|text| Scratch::with_modes(&text));
+    let bare = Scratch::new();
     let sidecar = small.serve(&[]);
-    let write = |path| json!({"tool_name": "Write", "tool_input": {"file_path": path, "content": "Text.\n".repeat(200)}});
+    let write = |path| json!({"tool_use_id": "a", "tool_name": "Write", "tool_input": {"file_path": path, "content": "Text.\n".repeat(200)}});
     let shell = json!({"tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tee docs/log.md"}});
 
     bench.time_process("hook/true", 0, || small.program("/bin/true"));
@@ -48,6 +49,15 @@ pub fn run(bench: &mut Bench) {
             0,
             5.0,
         ),
+        (
+            "hook/installed, logged",
+            &small,
+            &["--scope", "user", "--local-audit-log"],
+            write("{workspace}/docs/a.md"),
+            0,
+            3.0,
+        ),
+        ("hook/user line, no policy", &bare, &["--scope", "user"], write("a.md"), 0, 3.0),
         ("hook/296 KB", &large, &[], write("{workspace}/docs/a.md"), 0, 8.0),
     ] {
         let payload = scratch.write("~/payload.json", scratch.fill(&payload.to_string()));

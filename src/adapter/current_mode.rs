@@ -13,7 +13,7 @@ use crate::workspace::state_folder;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CurrentModeError {
-    #[error("no mode is chosen for {}: run `modegate use MODE` there, or pass --mode", PlainPath(.0))]
+    #[error("no mode is chosen for {}: run `modegate use MODE` there, name a defaultMode in its modes file, or pass --mode", PlainPath(.0))]
     Unset(PathBuf),
     #[error("there is no home folder to keep the chosen mode in")]
     NoHome,

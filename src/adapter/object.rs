@@ -37,6 +37,10 @@ impl<'a> Object<'a> {
         self.0.iter().find(|(found, _)| is_same_key(found, key)).map(|(_, value)| &**value)
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| key.as_str())
+    }
+
     /// The value of `key`, unless it is absent or null.
     pub fn get<'s, T: Deserialize<'s>>(&'s self, key: &str) -> serde_json::Result<Option<T>> {
         let value = self.raw(key).map_or(Ok(None), |value| serde_json::from_str(value.get()));
@@ -49,7 +53,8 @@ impl<'a> Object<'a> {
 
     /// A copy in which `key` has the given value.
     pub fn with(&self, key: &str, value: impl Serialize) -> serde_json::Result<Self> {
-        let (mut copy, value) = (self.clone(), Cow::Owned(to_raw_value(&value)?));
+        let mut copy = self.clone();
+        let value = Cow::Owned(to_raw_value(&value)?);
         match copy.0.iter_mut().find(|(found, _)| is_same_key(found, key)) {
             Some((_, old)) => *old = value,
             None => copy.0.push((key.to_owned(), value)),

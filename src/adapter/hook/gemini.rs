@@ -52,7 +52,8 @@ fn decoded(path: &str) -> Option<String> {
 }
 
 fn files_ending_in(ending: &str, folder: &Path) -> Vec<String> {
-    let (name, ending) = (Path::new(ending).file_name(), ending.replace('\\', "/"));
+    let name = Path::new(ending).file_name();
+    let ending = ending.replace('\\', "/");
     let entries = WalkBuilder::new(folder).standard_filters(false).build().flatten();
     let named = entries.filter(|entry| Some(entry.file_name()) == name);
     named
@@ -76,9 +77,10 @@ pub(super) fn searches<'a>(
         arguments.get::<String>("dir_path")?.is_some_and(|folder| !matches!(&*folder, "" | "."));
     let depends_on_base =
         names_folder && glob.contains('/') && !glob.trim_start_matches('!').starts_with("**/");
-    let other_glob = match glob.starts_with('!') {
-        true => depends_on_base.then(String::new),
-        false => Some(as_git_reads(&glob)).filter(|wider| *wider != glob),
+    let other_glob = if glob.starts_with('!') {
+        depends_on_base.then(String::new)
+    } else {
+        Some(as_git_reads(&glob)).filter(|wider| *wider != glob)
     };
     if let Some(other_glob) = other_glob {
         for folder in readings.clone().iter().chain([arguments]) {

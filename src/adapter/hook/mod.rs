@@ -1,66 +1,69 @@
-//! One run of a runtime's hook: its payload in, its answer out.
+//! One run of a runtime's hook: its payload in, one call to the gate, its reply out.
 
+mod confinement;
+mod copilot;
+pub(super) mod cursor;
 mod gemini;
 pub mod guard;
 mod narrow;
+pub mod once;
 mod payload;
+pub mod place;
 mod readings;
+mod reply;
+pub mod session;
 
-use serde_json::{Value, json};
+use std::env;
 
-use self::payload::Payload;
-use super::{Judge, Runtime, refusal};
-use crate::call::MAX_REQUEST_BYTES;
-use crate::decision::{Decision, Verdict};
+pub use self::{confinement::Confinement, payload::Payload, reply::Reply};
+use super::{Authorize, Runtime, refusal};
+use crate::call::Call;
+use crate::decision::Verdict;
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Reply {
-    /// No objection. An explicit "allow" would skip the runtime's own prompts.
-    Silence,
-    /// JSON for stdout.
-    Print(String),
-    /// The reason, for [`guard::block`].
-    Block(String),
-}
-
-/// Answers the bytes that `runtime` sent to its hook.
-pub fn reply(runtime: Runtime, input: &[u8], judge: &impl Judge) -> Reply {
-    if input.len() > MAX_REQUEST_BYTES {
-        return Reply::Block(format!(
-            "the call is larger than the limit of {} MiB",
-            MAX_REQUEST_BYTES >> 20
-        ));
-    }
-    let payload: Payload<'_> = match serde_json::from_slice(input) {
-        Ok(payload) => payload,
-        Err(error) => {
-            return Reply::Block(format!("the input is not a tool call from {runtime}: {error}"));
-        }
+/// Judges a tool call. With `confinement`, its command is confined if its mode needs that.
+pub fn reply(
+    payload: &Payload<'_>,
+    confinement: Option<&Confinement>,
+    authorize: &impl Authorize,
+) -> Reply {
+    // A call that cannot be read in every way is refused, and the gate is not asked.
+    let readings = match readings::of(payload) {
+        Ok(readings) => readings,
+        Err(cause) => return Reply::Block(format!("Invalid call: {cause}.")),
     };
-    let decision = payload.decide(runtime, payload.arguments(), judge);
-    match decision.verdict() {
-        Verdict::Allow => Reply::Silence,
-        // On "ask", Codex runs the tool and a headless Gemini hangs.
-        Verdict::Ask if runtime == Runtime::ClaudeCode => {
-            let output = narrow_or_ask(&payload, &decision, judge);
-            Reply::Print(json!({ "hookSpecificOutput": output }).to_string())
+    let search = narrow::Search::of(payload);
+    let answer = authorize(Call {
+        readings: &readings,
+        narrows_search: search.is_some(),
+        confined: confinement.is_some(),
+        request_approval: !payload.is_trial && !is_sure_to_prompt(payload.runtime),
+        ..payload.call()
+    });
+    let reply = match (answer.verdict(), search) {
+        (Verdict::Allow, Some(search)) if !answer.decision.exclude.is_empty() => {
+            Reply::Narrow(search.without(&answer.decision.exclude))
         }
-        Verdict::Ask | Verdict::Deny => Reply::Block(refusal(&decision)),
+        (Verdict::Allow, _) => Reply::Pass,
+        (Verdict::Ask, _) if heeds_ask(payload.runtime) => Reply::Ask(answer.message()),
+        (Verdict::Ask | Verdict::Deny, _) => return Reply::Block(refusal(&answer)),
+    };
+    let Some(confinement) = confinement else { return reply };
+    confinement.arrange(payload, &answer, reply).unwrap_or_else(|cause| {
+        Reply::Block(format!("the command was not run, as it could not be confined: {cause}"))
+    })
+}
+
+/// Whether the runtime makes no call that a hook asks about, unless a person agrees. On "ask", Codex
+/// and Cursor run the tool, and a headless Gemini hangs.
+fn heeds_ask(runtime: Runtime) -> bool {
+    match runtime {
+        Runtime::ClaudeCode | Runtime::Copilot => true,
+        Runtime::Codex | Runtime::Gemini | Runtime::Cursor => false,
     }
 }
 
-fn narrow_or_ask(payload: &Payload<'_>, objection: &Decision, judge: &impl Judge) -> Value {
-    let event = Runtime::ClaudeCode.event();
-    match narrow::search(payload, objection, judge) {
-        Some(input) => json!({
-            "hookEventName": event,
-            "updatedInput": input,
-            "additionalContext": "modegate left files that this mode may not read out of the search.",
-        }),
-        None => json!({
-            "hookEventName": event,
-            "permissionDecision": "ask",
-            "permissionDecisionReason": format!("modegate: {}", objection.message()),
-        }),
-    }
+/// Claude Code says when nobody is there to answer. Copilot does not.
+fn is_sure_to_prompt(runtime: Runtime) -> bool {
+    runtime == Runtime::ClaudeCode
+        && env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0")
 }

@@ -2,38 +2,28 @@
 
 use serde_json::{Map, Value};
 
-use super::payload::Payload;
-use crate::adapter::{Judge, Runtime};
-use crate::decision::Decision;
+use super::Payload;
+use crate::adapter::Runtime;
 
-/// An objection speaks for one set of rules, and the ceiling or a second mode may add their own.
-const MAX_ROUNDS: usize = 4;
+/// The input of a search that can be narrowed.
+pub(super) struct Search(Map<String, Value>);
 
-/// The tool's input with excluding globs added, if the gate then allows it.
-pub(super) fn search(
-    payload: &Payload<'_>,
-    objection: &Decision,
-    judge: &impl Judge,
-) -> Option<Value> {
-    if payload.tool_name != "Grep" {
-        return None;
-    }
-    let mut input: Map<String, Value> = serde_json::from_str(payload.arguments()).ok()?;
-    let mut globs: Vec<String> =
-        input.get("glob").and_then(Value::as_str).map(String::from).into_iter().collect();
-    let mut exclude = objection.exclude.clone();
-    for _ in 0..MAX_ROUNDS {
-        if exclude.is_empty() {
-            break;
+impl Search {
+    pub fn of(payload: &Payload<'_>) -> Option<Self> {
+        if payload.runtime != Runtime::ClaudeCode || payload.tool != "Grep" {
+            return None;
         }
-        globs.extend(exclude.iter().map(|path| excluding(path)));
-        input.insert("glob".into(), globs.join(" ").into());
-        match payload.decide(Runtime::ClaudeCode, &serde_json::to_string(&input).ok()?, judge) {
-            decision if decision.is_allowed() => return Some(input.into()),
-            decision => exclude = decision.exclude,
-        }
+        serde_json::from_str(&payload.arguments).ok().map(Self)
     }
-    None
+
+    /// The input with a glob for each of `paths`. They come last, since the last match wins.
+    pub fn without(mut self, paths: &[String]) -> Value {
+        let own = self.0.get("glob").and_then(Value::as_str).map(String::from);
+        let globs: Vec<_> =
+            own.into_iter().chain(paths.iter().map(|path| excluding(path))).collect();
+        self.0.insert("glob".into(), globs.join(" ").into());
+        self.0.into()
+    }
 }
 
 /// Blanks and commas would split the glob, so wildcards stand in for them and for glob syntax.

@@ -1,78 +1,64 @@
 //! Puts a hook into a runtime's settings, and takes it out again.
 
-mod command_line;
-pub mod proof;
+mod handlers;
+mod line;
+mod plan;
+mod proof;
 mod settings;
+pub mod trust;
 
 use std::{
-    fs,
+    env,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-pub use self::command_line::command_line;
-use self::settings::{Settings, SettingsError};
+pub use self::handlers::{handlers, our_handler, read_json, rival, workspace_line};
+pub use self::line::{Flags, Line};
+pub use self::plan::{Change, Plan, plan_both};
+pub use self::proof::{Proof, prove, try_line, try_workspace_line};
+use self::settings::SettingsError;
 use super::Runtime;
-use crate::config::decode;
-use crate::input::if_present;
-use crate::manage::disk::Locked;
 use crate::text::PlainPath;
 
-/// How much longer than the hook's own deadline a runtime waits. Its timeout may run the tool.
-const TIMEOUT_MARGIN_SECONDS: u64 = 30;
-
 #[derive(Debug, thiserror::Error)]
-#[error("{} is left as it was: {cause}", PlainPath(file))]
-pub struct InstallError {
-    file: PathBuf,
-    cause: SettingsError,
+pub enum InstallError {
+    #[error("{} is left as it was: {}", PlainPath(.0), .1)]
+    File(PathBuf, SettingsError),
+    #[error("there is no home folder to keep a user's settings in")]
+    NoHome,
+    #[error("modegate's own path is not known, or is not UTF-8")]
+    NoProgram,
+    #[error("no hook is installed for {0} in this workspace")]
+    NoLine(Runtime),
+    #[error("it was not tried, as it has been edited or runs another copy of modegate")]
+    Edited,
+    #[error("it was not tried, as that could send a token to a host that the repository names")]
+    RemoteSidecar,
+    #[error("the hook could not be tried: {0}")]
+    Trial(std::io::Error),
 }
 
-/// A runtime's settings in one workspace.
-pub struct SettingsFile {
-    path: PathBuf,
-    settings: Settings,
-}
-
-impl SettingsFile {
-    /// A missing file is an empty one.
-    pub fn open(runtime: Runtime, workspace: &Path) -> Result<Self, InstallError> {
-        let path = workspace.join(runtime.settings_file());
-        let read = || {
-            Settings::parse(runtime, &decode(&if_present(fs::read(&path))?.unwrap_or_default())?)
-        };
-        match read() {
-            Ok(settings) => Ok(Self { path, settings }),
-            Err(cause) => Err(InstallError { file: path, cause }),
-        }
-    }
-
-    /// Replaces any hook that was installed before.
-    pub fn install(&self, command: &str, deadline: Duration) -> Result<(), InstallError> {
-        let timeout = deadline.as_secs().saturating_add(TIMEOUT_MARGIN_SECONDS);
-        self.change(|settings| settings.install(command, timeout).map(|()| true)).map(drop)
-    }
-
-    /// Whether there was a hook to remove.
-    pub fn uninstall(&self) -> Result<bool, InstallError> {
-        self.change(Settings::uninstall)
-    }
-
-    /// The setting in this file that turns all hooks off, if it has one.
-    pub fn off_switch(&self) -> Option<&'static str> {
-        self.settings.off_switch()
-    }
-
-    fn change(
-        &self,
-        edit: impl Fn(&Settings) -> Result<bool, SettingsError>,
-    ) -> Result<bool, InstallError> {
-        let saved = edit(&self.settings).and_then(|is_changed| {
-            if is_changed {
-                Locked::new(&self.path)?.write(self.settings.text().as_bytes())?;
+/// The runtimes that the repository at `root` or its user has.
+pub fn detect(root: &Path) -> Vec<Runtime> {
+    let is_used = |runtime: &Runtime| {
+        let (program, signs): (_, &[&str]) = match runtime {
+            Runtime::ClaudeCode => ("claude", &[".claude", "CLAUDE.md"]),
+            Runtime::Codex => ("codex", &[".codex"]),
+            Runtime::Gemini => ("gemini", &[".gemini", "GEMINI.md"]),
+            Runtime::Copilot => {
+                ("copilot", &[".github/hooks", ".github/agents", ".github/copilot-instructions.md"])
             }
-            Ok(is_changed)
-        });
-        saved.map_err(|cause| InstallError { file: self.path.clone(), cause })
-    }
+            Runtime::Cursor => ("cursor-agent", &[".cursor", ".cursorrules"]),
+        };
+        signs.iter().any(|sign| root.join(sign).exists())
+            || runtime.user_folder().is_some_and(|folder| folder.is_dir())
+            || on_path(program).is_some()
+    };
+    Runtime::ALL.into_iter().filter(is_used).collect()
+}
+
+fn on_path(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|it| it.is_file())
 }

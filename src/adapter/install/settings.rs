@@ -2,16 +2,17 @@
 
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode},
-    json,
+    cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode},
 };
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
-use super::command_line::is_ours;
+use super::handlers::{Entry, command_of, handlers};
+use super::line::is_ours;
 use crate::adapter::Runtime;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum SettingsError {
+pub enum SettingsError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(transparent)]
@@ -46,55 +47,59 @@ impl Settings {
         Ok(Self { runtime, root, top })
     }
 
-    /// Makes `command` our one hook, for every tool. The runtime gives up on it after `timeout` seconds.
-    pub fn install(&self, command: &str, timeout: u64) -> Result<(), SettingsError> {
-        let groups = self.groups()?;
-        remove_ours(&groups);
-        groups.append(match self.runtime {
-            Runtime::ClaudeCode | Runtime::Codex => json!({
-                "matcher": "*",
-                "hooks": [{ "type": "command", "command": command, "timeout": timeout, "onFailure": "block" }]
-            }),
-            Runtime::Gemini => json!({
-                "matcher": ".*",
-                "hooks": [{
-                    "name": "modegate", "type": "command", "command": command,
-                    "timeout": (timeout.saturating_mul(1000))
-                }]
-            }),
-        });
+    /// Makes `entries` our only ones. Those that are already so stay where they are, since Codex
+    /// trusts a hook by its position.
+    pub fn install(&self, entries: &[Entry]) -> Result<(), SettingsError> {
+        self.list(self.runtime.event())?;
+        let present = self.top.to_serde_value().unwrap_or_default();
+        let is_there = |entry: &Entry| {
+            let list = present.get("hooks").and_then(|hooks| hooks.get(entry.event)?.as_array());
+            list.is_some_and(|list| list.contains(&entry.item))
+        };
+        let ours = handlers(&present).into_iter().filter(|handler| handler.is_ours());
+        if entries.iter().all(is_there) && ours.count() == entries.len() {
+            return Ok(());
+        }
+        self.uninstall();
+        if matches!(self.runtime, Runtime::Copilot | Runtime::Cursor)
+            && self.top.get("version").is_none()
+        {
+            self.top.insert(0, "version", 1.into());
+        }
+        for entry in entries {
+            self.list(entry.event)?.append(to_input(&entry.item));
+        }
         Ok(())
     }
 
-    /// Whether there was a hook of ours to remove.
-    pub fn uninstall(&self) -> Result<bool, SettingsError> {
-        let groups = self.groups()?;
-        let found = remove_ours(&groups);
-        let hooks = self.top.object_value_or_set("hooks");
-        if groups.elements().is_empty() {
-            hooks.get(self.runtime.event()).into_iter().for_each(CstObjectProp::remove);
+    pub fn uninstall(&self) {
+        let Some(hooks) = self.top.object_value("hooks") else { return };
+        let mut is_changed = false;
+        for event in hooks.properties() {
+            let Some(list) = event.array_value() else { continue };
+            if remove_ours(&list) {
+                is_changed = true;
+                if list.elements().is_empty() {
+                    event.remove();
+                }
+            }
         }
-        if hooks.properties().is_empty() {
+        // A file that has a `version` must have `hooks` too.
+        if is_changed && hooks.properties().is_empty() && self.top.get("version").is_none() {
             self.top.get("hooks").into_iter().for_each(CstObjectProp::remove);
         }
-        Ok(found)
     }
 
-    pub fn off_switch(&self) -> Option<&'static str> {
-        let settings = self.top.to_serde_value()?;
-        [("/disableAllHooks", true), ("/hooksConfig/enabled", false)]
-            .into_iter()
-            .find(|(pointer, off)| settings.pointer(pointer).is_some_and(|value| value == off))
-            .and_then(|(pointer, _)| pointer.strip_prefix('/'))
+    pub fn value(&self) -> Value {
+        self.top.to_serde_value().unwrap_or_default()
     }
 
     pub fn text(&self) -> String {
         self.root.to_string()
     }
 
-    /// The event's list of matchers with their handlers, made if need be.
-    fn groups(&self) -> Result<CstArray, SettingsError> {
-        let event = self.runtime.event();
+    /// The event's list, made if need be.
+    fn list(&self, event: &'static str) -> Result<CstArray, SettingsError> {
         let hooks = without_repeat(&self.top, "hooks")?.object_value_or_create("hooks");
         let hooks = hooks.ok_or(SettingsError::Shape("hooks", "an object"))?;
         without_repeat(&hooks, event)?
@@ -116,31 +121,39 @@ fn without_repeat<'a>(
     }
 }
 
-fn remove_ours(groups: &CstArray) -> bool {
+/// A list holds handlers, or groups of them. Returns whether it held any of ours.
+fn remove_ours(list: &CstArray) -> bool {
     let mut found = false;
-    for group in groups.elements() {
-        let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else {
-            continue;
-        };
-        let (ours, theirs): (Vec<_>, Vec<_>) =
-            handlers.elements().into_iter().partition(runs_our_command);
-        found |= !ours.is_empty();
-        if !ours.is_empty() && theirs.is_empty() {
-            group.remove();
-        } else {
-            ours.into_iter().for_each(CstNode::remove);
+    for item in list.elements() {
+        if let Some(group) = item.as_object().and_then(|group| group.array_value("hooks")) {
+            if remove_ours(&group) {
+                found = true;
+                if group.elements().is_empty() {
+                    item.remove();
+                }
+            }
+        } else if item.to_serde_value().is_some_and(|item| command_of(&item).is_some_and(is_ours)) {
+            found = true;
+            item.remove();
         }
     }
     found
 }
 
-fn runs_our_command(handler: &CstNode) -> bool {
-    handler
-        .to_serde_value()
-        .is_some_and(|handler| handler.get("command").and_then(|c| c.as_str()).is_some_and(is_ours))
+fn to_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(name, value)| (name.clone(), to_input(value))).collect(),
+        ),
+    }
 }
 
-const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
+pub(super) const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_loose_object_property_names: false,
     allow_trailing_commas: false,

@@ -79,14 +79,16 @@ impl Base {
         // A path of the wrong type is the gate's to refuse.
         for key in ["path", "source", "destination"] {
             if let Some(path) = arguments.require(key).ok().filter(is_relative) {
-                (arguments, is_changed) = (arguments.with(key, absolute(path))?, true);
+                arguments = arguments.with(key, absolute(path))?;
+                is_changed = true;
             }
         }
         if let Some(paths) =
             arguments.require::<Vec<_>>("paths").ok().filter(|paths| paths.iter().any(is_relative))
         {
             let paths: Vec<_> = paths.into_iter().map(absolute).collect();
-            (arguments, is_changed) = (arguments.with("paths", paths)?, true);
+            arguments = arguments.with("paths", paths)?;
+            is_changed = true;
         }
         is_changed.then(|| to_raw_value(&arguments)).transpose()
     }

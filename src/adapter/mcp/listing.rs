@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 
 use super::{Proxy, REFUSED, error_response};
 use crate::adapter::object::Object;
+use crate::call::Call;
 use crate::decision::{Reason, Verdict};
 
 impl Proxy {
@@ -46,7 +47,8 @@ impl Proxy {
     }
 
     fn is_usable(&self, tool: &str) -> Result<bool, String> {
-        let decision = self.decide("tools/list", &self.tool_use(tool, None));
+        let arguments = &self.tool_use(tool, None);
+        let decision = self.ask(Call { tool: "tools/list", arguments, ..Call::default() });
         match decision.reason() {
             Reason::InvalidPolicy | Reason::InvalidCall | Reason::UnknownMode => {
                 Err(decision.message())

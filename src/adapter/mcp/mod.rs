@@ -1,17 +1,21 @@
-//! A stdio proxy round an MCP server. It keeps no record of requests, so it fits every revision of the protocol.
+//! A stdio proxy round an MCP server. It matches no response to a request, so it fits every revision
+//! of the protocol.
 
 mod filesystem;
+mod held;
 mod listing;
 mod process;
 mod screen;
 
+use std::time::Duration;
+
 use serde_json::Value;
 
-use self::filesystem::Base;
+use self::{filesystem::Base, held::Waiting};
 pub use self::{process::run, screen::Screened};
-use super::Judge;
+use super::Authorize;
 use crate::call::Call;
-use crate::decision::Decision;
+use crate::decision::Answer;
 
 /// The catalogue's name for the protocol itself, whose tools are its methods.
 pub(super) const RUNTIME: &str = "mcp";
@@ -21,8 +25,9 @@ const REFUSED: i32 = -32000;
 
 pub struct Proxy {
     server: String,
-    judge: Box<dyn Judge + Send + Sync>,
+    authorize: Box<dyn Authorize + Send + Sync>,
     base: Base,
+    waiting: Waiting,
 }
 
 impl Proxy {
@@ -31,13 +36,20 @@ impl Proxy {
         server: &str,
         command: &[String],
         cwd: &str,
-        judge: impl Judge + Send + Sync + 'static,
+        authorize: impl Authorize + Send + Sync + 'static,
     ) -> Self {
         Self {
             server: server.into(),
-            judge: Box::new(judge),
+            authorize: Box::new(authorize),
             base: Base::new(server, command, cwd),
+            waiting: Waiting::default(),
         }
+    }
+
+    /// Holds back a request that needs approval for up to `limit`, in place of refusing it at once.
+    #[must_use]
+    pub fn with_wait(self, limit: Duration) -> Self {
+        Self { waiting: Waiting::up_to(limit), ..self }
     }
 
     fn tool_use(&self, tool: &str, arguments: Option<&str>) -> String {
@@ -49,14 +61,8 @@ impl Proxy {
         )
     }
 
-    fn decide(&self, method: &str, arguments: &str) -> Decision {
-        (self.judge)(Call {
-            runtime: RUNTIME,
-            tool: method,
-            arguments,
-            cwd: &self.base.folder(),
-            ..Call::default()
-        })
+    fn ask(&self, call: Call<'_>) -> Answer {
+        (self.authorize)(Call { runtime: RUNTIME, cwd: &self.base.folder(), ..call })
     }
 }
 

@@ -4,7 +4,7 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     os::unix::process::ExitStatusExt,
     process::{Command, ExitStatus, Stdio},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
     thread,
     time::Duration,
 };
@@ -79,19 +79,34 @@ fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> on
     receiver
 }
 
-fn relay_requests(proxy: &Proxy, mut server: impl Write) -> io::Result<()> {
-    let mut client = Lines::new(io::stdin().lock(), MAX_REQUEST_BYTES);
-    while let Some(line) = client.next()? {
-        let Screened { forward, reply } =
-            line.map_or_else(|TooLong| Screened::too_long(), |line| proxy.screen(line));
+/// A request that waits for approval gets a thread of its own, so that the others go on.
+fn relay_requests(proxy: &Proxy, server: impl Write + Send) -> io::Result<()> {
+    let server = Mutex::new(server);
+    let send = |forward: Option<String>, reply: Option<String>| -> io::Result<()> {
         if let Some(reply) = reply {
             io::stdout().write_all((reply + "\n").as_bytes())?;
         }
         if let Some(forward) = forward {
+            let mut server = server.lock().unwrap_or_else(PoisonError::into_inner);
             server.write_all((forward + "\n").as_bytes())?;
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    let mut client = Lines::new(io::stdin().lock(), MAX_REQUEST_BYTES);
+    thread::scope(|scope| {
+        while let Some(line) = client.next()? {
+            let Screened { forward, reply, held } =
+                line.map_or_else(|TooLong| Screened::too_long(), |line| proxy.screen(line));
+            send(forward, reply)?;
+            for held in held {
+                scope.spawn(|| {
+                    let Screened { forward, reply, .. } = proxy.release(held);
+                    send(forward, reply)
+                });
+            }
+        }
+        Ok(())
+    })
 }
 
 fn relay_responses(proxy: &Proxy, server: impl Read) -> io::Result<()> {

@@ -6,6 +6,8 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::{AgentFlags, Outcome};
 use crate::adapter::mcp::{self, Proxy};
+use crate::call::Call;
+use crate::decision::Finding;
 use crate::text::Quoted;
 
 #[derive(clap::Args)]
@@ -28,8 +30,16 @@ impl Mcp {
         let (program, arguments) = self.command.split_first().ok_or("no command is given")?;
         let cwd = env::current_dir()?.into_os_string().into_string();
         let cwd = cwd.map_err(|_| "the current folder's name is not UTF-8")?;
-        let proxy =
-            Proxy::new(&self.name, &self.command, &cwd, self.agent.judge(self.agent.gate.gate()?));
+        let agent = self.agent;
+        let wait = agent.wait_for_approval.unwrap_or_default();
+        let gate = agent.gate.gate()?;
+        // Without `--mode`, each call gets the mode that is chosen at that moment.
+        let authorize = move |call: Call<'_>| match agent.mode(&gate) {
+            Ok(Some(mode)) => gate.authorize(&Call { mode: &mode, ..call }),
+            Ok(None) => Finding::invalid_call(agent.no_mode()).into(),
+            Err(cause) => Finding::invalid_call(cause).into(),
+        };
+        let proxy = Proxy::new(&self.name, &self.command, &cwd, authorize).with_wait(wait);
         let mut server = process::Command::new(program);
         // The sidecar's token is not the server's to know.
         server.args(arguments).env_remove("MODEGATE_TOKEN");

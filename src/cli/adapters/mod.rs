@@ -1,17 +1,24 @@
 //! Commands that put the gate in front of an agent.
 
+mod given;
 mod hook;
 mod install;
 mod mcp;
+mod session;
 mod use_mode;
 
-use std::path::Path;
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use super::{Outcome, flags::GateFlags};
-use crate::adapter::{Judge, Runtime, current_mode};
-use crate::call::Call;
+use crate::adapter::Runtime;
+use crate::adapter::current_mode::{self, CurrentModeError};
 use crate::client::Gate;
-use crate::decision::Finding;
+use crate::engine::Engine;
+use crate::workspace::Options;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -47,27 +54,51 @@ impl clap::ValueEnum for Runtime {
 
 #[derive(clap::Args)]
 struct AgentFlags {
-    /// The agent's mode [default: the one chosen with `modegate use`]
+    /// The agent's mode [default: the one chosen with `modegate use`, else the project's defaultMode]
     #[arg(long, value_name = "SLUG", env = "MODEGATE_MODE")]
     mode: Option<String>,
+    /// Hold a call that needs approval for up to this long, in place of refusing it at once
+    #[arg(long, value_name = "TIME", env = "MODEGATE_WAIT_FOR_APPROVAL")]
+    #[arg(value_parser = humantime::parse_duration)]
+    wait_for_approval: Option<Duration>,
     #[command(flatten)]
     gate: GateFlags,
 }
 
 impl AgentFlags {
     fn workspace(&self) -> &Path {
-        self.gate.policy.workspace.first().map_or(Path::new("."), |first| first)
+        self.gate.policy.workspace.first().map_or(Path::new("."), PathBuf::as_path)
     }
 
-    /// Without `--mode`, each call gets the mode that is chosen at that moment.
-    fn judge(&self, gate: Gate) -> impl Judge + Send + Sync + use<> {
-        let (mode, workspace) = (self.mode.clone(), self.workspace().to_owned());
-        move |call: Call<'_>| {
-            let mode = mode.clone().map_or_else(|| current_mode::get(&workspace), Ok);
-            match mode {
-                Ok(mode) => gate.authorize(&Call { mode: &mode, ..call }).decision,
-                Err(cause) => Finding::invalid_call(cause).into(),
-            }
+    /// The mode of a call that is made now. There is none if nothing names one.
+    fn mode(&self, gate: &Gate) -> Result<Option<String>, Box<dyn Error>> {
+        if self.mode.is_some() {
+            return Ok(self.mode.clone());
+        }
+        match current_mode::get(self.workspace()) {
+            Ok(chosen) => Ok(Some(chosen)),
+            Err(CurrentModeError::Unset(_) | CurrentModeError::NoHome) => match gate {
+                Gate::Local(engine) => default_mode(engine),
+                Gate::Remote(_) => {
+                    let workspaces = vec![self.workspace().into()];
+                    default_mode(&Engine::new(Options {
+                        workspaces,
+                        ..Options::from_environment()
+                    })?)
+                }
+            },
+            Err(other) => Err(other.into()),
         }
     }
+
+    fn no_mode(&self) -> CurrentModeError {
+        CurrentModeError::Unset(self.workspace().into())
+    }
+}
+
+fn default_mode(engine: &Engine) -> Result<Option<String>, Box<dyn Error>> {
+    let workspace = engine.workspace("")?;
+    let snapshot = workspace.snapshot();
+    let policy = snapshot.usable(workspace.root()).map_err(|finding| finding.message)?;
+    Ok(policy.default_mode().map(String::from))
 }

@@ -5,8 +5,8 @@ use std::{
     process::ExitCode,
 };
 
-use super::Outcome;
-use crate::adapter::current_mode;
+use super::{Outcome, default_mode};
+use crate::adapter::current_mode::{self, CurrentModeError};
 use crate::cli::{flags::PolicyFlags, refusal};
 use crate::engine::Engine;
 use crate::text::{Plain, PlainPath};
@@ -22,10 +22,15 @@ pub(in crate::cli) struct Use {
 
 impl Use {
     pub fn run(self) -> Outcome {
-        let workspace = Engine::new(self.policy.options()?)?.workspace("")?;
+        let engine = Engine::new(self.policy.options()?)?;
+        let workspace = engine.workspace("")?;
         let root = workspace.root().path();
         let Some(slug) = self.mode else {
-            writeln!(io::stdout(), "{}", Plain(&current_mode::get(root)?))?;
+            let slug = match current_mode::get(root) {
+                Err(unset @ CurrentModeError::Unset(_)) => default_mode(&engine)?.ok_or(unset)?,
+                chosen => chosen?,
+            };
+            writeln!(io::stdout(), "{}", Plain(&slug))?;
             return Ok(ExitCode::SUCCESS);
         };
         let snapshot = workspace.snapshot();

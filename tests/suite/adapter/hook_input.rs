@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use modegate::adapter::Runtime;
-use modegate::adapter::hook::{Reply, reply};
+use modegate::adapter::hook::{Payload, Reply, reply};
 use modegate::call::Call;
 use serde_json::Value;
 
@@ -50,9 +50,9 @@ fn whatever_passes_in_a_mode_that_only_reads_is_json_and_no_edit() {
     let scratch = project();
     let engine = scratch.engine();
     let judge = |call: Call<'_>| {
-        let decision = engine.authorize(&Call { mode: "reader", ..call }).decision;
-        assert!(!decision.message().contains("failed while judging"), "{call:?}");
-        decision
+        let answer = engine.authorize(&Call { mode: "reader", request_approval: false, ..call });
+        assert!(!answer.message().contains("failed while judging"), "{call:?}");
+        answer
     };
     let captured = include_str!("data/payloads.jsonl").lines().map(|line| {
         let captured: Value = serde_json::from_str(&scratch.fill(line)).unwrap();
@@ -67,14 +67,17 @@ fn whatever_passes_in_a_mode_that_only_reads_is_json_and_no_edit() {
         let (runtime, payload) = rng.choice(&captured).unwrap();
         let input = damage(&mut rng, payload);
         let text = String::from_utf8_lossy(&input);
-        match reply(*runtime, &input, &judge) {
+        let reply = Payload::parse(*runtime, &input).map_or_else(
+            |cause| Reply::Block(cause.to_string()),
+            |payload| reply(&payload, None, &judge),
+        );
+        match reply {
             Reply::Block(reason) => {
                 assert!(!reason.is_empty() && !reason.contains('\u{1b}'), "{text}")
             }
-            Reply::Print(json) => {
-                assert!(*runtime == Runtime::ClaudeCode && !json.contains(":\"allow\""), "{text}")
-            }
-            Reply::Silence => {
+            Reply::Ask(_) | Reply::Narrow(_) => assert_eq!(*runtime, Runtime::ClaudeCode, "{text}"),
+            Reply::Confine(_) => panic!("nothing offered to confine {text}"),
+            Reply::Pass => {
                 // `Value` cannot hold half a surrogate pair, which JavaScript does send.
                 let payload: Value =
                     serde_json::from_str(&text.replace("\\ud", "\\u0")).expect(&text);

@@ -2,37 +2,24 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{MODES, RUNTIMES, assert_blocks, outcome, project, writing};
-use crate::support::{Ran, Scratch};
-
-const FILES: [&str; 3] = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
-
-#[track_caller]
-fn succeeds(ran: Ran) -> String {
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ran.stdout
-}
-
-fn handler(settings: &str) -> Value {
-    let settings: Value = serde_json::from_str(settings).unwrap();
-    let groups = settings["hooks"].as_object().unwrap().values().next().unwrap();
-    groups.as_array().unwrap().last().unwrap()["hooks"][0].clone()
-}
+use super::*;
 
 fn run_installed(scratch: &Scratch, command: &str, payload: &str) -> Ran {
-    Ran::of(scratch.program("sh").args(["-c", command]).current_dir("/"), payload)
+    Ran::of(&mut started_in(scratch, "/", command), payload)
 }
 
 #[test]
-fn the_installed_command_works_from_anywhere_and_fails_closed() {
+fn a_local_line_works_from_anywhere_and_fails_closed() {
     for (runtime, file) in RUNTIMES.into_iter().zip(FILES) {
         let scratch = Scratch::new();
         let folder = "it's \"$HOME\" `x` \\ é";
         let modes = scratch.write(&format!("{folder}/.roomodes"), MODES);
         scratch.write("ceiling.yaml", MODES.replace("slug: reader", "slug: default"));
         let flags = [
+            "--scope",
+            "local",
             "--mode",
             "docs",
             "--workspace",
@@ -44,13 +31,21 @@ fn the_installed_command_works_from_anywhere_and_fails_closed() {
         ];
         let said = succeeds(scratch.run(&[&["hook", "install", runtime], &flags[..]].concat()));
         assert!(
-            said.contains("^docs/") && (runtime == "claude-code" || said.contains("trust")),
+            said.contains("^docs/")
+                && (matches!(runtime, "claude-code" | "cursor") || said.contains("trust")),
             "{said}"
         );
 
-        let handler = handler(&scratch.read(&format!("{folder}/{file}")));
-        assert_eq!(handler["onFailure"] == "block", runtime != "gemini");
-        let command = handler["command"].as_str().unwrap();
+        let file = match runtime {
+            "claude-code" | "copilot" => {
+                format!("{folder}/{}", file.replace(".json", ".local.json"))
+            }
+            _ => format!("{folder}/{file}"),
+        };
+        let handler = handler(&scratch.read(&file));
+        assert_eq!(handler["onFailure"] == "block", matches!(runtime, "claude-code" | "codex"));
+        assert_eq!(handler["failClosed"] == true, runtime == "cursor");
+        let command = &line_in(&scratch, &file);
         assert!(!command.contains("$HOME"), "a runtime would expand it: {command}");
         let write = |command: &str, path| run_installed(&scratch, command, &writing(runtime, path));
         assert_eq!(outcome(&write(command, "docs/a.md")), "pass");
@@ -66,7 +61,7 @@ fn the_installed_command_works_from_anywhere_and_fails_closed() {
             "could not run",
         );
         fs::remove_file(modes).unwrap();
-        assert_blocks(&write(command, "docs/a.md"), ".roomodes is missing");
+        assert_blocks(&write(command, "docs/a.md"), "is missing");
     }
 }
 
@@ -77,11 +72,17 @@ fn a_restricted_built_in_does_not_come_back_whole_when_its_file_is_emptied() {
     scratch.write(file, MODES.replace("slug: docs", "slug: code"));
     succeeds(scratch.run(&["hook", "install", "codex", "--mode", "code"]));
     scratch.write(file, "");
-    let command = handler(&scratch.read(FILES[1]))["command"].clone();
-    assert_blocks(
-        &run_installed(&scratch, command.as_str().unwrap(), &writing("codex", "src/a")),
-        "empty",
-    );
+    let line = line_in(&scratch, FILES[1]);
+    assert_blocks(&run_line(&scratch, &line, writing("codex", "src/a")), "empty");
+}
+
+#[test]
+fn the_ignore_file_is_required_too() {
+    let scratch = project();
+    install(&scratch, "codex", &["--mode", "docs"]);
+    fs::remove_file(scratch.path(".rooignore")).unwrap();
+    let line = line_in(&scratch, FILES[1]);
+    assert_blocks(&run_line(&scratch, &line, writing("codex", "docs/a")), ".rooignore");
 }
 
 #[test]
@@ -141,5 +142,5 @@ fn it_says_what_is_still_in_the_way() {
     assert!(install(&[]).contains("modegate use"));
     assert!(install(&["--mode", "code", "--shadow"]).contains("denies nothing"));
     assert!(install(&["--mode", "code", "--server", "unix:later"]).contains("sidecar"));
-    assert!(scratch.read(FILES[0]).contains(&scratch.fill("unix:{workspace}/later")));
+    assert!(scratch.read(FILES[0]).contains("--server unix:later"));
 }

@@ -1,15 +1,15 @@
 //! `modegate mcp`, round a server that records what it is sent or plays back a file.
 
 use std::{
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Write},
     process::Stdio,
 };
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::{assert_blocks, project};
-use crate::support::{Ran, Scratch};
+use super::{assert_blocks, pending, project, records};
+use crate::support::{Ran, Scratch, eventually};
 
 fn proxy(scratch: &Scratch, mode: &str, name: &str, script: &str, input: impl AsRef<[u8]>) -> Ran {
     scratch
@@ -49,7 +49,7 @@ fn a_refused_call_gets_a_tool_error_and_a_refused_notification_nothing() {
     let (received, answers) =
         exchange("tiny_srv", [&call(1, "drop"), notification, &call(2, "send")].join("\r\n"));
     assert_eq!((received.as_str(), answers.len()), ("", 2));
-    for (answer, (id, text)) in answers.iter().zip([(1, "*/drop"), (2, "Approval")]) {
+    for (answer, (id, text)) in answers.iter().zip([(1, "*/drop"), (2, "modegate approve")]) {
         let result = &answer["result"];
         assert!(
             answer["id"] == id && result["isError"] == true && result["resultType"] == "complete",
@@ -157,4 +157,72 @@ fn the_filesystem_server_is_known_by_its_command_under_any_name() {
         let ran = proxy(&project(), "docs", name, script, write);
         assert!(ran.stdout.contains("may not edit"), "{ran:?}");
     }
+}
+
+#[test]
+fn only_what_is_known_to_be_harmless_passes_unjudged() {
+    let scratch = project();
+    let passes = |mode, method: &str, params: &Value| {
+        let message = json!({"id": 1, "method": method, "params": params});
+        proxy(&scratch, mode, "a", "cat", message.to_string()).json() == message
+    };
+    let listen = |wanted: Value| json!({"notifications": wanted});
+    let hidden = scratch.fill("file://{workspace}/secrets/key.txt");
+    for (method, params, in_reader, in_docs) in [
+        ("ping", json!({}), true, true),
+        ("prompts/list", json!({}), true, true),
+        ("prompts/get", json!({"name": "a"}), false, true),
+        ("completion/complete", json!({}), false, true),
+        ("tasks/result", json!({"taskId": "a"}), false, true),
+        ("vendor/new", json!({}), false, true),
+        ("subscriptions/listen", listen(json!({"toolsListChanged": true})), true, true),
+        ("subscriptions/listen", listen(json!({"everything": true})), false, true),
+        (
+            "subscriptions/listen",
+            listen(json!({"resourceSubscriptions": ["note://1"]})),
+            false,
+            true,
+        ),
+        (
+            "subscriptions/listen",
+            listen(json!({"resourceSubscriptions": ["note://1", hidden]})),
+            false,
+            false,
+        ),
+    ] {
+        let passed = ["reader", "docs"].map(|mode| passes(mode, method, &params));
+        assert_eq!(passed, [in_reader, in_docs], "{method} {params}");
+    }
+}
+
+#[test]
+fn a_request_is_one_record_and_a_list_of_tools_none() {
+    let scratch = project();
+    scratch.write("sent", r#"{"id":1,"result":{"tools":[{"name":"a"},{"name":"b"}]}}"#);
+    let listen = r#"{"id":2,"method":"subscriptions/listen","params":{"notifications":{"resourceSubscriptions":["a:1","a:2"]}}}"#;
+    let flags = ["mcp", "--mode", "docs", "--name", "a", "--audit-log", "{home}/log", "--"];
+    let arguments = [&flags[..], &["sh", "-c", "cat >/dev/null; cat sent"]].concat();
+    assert_eq!(scratch.run_with_input(&arguments, format!("{}\n{listen}", call(1, "a"))).code, 0);
+    assert_eq!(records(&scratch.read("~/log")).len(), 2);
+}
+
+#[test]
+fn other_messages_go_on_while_one_waits_for_approval() {
+    let scratch = project();
+    let flags = ["mcp", "--mode", "picky", "--name", "tiny_srv", "--wait-for-approval", "1m"];
+    let mut command = scratch.command(&[&flags[..], &["--", "cat"]].concat());
+    let mut proxy = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut to_proxy = proxy.stdin.take().unwrap();
+    let mut echoed = BufReader::new(proxy.stdout.take().unwrap()).lines().map(Result::unwrap);
+
+    let cancel = r#"{"method":"notifications/cancelled","params":{"requestId":1}}"#;
+    writeln!(to_proxy, "{}\n{cancel}\n{}\n{}", call(1, "send"), call(2, "send"), call(3, "echo"))
+        .unwrap();
+    assert_eq!(echoed.by_ref().take(2).collect::<Vec<_>>(), [cancel.into(), call(3, "echo")]);
+
+    eventually(|| !pending(&scratch).is_empty());
+    assert_eq!(scratch.run(&["approve", &pending(&scratch)[0], "--for", "1h"]).code, 0);
+    drop(to_proxy);
+    assert_eq!(echoed.collect::<Vec<_>>(), [call(2, "send")]);
+    assert!(proxy.wait().unwrap().success());
 }
