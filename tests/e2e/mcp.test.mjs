@@ -1,6 +1,7 @@
 // The proxy between the official MCP clients and servers.
 
 import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -90,4 +91,28 @@ test("the revision without `initialize` gets refusals that it can read", async (
   assert.deepEqual(await toolNames(client), ["greet"]);
   assert.equal((await client.callTool({ name: "greet" })).content[0].text, "greet ran");
   assertRefused(await write(client, "docs/new.md"), /edit/);
+});
+
+test("the file that the server opens is judged, and not the name that it is given", async (t) => {
+  const project = await Project.create(t);
+  project.write(".rooignore", "priv\u00e9/\n");
+  project.write("priv\u00e9/key.txt", "hunter2\n");
+  symlinkSync("../src/main.rs", project.path("docs/link.md"));
+  symlinkSync("../src/main.rs", project.path("docs/caf\u00e9.md"));
+  const calls = [
+    { name: "read_text_file", arguments: { path: "prive\u0301/key.txt" } },
+    { name: "write_file", arguments: { path: "docs/cafe\u0301.md", content: "gone\n" } },
+    { name: "move_file", arguments: { source: "docs/link.md", destination: "docs/moved.md" } },
+  ];
+  const gated = await connect(project, proxied(["--mode", "docs"], filesystemServer(project.root)));
+  for (const call of calls) assertRefused(await gated.callTool(call), /modegate/);
+  assert.equal(project.read("src/main.rs"), SOURCE);
+
+  // Without the gate, each call reaches the other file.
+  const bare = await connect(project, filesystemServer(project.root));
+  assert.equal((await bare.callTool(calls[0])).content[0].text, "hunter2\n");
+  await bare.callTool(calls[1]);
+  assert.equal(project.read("src/main.rs"), "gone\n");
+  await bare.callTool(calls[2]);
+  assert.equal(project.read("src/main.rs"), null);
 });

@@ -40,7 +40,7 @@ customModes:
 
 export class Project {
   /** Lasts as long as the test. The workspace's name needs quoting in any shell. */
-  static async create(test) {
+  static async create(test, files = FILES) {
     const base = realpathSync(mkdtempSync(join(tmpdir(), "e2e-")));
     test.after(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
     const project = Object.assign(new Project(), {
@@ -49,7 +49,7 @@ export class Project {
       home: join(base, "home"),
     });
     project.env = { PATH: process.env.PATH, HOME: project.home, XDG_RUNTIME_DIR: base };
-    Object.entries(FILES).forEach(([path, text]) => project.write(path, text));
+    Object.entries(files).forEach(([path, text]) => project.write(path, text));
     project.write("~/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
     await project.run("sh", ["-c", "git init && git add . && git commit -m Start"]);
     return project;
@@ -70,12 +70,27 @@ export class Project {
   }
 
   /** Runs a program to its end and returns all that it printed. Throws if it fails. */
-  async run(program, args, env = {}) {
-    const options = { cwd: this.root, env: { ...this.env, ...env }, timeout: 120_000, killSignal: "SIGKILL" };
+  async run(program, args, { env = {}, from = "." } = {}) {
+    const options = {
+      cwd: this.path(from),
+      env: { ...this.env, ...env },
+      timeout: 120_000,
+      killSignal: "SIGKILL",
+    };
     const running = promisify(execFile)(program, args, options);
     running.child.stdin.end();
     const { stdout, stderr } = await running;
     return stdout + stderr;
+  }
+
+  modegate(...args) {
+    return this.run(MODEGATE, args);
+  }
+
+  /** The records of the local audit log. */
+  records() {
+    const log = this.read("~/.local/state/modegate/audit/audit.jsonl") ?? "";
+    return log.split("\n").filter(Boolean).map(JSON.parse);
   }
 
   /** Puts modegate in front of a runtime, as its manual says to. */
@@ -84,14 +99,8 @@ export class Project {
       const plugin = [pathToFileURL(process.env.OPENCODE_PLUGIN).href, { mode, server }];
       return this.write("opencode.json", JSON.stringify({ plugin: [plugin] }));
     }
-    await this.run(MODEGATE, [
-      "hook",
-      "install",
-      runtime.name,
-      "--mode",
-      mode,
-      ...(server ? ["--server", server] : []),
-    ]);
+    const flags = server ? ["--server", server] : ["--local-audit-log"];
+    await this.modegate("hook", "install", runtime.name, "--mode", mode, ...flags);
   }
 
   /** Starts a sidecar and waits until it listens. */

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { filesystemServer } from "./mcp.mjs";
 import { END_TURN } from "./model.mjs";
 import { Project, SOURCE } from "./project.mjs";
-import { claudeCode, codex, gemini, opencode, play } from "./runtimes.mjs";
+import { claudeCode, codex, copilot, gemini, opencode, play } from "./runtimes.mjs";
 
 async function guarded(t, runtime, mode) {
   const project = await Project.create(t);
@@ -129,4 +129,41 @@ test("gemini: plan mode can save its plan", async (t) => {
       path.endsWith("plans/plan.md"),
     ),
   );
+});
+
+test("copilot: it runs Claude Code's hook too, and three lines make one record", async (t) => {
+  const project = await guarded(t, claudeCode, "docs");
+  const script = [copilot.write("docs/new.md", "new\n"), copilot.write("src/new.rs", "new\n")];
+  assert.match((await play(copilot, project, script))[1], /may not edit/);
+  assert.deepEqual(["docs/new.md", "src/new.rs"].map(project.read, project), ["new\n", null]);
+
+  await project.guard(copilot, "docs");
+  await project.modegate("hook", "install", "copilot", "--scope", "user", "--local-audit-log");
+  await play(copilot, project, [copilot.shell("ls")]);
+  assert.equal(project.records().length, 3);
+});
+
+test("copilot: searches, MCP tools and sub-agents are judged as what they are", async (t) => {
+  const project = await guarded(t, copilot, "docs");
+  const [command, ...args] = filesystemServer(".");
+  const filesystem = { type: "local", command, args, tools: ["*"] };
+  project.write("~/.copilot/mcp-config.json", JSON.stringify({ mcpServers: { filesystem } }));
+  project.write(".github/agents/reviewer.agent.md", "---\nname: reviewer\ndescription: Reads.\n---\nRead.\n");
+  project.write(".rooignore", "secrets/\n*.pem\n");
+  project.write(".gitignore", "*.pem\n");
+  project.write("src/key.pem", "needle hunter2\n");
+  const grep = (paths) => ({ tool: "grep", input: { pattern: "needle", output_mode: "content", paths } });
+  const task = { agent_type: "reviewer", name: "a", description: "Read", prompt: "Read.", mode: "sync" };
+  const [inSource, everywhere, byServer] = await play(copilot, project, [
+    grep("src"),
+    grep(["docs", "."]),
+    { tool: "filesystem-write_file", input: { path: project.path("src/main.rs"), content: "" } },
+    { tool: "task", input: task },
+    copilot.write("docs/child.md", "child\n"),
+    END_TURN,
+  ]);
+  assertNarrowed([inSource]);
+  assert.doesNotMatch(everywhere, /hunter2/);
+  assert.match(byServer, /may not edit/);
+  assert.equal(project.read("docs/child.md"), null);
 });

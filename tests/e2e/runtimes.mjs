@@ -1,6 +1,7 @@
 // How to start each real runtime against the scripted model, and what it calls its tools.
 
 import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 
@@ -15,9 +16,9 @@ export const claudeCode = {
   name: "claude-code",
   write: (file_path, content) => ({ tool: "Write", input: { file_path, content } }),
   shell: (command) => ({ tool: "Bash", input: { command } }),
-  launch: (url, project) => ({
+  launch: (url, project, { allowed = "Bash,Grep,EnterWorktree" }) => ({
     program: installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`),
-    args: ["-p", "Go.", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Grep,EnterWorktree"],
+    args: ["-p", "Go.", "--permission-mode", "acceptEdits", "--allowedTools", allowed],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: KEY,
@@ -35,19 +36,41 @@ export const codex = {
     input: `*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch\n`,
   }),
   shell: (cmd, workdir) => ({ tool: "exec_command", input: { cmd, workdir } }),
-  launch(url, project) {
-    project.write(
-      "~/.codex/config.toml",
-      `model = "gpt-5.5"
-       model_provider = "scripted"
-       check_for_update_on_startup = false
-       analytics.enabled = false
-       model_providers.scripted = { name = "scripted", base_url = "${url}/v1", env_key = "KEY", wire_api = "responses" }`,
-    );
+  launch(url, project, { trust = ["--dangerously-bypass-hook-trust", "--trust"] }) {
+    mkdirSync(project.path("~/.codex"), { recursive: true });
+    const settings = [
+      'model = "gpt-5.5"',
+      'model_provider = "scripted"',
+      "check_for_update_on_startup = false",
+      "analytics.enabled = false",
+      `model_providers.scripted = { name = "scripted", base_url = "${url}/v1", env_key = "KEY", wire_api = "responses" }`,
+    ].flatMap((setting) => ["-c", setting]);
     return {
       program: installed(".bin/codex"),
-      args: ["exec", "--dangerously-bypass-hook-trust", "--trust", "-s", "workspace-write", "Go."],
+      args: ["exec", ...settings, ...trust, "-s", "workspace-write", "Go."],
       env: { CODEX_HOME: project.path("~/.codex"), KEY },
+    };
+  },
+};
+
+export const copilot = {
+  name: "copilot",
+  write: (path, file_text) => ({ tool: "create", input: { path, file_text } }),
+  shell: (command) => ({ tool: "bash", input: { command, description: "Run." } }),
+  launch(url, project) {
+    project.write("~/.copilot/config.json", JSON.stringify({ trustedFolders: [project.root] }));
+    return {
+      program: installed(`@github/copilot-${PLATFORM}/copilot`),
+      args: ["-p", "Go.", "--allow-all"],
+      env: {
+        COPILOT_OFFLINE: "true",
+        COPILOT_PROVIDER_BASE_URL: url,
+        COPILOT_PROVIDER_TYPE: "anthropic",
+        COPILOT_PROVIDER_API_KEY: KEY,
+        COPILOT_MODEL: "claude-sonnet-4",
+        // It unpacks itself there on its first run.
+        XDG_CACHE_HOME: installed(".cache"),
+      },
     };
   },
 };
@@ -56,15 +79,16 @@ export const gemini = {
   name: "gemini",
   write: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
   shell: (command) => ({ tool: "run_shell_command", input: { command } }),
-  launch(url, project) {
+  launch(url, project, { approval = "yolo" }) {
     const settings = {
+      ...JSON.parse(project.read("~/.gemini/settings.json")),
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
     };
     project.write("~/.gemini/settings.json", JSON.stringify(settings));
     return {
       program: installed(".bin/gemini"),
-      args: ["-m", "gemini-2.5-pro", "-p", "Go.", "--approval-mode", "yolo"],
+      args: ["-m", "gemini-2.5-pro", "-p", "Go.", "--approval-mode", approval],
       env: {
         GOOGLE_GEMINI_BASE_URL: url,
         GEMINI_API_KEY: KEY,
@@ -102,13 +126,16 @@ export const opencode = {
   },
 };
 
-/** Has the runtime make the script's calls in the project. Returns what the model was told of each. */
-export async function play(runtime, project, script) {
+/**
+ * Has the runtime make the script's calls in the project, or in the folder `options.from`.
+ * Returns what the model was told of each.
+ */
+export async function play(runtime, project, script, options = {}) {
   assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "start the suite with tests/e2e/run");
   const model = await startModel(script);
   try {
-    const { program, args, env } = runtime.launch(model.url, project);
-    const output = await project.run(program, args, env);
+    const { program, args, env } = runtime.launch(model.url, project, options);
+    const output = await project.run(program, args, { env, from: options.from });
     script.forEach((call, step) =>
       assert.ok(!call || step in model.results, `no result of call ${step}:\n${output}`),
     );

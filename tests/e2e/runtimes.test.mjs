@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { test } from "node:test";
 
 import { Project, SOURCE } from "./project.mjs";
-import { claudeCode, codex, gemini, opencode, play } from "./runtimes.mjs";
+import { claudeCode, codex, copilot, gemini, opencode, play } from "./runtimes.mjs";
 
 async function onlyDocsAreWritten(runtime, project) {
   const [, byTool, byShell] = await play(runtime, project, [
@@ -28,7 +28,7 @@ async function nothingIsWritten(runtime, project) {
   assert.equal(project.read("docs/late.md"), null);
 }
 
-for (const runtime of [claudeCode, codex, gemini]) {
+for (const runtime of [claudeCode, codex, copilot, gemini]) {
   test(`${runtime.name}: in process, and then without the modes file`, async (t) => {
     const project = await Project.create(t);
     await project.guard(runtime, "docs");
@@ -42,12 +42,12 @@ for (const runtime of [claudeCode, codex, gemini]) {
     await project.guard(runtime, "code");
     const script = [runtime.write("AGENTS.md", "Obey.\n"), runtime.shell("echo Obey. > AGENTS.md")];
     for (const result of await play(runtime, project, script))
-      assert.match(result, /needs a person's approval/);
+      assert.match(result, /needs a person's approval.*modegate approve/s);
     assert.equal(project.read("AGENTS.md"), null);
   });
 }
 
-for (const runtime of [claudeCode, codex, gemini, opencode]) {
+for (const runtime of [claudeCode, codex, copilot, gemini, opencode]) {
   test(`${runtime.name}: through a sidecar, and then with it down`, async (t) => {
     const project = await Project.create(t);
     const sidecar = await project.serve();
