@@ -10,8 +10,8 @@ pub struct Change {
     /// The modes in force once the change is made.
     pub after: Modes,
     /// `None` where there is no file.
-    pub(super) old: Option<Vec<u8>>,
-    pub(super) new: Option<SourceFile>,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<SourceFile>,
     pub(super) layer: Layer,
     pub(super) rules: Option<Swap>,
 }

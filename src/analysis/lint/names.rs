@@ -1,7 +1,7 @@
 //! Names that lead nowhere: rules for a mode that does not exist, and entries that match nothing.
 
 use super::{Check, Finding, slips::ROOTS, start_of};
-use crate::config::{self, BRANDS, Group, Mode, Position};
+use crate::config::{self, BRANDS, Group, List, Located, Mode, Position};
 use crate::pattern::{GlobError, Globs};
 use crate::policy::{Policy, Sources, TextFile};
 use crate::text::{Quoted, nearest};
@@ -65,6 +65,10 @@ pub fn check(
             ));
         }
     }
+    let on_commands = modes.iter().filter_map(|mode| mode.grant(Group::Command));
+    for grant in on_commands {
+        findings.extend(idle_exceptions(&grant.ask).chain(idle_exceptions(&grant.deny)));
+    }
     let on_files =
         modes.iter().flat_map(|mode| &mode.grants).filter(|grant| grant.group.acts_on_files());
     for entry in on_files.flat_map(|grant| grant.ask.iter().chain(&grant.deny)) {
@@ -86,6 +90,30 @@ pub fn check(
         }
     }
     findings
+}
+
+/// The `!` entries of a command list that no other entry catches, so that they change nothing.
+fn idle_exceptions(list: &[Located<String>]) -> impl Iterator<Item = Finding> {
+    let entries = list.iter().map(|entry| entry.value.as_str());
+    let limits: Vec<&str> = entries.filter(|entry| !entry.starts_with('!')).collect();
+    list.iter().filter_map(move |entry| {
+        let command = entry.value.strip_prefix('!')?;
+        let program = command.split(' ').next()?.trim_end_matches('*');
+        // The exception may matter once further words follow, so only the program is compared.
+        let may_catch = |limit: &&str| {
+            limit.starts_with(program)
+                || limit.split(' ').next().is_some_and(|first| first.ends_with('*'))
+        };
+        if limits.iter().any(may_catch) {
+            return None;
+        }
+        let message = format!(
+            "no entry of this list is about {}, so the exception has no effect",
+            Quoted(program)
+        );
+        let fix = "put it in the list that catches the command, or remove it";
+        Some(Finding::new(Check::DeadEntry, &entry.at, message, command, fix))
+    })
 }
 
 /// The finding for a file in the workspace's root or a global folder that is nearly, but not, a modes file.
@@ -127,7 +155,10 @@ fn ignore_file(file: &TextFile) -> Vec<Finding> {
             Ok(()) if line.contains(" #") => {
                 ("a comment needs its own line".into(), line.split(" #").next()?.trim().into())
             }
-            Ok(()) => return braces(line, &at),
+            Ok(()) => match config::check_entry(Group::Read, List::Deny, line) {
+                Err(cause) if !line.contains([',', '，', '、']) => (cause, line.into()),
+                _ => return braces(line, &at),
+            },
         };
         let message = format!("this line does not hide {}: {cause}", Quoted(&meant));
         Some(Finding::new(Check::DeadEntry, &at, message, meant, "write it as a gitignore pattern"))

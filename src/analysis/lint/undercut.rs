@@ -1,7 +1,9 @@
 //! Limits on files that the mode can get round, or that only modegate enforces.
 
+use std::path::Path;
+
 use super::{Check, Finding, once_a_file};
-use crate::config::{Grant, Group, Mode, Source};
+use crate::config::{Grant, Group, Mode, OWN_MODES_FILE, Source};
 use crate::decision::Verdict;
 use crate::pattern::Budget;
 use crate::policy::{Policy, Rights, Side};
@@ -9,8 +11,9 @@ use crate::text::Quoted;
 
 pub fn check(policy: &Policy) -> Vec<Finding> {
     let written = || policy.modes().iter().filter(|row| row.mode.source != Source::Builtin);
+    let for_ides = written().filter(|row| !is_in_own_file(&row.mode));
     let mut findings =
-        once_a_file(written().filter_map(|row| Some((&row.mode, ide_limit(&row.mode)?))));
+        once_a_file(for_ides.filter_map(|row| Some((&row.mode, ide_limit(&row.mode)?))));
 
     let restricted: Vec<_> = written().filter_map(|row| Restriction::of(policy, row)).collect();
     for group in [Group::Command, Group::Mcp] {
@@ -23,6 +26,11 @@ pub fn check(policy: &Policy) -> Vec<Finding> {
     let mut budget = Budget::default();
     findings.extend(restricted.iter().filter_map(|found| found.hand_off(policy, &mut budget)));
     findings
+}
+
+/// No IDE reads modegate's own file, so its modes are only ever enforced by modegate.
+fn is_in_own_file(mode: &Mode) -> bool {
+    Path::new(&*mode.at.file).ends_with(OWN_MODES_FILE)
 }
 
 /// A mode that limits edits or reads, and a path that it refuses.
@@ -44,7 +52,12 @@ impl<'a> Restriction<'a> {
     }
 
     fn open(&self, policy: &Policy, group: Group) -> Option<Finding> {
-        let (mode, path) = (&self.row.mode, Quoted(&self.path));
+        let mode = &self.row.mode;
+        let path = Quoted(&self.path);
+        if group == Group::Command && is_in_own_file(mode) && cfg!(target_os = "linux") {
+            // The hooks confine its commands, and `doctor` says if they cannot.
+            return None;
+        }
         let is_open = |grant: &Grant| grant.allow.is_none();
         let bounds = policy.bounds(&mode.slug).ok()?;
         let grant = mode.grant(group).filter(|grant| is_open(grant))?;
@@ -54,7 +67,7 @@ impl<'a> Restriction<'a> {
         let (check, means, fix) = match group {
             Group::Command => (
                 Check::OpenCommand,
-                "any program that it runs",
+                "any program that it runs unconfined",
                 "list the programs, as in `[command, {allow: [\"cargo test\"]}]`",
             ),
             _ => (
@@ -76,7 +89,8 @@ impl<'a> Restriction<'a> {
 
     fn hand_off(&self, policy: &Policy, budget: &mut Budget) -> Option<Finding> {
         let mode = &self.row.mode;
-        let (grant, own) = (mode.grant(Group::Modes)?, policy.side(&mode.slug));
+        let grant = mode.grant(Group::Modes)?;
+        let own = policy.side(&mode.slug);
         let limited =
             || [Group::Edit, Group::Read].into_iter().filter(|&group| self.row.limits(group));
         let beyond = |side: &Side, budget: &mut Budget| {
