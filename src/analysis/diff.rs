@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::config::{Group, Source};
 use crate::decision::Verdict;
 use crate::pattern::{Budget, Unknown};
-use crate::policy::{Example, Policy, Side};
+use crate::policy::{Example, Gap, Policy, Side};
 use crate::text::Plain;
 
 /// The modes whose rights differ between two policies.
@@ -35,6 +35,9 @@ pub struct Change {
     pub example: Option<Example>,
     pub old: Option<Verdict>,
     pub new: Option<Verdict>,
+    /// The example's command gains or loses `trust`, so its verdicts may be equal.
+    #[serde(rename = "trust", skip_serializing_if = "std::ops::Not::not")]
+    pub is_trust: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,6 +47,15 @@ pub enum Direction {
     Narrower,
     /// It could not be proved that nothing is wider.
     Unknown,
+}
+
+impl Change {
+    fn of(group: Group, direction: Direction, gap: Gap) -> Self {
+        let Gap { call, lenient, strict, is_trust } = gap;
+        let (old, new) =
+            if direction == Direction::Wider { (strict, lenient) } else { (lenient, strict) };
+        Self { group, direction, example: Some(call), old: Some(old), new: Some(new), is_trust }
+    }
 }
 
 impl ModeDiff {
@@ -86,7 +98,8 @@ pub fn diff(old: &Policy, new: &Policy) -> Diff {
 }
 
 fn changes(old: &Policy, new: &Policy, slug: &str) -> Vec<Change> {
-    let (before, after) = (old.side(slug), new.side(slug));
+    let before = old.side(slug);
+    let after = new.side(slug);
     if before.is_written_as(&after) {
         return Vec::new();
     }
@@ -94,20 +107,20 @@ fn changes(old: &Policy, new: &Policy, slug: &str) -> Vec<Change> {
     for group in Group::ALL {
         let compare =
             |wide: &Side, narrow: &Side| wide.beyond(narrow, group, &mut Budget::default());
-        let change = |direction, example, old, new| Change { group, direction, example, old, new };
-        changes.extend(compare(&after, &before).transpose().map(|gap| match gap {
-            Ok(gap) => {
-                change(Direction::Wider, Some(gap.call), Some(gap.strict), Some(gap.lenient))
-            }
-            Err(Unknown) => change(Direction::Unknown, None, None, None),
-        }));
+        match compare(&after, &before) {
+            Ok(None) => {}
+            Ok(Some(gap)) => changes.push(Change::of(group, Direction::Wider, gap)),
+            Err(Unknown) => changes.push(Change {
+                group,
+                direction: Direction::Unknown,
+                example: None,
+                old: None,
+                new: None,
+                is_trust: false,
+            }),
+        }
         if let Ok(Some(gap)) = compare(&before, &after) {
-            changes.push(change(
-                Direction::Narrower,
-                Some(gap.call),
-                Some(gap.lenient),
-                Some(gap.strict),
-            ));
+            changes.push(Change::of(group, Direction::Narrower, gap));
         }
     }
     changes
@@ -135,6 +148,10 @@ impl fmt::Display for Change {
         };
         write!(f, "{direction:8}  {:7}  ", self.group.name())?;
         match (&self.example, self.old, self.new) {
+            (Some(example), ..) if self.is_trust => {
+                let is_gained = self.direction == Direction::Wider;
+                write!(f, "{:14}  {example}", if is_gained { "now trusted" } else { "not trusted" })
+            }
             (Some(example), Some(old), Some(new)) => {
                 write!(f, "{:14}  {example}", format!("{old} -> {new}"))
             }

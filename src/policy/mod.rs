@@ -15,7 +15,7 @@ mod sources;
 mod table;
 
 pub use compare::Example;
-pub(crate) use compare::Side;
+pub(crate) use compare::{Gap, Side};
 pub use hidden::{Hidden, HidingLine};
 pub(crate) use judge::{Actor, CodeOrigin, Fact, Judge, MAX_EXCLUDED, Needs, Program, Programs};
 pub use judge::{Area, FileUse, Protection, Purpose, Standing};

@@ -45,10 +45,20 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
     first_gap(inside.chain(outside))
 }
 
+/// Some file that `side` may write, or ask to.
+pub fn editable_file(side: &Side, budget: &mut Budget) -> Result<Option<String>, Unknown> {
+    if !side.has(Group::Edit) {
+        return Ok(None);
+    }
+    let nobody = Side { policy: side.policy, rows: Vec::new() };
+    Ok(breach(side, &nobody, Access::Write, &Limit::NoGroup, budget)?.and_then(|gap| gap.call.path))
+}
+
 impl Policy {
     /// A file that the mode's own limits on `group` object to.
     pub(crate) fn refused_path(&self, row: &Rights, group: Group) -> Option<String> {
-        let (grant, mut budget) = (row.mode.grant(group)?, Budget::default());
+        let grant = row.mode.grant(group)?;
+        let mut budget = Budget::default();
         let lists = row.file_lists(group).into_iter().flat_map(|lists| [&lists.deny, &lists.ask]);
         let unmatched =
             grant.file_regex.iter().map(|regex| (vec![], vec![Paths::Matching(&regex.value)]));
@@ -87,7 +97,9 @@ fn limits<'a>(
             let shared = as_strict.into_iter().filter(|list| is_simple(list) && is_simple(own));
             let shared: HashSet<&str> = shared.flat_map(entries).collect();
             let rest = Globs::new(entries(own).filter(|entry| !shared.contains(entry)));
-            limits.extend((!rest.is_empty()).then_some(Limit::List(verdict, rest)));
+            if !rest.is_empty() {
+                limits.push(Limit::List(verdict, rest));
+            }
         }
     }
     Ok(limits)
@@ -101,7 +113,8 @@ fn breach(
     limit: &Limit,
     budget: &mut Budget,
 ) -> Comparison {
-    let (group, is_folder) = (access.group(), access == Access::List);
+    let group = access.group();
+    let is_folder = access == Access::List;
     let mut query = Query { is_folder, ..Query::default() };
     match limit {
         Limit::NoGroup => {}
@@ -114,9 +127,9 @@ fn breach(
     query.inside.extend(regexes.map(|regex| Paths::Matching(&regex.value)));
     for lists in wide.rows.iter().filter_map(|row| row.file_lists(group)) {
         query.outside.push(Paths::ExcludedBy(&lists.deny));
-        query.outside.extend(
-            matches!(limit, Limit::List(Verdict::Ask, _)).then_some(Paths::ExcludedBy(&lists.ask)),
-        );
+        if matches!(limit, Limit::List(Verdict::Ask, _)) {
+            query.outside.push(Paths::ExcludedBy(&lists.ask));
+        }
     }
 
     let gap = |path: &str| -> Option<Gap> {

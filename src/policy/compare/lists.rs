@@ -6,15 +6,14 @@
 use foldhash::HashSet;
 use serde_json::json;
 
-use super::{Comparison, Example, Gap, Side, probes};
+use super::{Comparison, Example, Side, commands, probes};
 use crate::config::{Group, Located};
 use crate::decision::Verdict;
-use crate::pattern::Budget;
-use crate::policy::{Address, Fact, Programs};
-use crate::shell::{self, Reach, Unclear};
+use crate::pattern::{Budget, Unknown};
+use crate::policy::{Address, Fact};
 
 /// The steps that a probe costs, and that it costs more for each entry that it is held to.
-const PROBE_COST: usize = 200;
+pub const PROBE_COST: usize = 200;
 const ENTRY_COST: usize = 10;
 
 pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> Comparison {
@@ -24,8 +23,11 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
     let fillers = probes::fillers(all_entries(wide, group).chain(all_entries(narrow, group)));
     let suspects = unlisted(&admitted, narrow, group).into_iter().map(|entry| (entry, None));
     let objections = objections(wide, narrow, group);
-    let meetings =
-        objections.iter().flat_map(|&no| admitted.iter().map(move |&yes| (yes, Some(no))));
+    let excepted = excepted(wide, &admitted, group, budget)?;
+    let open: Vec<&str> =
+        admitted.iter().copied().chain(excepted.iter().map(AsRef::as_ref)).collect();
+    let meetings = objections.iter().flat_map(|&no| open.iter().map(move |&yes| (yes, Some(no))));
+    let suspects = suspects.chain(excepted.iter().map(|yes| (yes.as_str(), None)));
     for (yes, no) in suspects.chain(meetings) {
         for probe in fillers.iter().flat_map(|filler| probes::of(group, yes, no, filler)) {
             budget.spend(PROBE_COST + ENTRY_COST * size)?;
@@ -36,7 +38,6 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
         }
     }
     Ok(match group {
-        Group::Command => unclear(wide, narrow, &admitted),
         Group::Browser => {
             let judge = |side: &Side| side.verdict(|row| row.require(group));
             wide.gap(narrow, judge, || Example::with("browser_action", json!({"action": "click"})))
@@ -46,22 +47,54 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
 }
 
 /// Entries that between them cover all that `side` does not deny.
-fn admitted<'a>(side: &Side<'a>, group: Group) -> Vec<&'a str> {
+pub fn admitted<'a>(side: &Side<'a>, group: Group) -> Vec<&'a str> {
     let closed = side.grants(group).filter_map(|grant| Some([grant.allow.as_ref()?, &grant.ask]));
     let lists: Vec<_> = closed.flatten().collect();
     if lists.is_empty() {
         vec!["*"]
     } else {
-        lists.into_iter().flat_map(|list| entries(list)).collect()
+        lists
+            .into_iter()
+            .flat_map(|list| entries(list))
+            .filter(|entry| !is_exception(entry))
+            .collect()
     }
 }
 
+/// The commands that the exceptions of `side` bring back, as entries.
+fn excepted(
+    side: &Side,
+    admitted: &[&str],
+    group: Group,
+    budget: &mut Budget,
+) -> Result<Vec<String>, Unknown> {
+    let mut found = Vec::new();
+    for exception in all_entries(side, group).filter_map(|entry| entry.strip_prefix('!')) {
+        budget.spend(ENTRY_COST * admitted.len())?;
+        // An exception's options may stand anywhere, but its other words must come first.
+        let mut words: Vec<&str> = exception.split(' ').collect();
+        words.sort_by_key(|word| word.starts_with('-'));
+        let mut spellings = vec![exception.to_owned(), words.join(" ")];
+        spellings.dedup();
+        for spelling in spellings {
+            let closed = admitted.iter().filter(|yes| **yes != "*");
+            found.extend(closed.flat_map(|yes| probes::joined(yes, &spelling)));
+            found.push(spelling);
+        }
+    }
+    Ok(found)
+}
+
+fn is_exception(entry: &str) -> bool {
+    entry.starts_with('!')
+}
+
 /// Those of `admitted` that an `allow` list of `narrow` may leave out.
-fn unlisted<'a>(admitted: &[&'a str], narrow: &Side, group: Group) -> Vec<&'a str> {
-    let closed = narrow
-        .grants(group)
-        .filter_map(|grant| Some(entries(grant.allow.as_ref()?).chain(entries(&grant.ask))));
-    let listed: Vec<HashSet<&str>> = closed.map(Iterator::collect).collect();
+pub fn unlisted<'a>(admitted: &[&'a str], narrow: &Side, group: Group) -> Vec<&'a str> {
+    let closed = narrow.grants(group).filter_map(|grant| {
+        Some(entries(grant.allow.as_ref()?).chain(without_exceptions(&grant.ask)).collect())
+    });
+    let listed: Vec<HashSet<&str>> = closed.collect();
     let is_unlisted =
         |entry: &&str| !narrow.has(group) || listed.iter().any(|list| !list.contains(entry));
     admitted.iter().copied().filter(is_unlisted).collect()
@@ -69,29 +102,23 @@ fn unlisted<'a>(admitted: &[&'a str], narrow: &Side, group: Group) -> Vec<&'a st
 
 /// The `deny` and `ask` entries of `narrow` that `wide` does not plainly have too.
 fn objections<'a>(wide: &Side, narrow: &Side<'a>, group: Group) -> Vec<&'a str> {
-    let denied: HashSet<&str> = wide.grants(group).flat_map(|grant| entries(&grant.deny)).collect();
-    let asked: HashSet<&str> = wide.grants(group).flat_map(|grant| entries(&grant.ask)).collect();
+    let is_as_written = |own: &[Located<String>]| {
+        wide.grants(group).any(|grant| entries(&grant.deny).eq(entries(own)))
+    };
+    let denied: HashSet<&str> =
+        wide.grants(group).flat_map(|grant| without_exceptions(&grant.deny)).collect();
+    let asked: HashSet<&str> =
+        wide.grants(group).flat_map(|grant| without_exceptions(&grant.ask)).collect();
     let each = narrow.grants(group).flat_map(|grant| {
-        entries(&grant.deny).chain(entries(&grant.ask).filter(|entry| !asked.contains(entry)))
+        let deny = entries(if is_as_written(&grant.deny) { &[] } else { &grant.deny });
+        deny.chain(entries(&grant.ask).filter(|entry| !asked.contains(entry)))
     });
-    each.filter(|entry| !denied.contains(entry)).collect()
+    each.filter(|entry| !is_exception(entry) && !denied.contains(entry)).collect()
 }
 
-/// The gap in what becomes of a command that cannot be seen through.
-fn unclear(wide: &Side, narrow: &Side, admitted: &[&str]) -> Option<Gap> {
-    let unclear =
-        Unclear { why: String::new(), reach: Reach::Anything, text: String::new(), advice: "" };
-    let setting = |side: &Side| side.verdict_on(Fact::Unclear(&unclear));
-    let commands = if setting(wide) < setting(narrow) { admitted } else { &[] };
-    commands.iter().find_map(|&entry| {
-        let command = if entry == "*" {
-            "python -c 'print(1)'".into()
-        } else {
-            format!("{entry} > \"$file\"")
-        };
-        let judge = |side: &Side| decide(side, Group::Command, &command).max(setting(side));
-        wide.gap(narrow, judge, || example(Group::Command, &command))
-    })
+/// The entries of a list, or none if it has an exception, since then no entry holds in full.
+fn without_exceptions(list: &[Located<String>]) -> impl Iterator<Item = &str> {
+    entries(if entries(list).any(is_exception) { &[] } else { list })
 }
 
 fn decide(side: &Side, group: Group, probe: &str) -> Verdict {
@@ -102,15 +129,7 @@ fn decide(side: &Side, group: Group, probe: &str) -> Verdict {
             let (server, tool) = probe.split_once('/').unwrap_or((probe, ""));
             side.verdict_on(Fact::Mcp { server, tool: Some(tool).filter(|tool| !tool.is_empty()) })
         }
-        _ => {
-            let Ok(effects) = shell::analyse(probe) else { return Verdict::Deny };
-            let programs = Programs::of(&effects, |_| true, |_| false).list;
-            programs
-                .iter()
-                .map(|program| side.verdict_on(Fact::Program(program)))
-                .max()
-                .unwrap_or(Verdict::Allow)
-        }
+        _ => commands::verdict(side, probe),
     };
     verdict.max(side.verdict_on(Fact::Uses(group)))
 }
@@ -124,7 +143,7 @@ fn example(group: Group, probe: &str) -> Example {
         (Group::Mcp, (server, tool)) => {
             Example::with("use_mcp_tool", json!({"server_name": server, "tool_name": tool}))
         }
-        _ => Example::with("execute_command", json!({"command": probe})),
+        _ => Example::running(probe),
     }
 }
 

@@ -1,15 +1,18 @@
 //! Finds a call that one mode treats more leniently than another, or proves that there is none.
 
+mod commands;
 mod files;
 mod lists;
 mod modes;
 mod probes;
+mod products;
 
 use std::fmt;
 
 use serde::Serialize;
 use serde_json::Value;
 
+use self::commands::TrustCounts;
 use super::{Fact, Judge, Policy, Rights};
 use crate::call::Call;
 use crate::config::{Grant, Group};
@@ -30,6 +33,8 @@ pub(crate) struct Gap {
     pub call: Example,
     pub lenient: Verdict,
     pub strict: Verdict,
+    /// One side trusts the command and the other does not, whatever their verdicts.
+    pub is_trust: bool,
 }
 
 /// A gap, `None` if there is proved to be none, or unknown.
@@ -48,6 +53,10 @@ pub struct Example {
 impl Example {
     fn on_path(tool: &'static str, path: String) -> Self {
         Self { tool, path: Some(path), arguments: None }
+    }
+
+    fn running(command: &str) -> Self {
+        Self::with("execute_command", serde_json::json!({ "command": command }))
     }
 
     fn with(tool: &'static str, arguments: Value) -> Self {
@@ -85,11 +94,23 @@ impl<'a> Side<'a> {
         match group {
             _ if !self.has(group) => Ok(None),
             Group::Read | Group::Edit => files::beyond(self, other, group, budget),
-            Group::Browser | Group::Command | Group::Mcp => {
-                lists::beyond(self, other, group, budget)
-            }
+            Group::Command => commands::beyond(self, other, TrustCounts::Always, budget),
+            Group::Browser | Group::Mcp => lists::beyond(self, other, group, budget),
             Group::Modes => modes::beyond(self, other, budget),
         }
+    }
+
+    /// A call in any group, hand-offs aside, that this side treats more leniently than `other`.
+    pub(super) fn wider_than(&self, other: &Side, budget: &mut Budget) -> Comparison {
+        // Edits first, since they make the most telling example.
+        let groups = [Group::Edit, Group::Command, Group::Read, Group::Mcp, Group::Browser];
+        first_gap(groups.into_iter().map(|group| {
+            if group == Group::Command && self.has(group) {
+                commands::beyond(self, other, TrustCounts::IfItLiftsAnything, budget)
+            } else {
+                self.beyond(other, group, budget)
+            }
+        }))
     }
 
     pub fn is_written_as(&self, other: &Side) -> bool {
@@ -133,12 +154,12 @@ impl<'a> Side<'a> {
     ) -> Option<Gap> {
         let lenient = Some(judge(self)).filter(|verdict| *verdict != Verdict::Deny)?;
         let strict = judge(other);
-        (lenient < strict).then(|| Gap { call: call(), lenient, strict })
+        (lenient < strict).then(|| Gap { call: call(), lenient, strict, is_trust: false })
     }
 }
 
 /// The first gap. Failing that, unknown if any part is.
-pub(super) fn first_gap<T>(
+fn first_gap<T>(
     parts: impl IntoIterator<Item = Result<Option<T>, Unknown>>,
 ) -> Result<Option<T>, Unknown> {
     let mut otherwise = Ok(None);

@@ -18,8 +18,8 @@ pub fn of(group: Group, yes: &str, no: Option<&str>, filler: &str) -> Vec<String
     match group {
         Group::Command => commands(yes, no, filler),
         Group::Mcp => {
-            let ((server, tool), (no_server, no_tool)) =
-                (mcp_parts(yes), mcp_parts(no.unwrap_or("*")));
+            let (server, tool) = mcp_parts(yes);
+            let (no_server, no_tool) = mcp_parts(no.unwrap_or("*"));
             let server = overlap(server, no_server, filler);
             // The second is the server's resources.
             vec![format!("{server}/{}", overlap(tool, no_tool, filler)), format!("{server}/")]
@@ -31,18 +31,57 @@ pub fn of(group: Group, yes: &str, no: Option<&str>, filler: &str) -> Vec<String
     }
 }
 
-fn commands(yes: &str, no: Option<&str>, filler: &str) -> Vec<String> {
-    match (yes, no.filter(|no| *no != "*")) {
-        ("*", None) => vec!["make".into(), filler.into()],
-        ("*", Some(only)) | (only, None) => vec![only.into(), format!("{only} {filler}")],
+pub fn commands(yes: &str, no: Option<&str>, filler: &str) -> Vec<String> {
+    let no = no.filter(|no| *no != "*");
+    let entries = match (yes, no) {
+        ("*", None) => return vec!["make".into(), filler.into()],
+        (only, None) => vec![only.to_owned()],
+        ("*", Some(no)) => vec![no.to_owned()],
         (_, Some(no)) => {
-            // `yes` may already hold the first few words of `no`, so each ending is tried.
-            let starts = no.match_indices(' ').map(|(at, _)| at).chain([no.len()]).rev();
-            let endings =
-                starts.filter_map(|at| no.get(at..)).map(|ending| format!("{yes}{ending}"));
-            endings.chain(LAUNCHES.map(|launch| format!("{yes} {launch}{no}"))).collect()
+            let mut entries = joined(yes, no);
+            entries.extend(LAUNCHES.map(|launch| format!("{yes} {launch}{no}")));
+            entries
         }
+    };
+    // An exception wants its words in a row, and the entry that it lifts does not.
+    let spaced = no.into_iter().flat_map(|no| {
+        let start = if yes == "*" { "" } else { yes };
+        no.match_indices(' ').filter_map(move |(at, _)| {
+            let (before, after) = no.split_at(at);
+            (before != "*").then(|| {
+                format!("{} {filler}{after}", if start.is_empty() { before } else { start })
+            })
+        })
+    });
+    let entries = entries.into_iter().chain(spaced);
+    let mut commands: Vec<_> =
+        entries.flat_map(|entry| [entry.replace('*', ""), entry.replace('*', filler)]).collect();
+    commands.dedup();
+    // An unknown option ends a proof that a program only reads, and `--no-` ends an exception.
+    let endings = [String::new(), format!(" {filler}"), format!(" --no-{filler}")];
+    endings
+        .iter()
+        .flat_map(|ending| commands.iter().map(move |command| format!("{command}{ending}")))
+        .collect()
+}
+
+/// Entries that start as `yes` and go on as `no`. The first few words of `no` may be in `yes`
+/// already, so each ending is tried.
+pub fn joined(yes: &str, no: &str) -> Vec<String> {
+    let starts = no.match_indices(' ').map(|(at, _)| at).chain([no.len()]).rev();
+    let endings: Vec<&str> = starts.filter_map(|at| no.get(at..)).collect();
+    let mut entries: Vec<_> = endings.iter().map(|ending| format!("{yes}{ending}")).collect();
+    if yes.ends_with('*') {
+        // A word of `no` may fill the wildcard.
+        let fixed = yes.rsplit_once(' ').map(|(fixed, _)| fixed);
+        entries.extend(
+            fixed
+                .into_iter()
+                .flat_map(|fixed| endings.iter().map(move |ending| format!("{fixed}{ending}"))),
+        );
+        entries.push(no.to_owned());
     }
+    entries
 }
 
 fn mcp_parts(entry: &str) -> (&str, &str) {

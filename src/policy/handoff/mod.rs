@@ -6,13 +6,12 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::compare::{Comparison, Side, first_gap};
 use super::{Policy, Rights, network::fits};
 use crate::call::HandOff;
 use crate::config::Group;
-use crate::decision::{Check, Finding, Reason};
+use crate::decision::{Check, Finding, Reason, Verdict};
 use crate::pattern::{Budget, Unknown};
-use crate::text::Quoted;
+use crate::text::{Plain, Quoted};
 
 /// There are as many pairs of modes as the square of their number, so not all can be kept.
 const MAX_KEPT: usize = 50_000;
@@ -46,29 +45,36 @@ impl Policy {
         if std::ptr::eq(from, to) {
             return Ok(());
         }
-        let (limit, mut budget) = (self.row(from), Budget::default());
+        let limit = self.row(from);
+        let mut budget = Budget::default();
         let found =
             self.first_reached(to, &mut budget, |side, budget| side.wider_than(&limit, budget));
         let target = Quoted(&to.mode.slug);
         let why = match found {
             Ok(None) => return Ok(()),
-            Ok(Some((chain, gap))) => match chain.as_slice() {
-                [_, .., last] => {
-                    format!(
-                        "it can pass work on to {}, which can do more: {}",
+            Ok(Some((chain, gap))) => {
+                let more = if gap.is_trust { "can do more, as it trusts" } else { "can do more" };
+                match chain.as_slice() {
+                    [_, .., last] => format!(
+                        "it can pass work on to {}, which {more}: {}",
                         Quoted(last),
                         gap.call
-                    )
+                    ),
+                    _ => format!("that mode {more}: {}", gap.call),
                 }
-                _ => format!("that mode can do more: {}", gap.call),
-            },
+            }
             Err(Unknown) => "it could not be proved that that mode can do no more".into(),
         };
-        let message = format!(
-            "{} needs a person's approval to hand off to {target}, because {why}",
-            from.subject()
+        let subject = from.subject();
+        let cause =
+            format!("{subject} needs a person's approval to hand off to {target}, because {why}.");
+        let advice = format!(
+            "Choose a narrower mode, or ask a person to approve this or to list it in the groups of {} \
+             as `[modes, {{allow: [{}]}}]`.",
+            Quoted(&from.mode.slug),
+            Plain(&to.mode.slug)
         );
-        Err(Finding::ask(Reason::WiderMode, message).by(from.rule(&from.mode.at)))
+        Err(Finding::ask(Reason::WiderMode, cause).advise(&advice).by(from.rule(&from.mode.at)))
     }
 }
 
@@ -79,14 +85,13 @@ impl Rights {
         let listed = self.listed(Group::Modes, what, |_, entry| fits(entry, target));
         let is_named = self.mode.grant(Group::Modes).is_some_and(|grant| grant.allow.is_some());
         let delegates = kind == HandOff::Delegate && self.mode.is_orchestrator;
-        (listed.is_err() || is_named || delegates).then_some(listed)
-    }
-}
-
-impl Side<'_> {
-    fn wider_than(&self, other: &Side, budget: &mut Budget) -> Comparison {
-        // Edits first, since they make the most telling example.
-        let groups = [Group::Edit, Group::Command, Group::Read, Group::Mcp, Group::Browser];
-        first_gap(groups.into_iter().map(|group| self.beyond(other, group, budget)))
+        match listed {
+            Err(finding) if finding.verdict == Verdict::Deny => {
+                let advice = "Carry on without that mode, or ask a person to change this mode's `modes` lists.";
+                Some(Err(finding.advise(advice)))
+            }
+            Ok(()) if !is_named && !delegates => None,
+            listed => Some(listed),
+        }
     }
 }

@@ -38,6 +38,7 @@ fn passes_what_is_narrower_or_only_spelled_differently() {
         ("[command, {allow: [git commit]}]", "[command, {allow: [], ask: [git commit]}]"),
         ("read, [modes, {allow: [code, ask]}]", "read, [modes, {allow: [ask]}]"),
         ("read, edit", "read"),
+        ("[command, {allow: [make]}]", "[command, {allow: [make, echo]}]"),
     ] {
         let ran = diff(&docs(old), &docs(new), &[]);
         assert_eq!(ran.code, 0, "{ran:?}");
@@ -69,6 +70,25 @@ fn counts_hand_offs_that_open() {
     ] {
         let ran = diff(&docs(old), &docs(new), &[]);
         assert!(ran.code == 1 && ran.stdout.contains("wider     modes"), "{ran:?}");
+    }
+}
+
+#[test]
+fn counts_trust_and_products() {
+    for (others, option, line) in [
+        ("read, edit", "trust: [make]", "now trusted     execute_command {\"command\":\"make\"}"),
+        (
+            "read",
+            "products: [/site/]",
+            "deny -> allow   execute_command {\"command\":\"touch site/",
+        ),
+    ] {
+        let without = docs(&format!("{others}, command"));
+        let with = docs(&format!("{others}, [command, {{{option}}}]"));
+        let ran = diff(&without, &with, &[]);
+        assert!(ran.code == 1 && ran.stdout.contains(line), "{ran:?}");
+        let ran = diff(&with, &without, &[]);
+        assert!(ran.code == 0 && ran.stdout.contains("narrower  command"), "{ran:?}");
     }
 }
 

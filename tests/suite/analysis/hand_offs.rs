@@ -34,6 +34,21 @@ fn a_narrower_mode_is_open_and_the_way_back_is_not() {
         ),
         ("[command, {deny: [rm]}]", "[command, {allow: [cargo test]}]"),
         ("[command, {allow: [npx]}]", "[command, {allow: [npx], deny: [rimraf]}]"),
+        ("[command, {allow: ['npm run test*']}]", "[command, {allow: ['npm run test:*']}]"),
+        ("[command, {allow: ['git pu*']}]", "[command, {allow: ['git pu*'], deny: [git push]}]"),
+        ("[command, {deny: [git stash, '!git stash pop']}]", "[command, {deny: [git stash]}]"),
+        ("[command, {deny: [git branch -D]}]", "[command, {deny: [git branch -d]}]"),
+        ("[command, {ask: [x -f, '!x -f w']}]", "[command, {ask: [x -f y, x -f, '!x -f w']}]"),
+        ("[command, {allow: [sed]}]", "[command, {allow: []}]"),
+        ("edit, [command, {allow: [echo]}]", "edit, [command, {allow: []}]"),
+        ("[command, {trust: [make]}]", "[command, {trust: [make codegen]}]"),
+        ("read, edit, [command, {trust: [git clean]}]", "read, edit, command"),
+        ("read, edit, [command, {trust: [bash]}]", "read, edit, command"),
+        ("[command, {products: [site/]}]", "[command, {products: ['site/*.html']}]"),
+        (
+            "read, [command, {products: ['*.gen']}]",
+            "[read, {deny: [a/]}], [command, {products: ['*.gen']}]",
+        ),
         ("[command, {unclear: allow}]", "command"),
         ("command", "[command, {unclear: deny}]"),
         ("[mcp, {allow: [github]}]", "[mcp, {allow: ['github/get_*']}]"),
@@ -61,6 +76,20 @@ fn a_mode_without_read_could_rename_what_the_caller_may_not_read() {
     let engine = scratch.engine();
     assert!(switch(&engine, "limited", "any").message().contains("Move to: .env"));
     assert_eq!(switch(&engine, "limited", "md").verdict(), Verdict::Allow);
+}
+
+#[test]
+fn trust_and_products_give_nothing_to_a_caller_that_has_no_limit_for_them_to_lift() {
+    let child = "read, [command, {trust: [make codegen], products: [site/]}]";
+    let scratch = Scratch::with_modes(&modes(&[("child", child), ("look", "read, command")]));
+    assert_eq!(switch(&scratch.engine(), "code", "child").verdict(), Verdict::Allow);
+    let refused = switch(&scratch.engine(), "look", "child");
+    assert!(
+        refused.message().contains("as it trusts")
+            && refused.message().contains("[modes, {allow: [child]}]")
+    );
+    scratch.write(".modegateignore", ".env");
+    assert_eq!(switch(&scratch.engine(), "code", "child").verdict(), Verdict::Ask);
 }
 
 #[test]

@@ -202,6 +202,34 @@ fn proofs_about_commands_agree_with_the_judge() {
 }
 
 #[test]
+fn proofs_about_exceptions_and_wildcards_agree_with_the_judge() {
+    let commands =
+        all_texts(&["y", "yz", "w", "-f"], " ", 3).into_iter().map(|rest| format!("x {rest}"));
+    let calls: Vec<_> = commands
+        .chain(["x".into()])
+        .map(|command| ("execute_command", json!({"command": command}).to_string()))
+        .collect();
+    check_against_the_judge(7, &calls, |rng| {
+        let entry = |rng: &mut Rng| {
+            let words = random::text(rng, &["", " y", " yz", " w", " -f"], 2);
+            format!("x{words}{}", random::pick(rng, &["", "", " y*"]))
+        };
+        let mut options = lists(rng, &["allow", "ask", "deny"], entry);
+        for list in ["ask", "deny"] {
+            if let Some(entries) = options.get_mut(list).filter(|_| rng.bool()) {
+                let exception = format!(
+                    "!{} {}",
+                    entries[0].as_str().unwrap(),
+                    random::pick(rng, &["y", "w", "-f"])
+                );
+                entries.as_array_mut().unwrap().push(exception.into());
+            }
+        }
+        json!(["command", options]).to_string()
+    });
+}
+
+#[test]
 fn proofs_about_mcp_tools_agree_with_the_judge() {
     let names = all_texts(&["a", "b"], "", 3);
     let pairs = names.iter().flat_map(|server| names.iter().map(move |tool| (server, tool)));
