@@ -32,7 +32,7 @@ pub enum ApprovalError {
     NoHome,
     #[error("{}: {cause}", PlainPath(folder))]
     Io { folder: PathBuf, cause: io::Error },
-    #[error("there is no request {}; it may have expired. `modegate approvals` lists them", Quoted(.0))]
+    #[error("there is no request {}; it may have expired. See `modegate approvals`", Quoted(.0))]
     Unknown(String),
     #[error("the approval {0} has been used; the next call leaves a new request")]
     Spent(String),

@@ -82,7 +82,7 @@ impl Store {
         Ok(request)
     }
 
-    /// Gives a person's answer. It counts only if `record`, which gets the answered request, succeeds.
+    /// Gives a person's answer. It counts only if `record` succeeds on the answered request.
     pub fn answer(
         &self,
         id: &str,

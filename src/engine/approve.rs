@@ -89,8 +89,8 @@ fn add_note(answer: &mut Answer, note: &str) {
     answer.decision = std::mem::take(&mut answer.decision).with_note(note);
 }
 
-/// Answers a request in the name of this process's user. The answer goes into the audit log that has
-/// the request, or else the local one, and does not count unless that succeeds.
+/// Answers a request in the name of this process's user. The answer goes into the audit log that
+/// has the request, or else the local one, and does not count unless that succeeds.
 pub fn respond(
     options: &Options,
     id: &str,

@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { files: ["console.js"], languageOptions: { globals: globals.browser } },
+  // Tests hand some functions to the page.
+  { files: ["*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];
