@@ -3,6 +3,7 @@
 
 mod adapter;
 mod analysis;
+mod approval;
 #[cfg(feature = "cedar-benchmark")]
 mod cedar;
 mod decide;
@@ -27,5 +28,6 @@ fn main() {
     manage::run(&mut bench);
     analysis::run(&mut bench);
     adapter::run(&mut bench);
+    approval::run(&mut bench);
     bench.report();
 }
