@@ -200,3 +200,45 @@ fn a_wait_that_times_out_refuses() {
     let engine = scratch.engine();
     pending(approval::wait(Duration::from_millis(20), |_| run(&engine, "git push")));
 }
+
+#[test]
+fn a_request_shows_every_finding_or_is_not_made() {
+    let scratch = Scratch::with_modes(MODES);
+    let engine = scratch.engine();
+    let patch = |files: usize| {
+        let added: String = (0..files).map(|n| format!("*** Add File: auth/{n}\n+x\n")).collect();
+        let arguments = json!({"patch": format!("*** Begin Patch\n{added}*** End Patch")});
+        engine.authorize(&asking("apply_patch", &arguments.to_string()))
+    };
+    let id = pending(patch(25));
+    assert_eq!(store(&scratch).find(&id).unwrap().findings.len(), 25);
+    let refused = patch(1001);
+    assert_eq!((refused.verdict(), refused.approval_id), (Verdict::Ask, None));
+}
+
+#[test]
+fn no_agent_can_answer_a_request_or_edit_the_store() {
+    let scratch = Scratch::with_modes(MODES);
+    let engine = scratch.engine();
+    let id = pending(run(&engine, "git push"));
+    let folder = scratch.fill("{home}/.local/state/modegate/approvals");
+    let commands = [
+        format!("modegate approve {id}"),
+        format!("env A=1 /usr/local/bin/modegate reject {id}"),
+        format!("bash -c 'modegate approve {id} --for 1h'"),
+        format!("echo {id} | xargs modegate approve"),
+        "nohup modegate console &".into(),
+        format!("sed -i s/pending/approved_once/ {folder}/*.json"),
+        format!("cp a.json {folder}/"),
+        "rm -r ~/.local/state".into(),
+        format!("python3 -c \"open('{folder}/a.json', 'w')\""),
+    ];
+    for text in commands {
+        let arguments = command(&text);
+        let call = Call { mode: "code", ..asking("execute_command", &arguments) };
+        assert_eq!(engine.authorize(&call).verdict(), Verdict::Deny, "{text}");
+    }
+    let write = engine.authorize(&Call::new("code", "write_to_file", &format!("{folder}/a.json")));
+    assert_eq!(write.verdict(), Verdict::Deny);
+    assert_eq!(run(&engine, "modegate approvals").verdict(), Verdict::Allow);
+}
