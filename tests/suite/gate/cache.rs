@@ -174,14 +174,15 @@ fn a_mount_that_is_made_or_removed_just_before_a_call_is_seen() {
 
 #[test]
 fn where_case_is_ignored_the_stored_name_is_judged() {
-    let has_ciopfs = Command::new("ciopfs").arg("--version").output().is_ok();
-    if !has_ciopfs || !rustix::process::geteuid().is_root() {
-        return assert!(std::env::var_os("CI").is_none(), "CI must have ciopfs, and be root");
+    let has_exfat = Command::new("mount.exfat-fuse").arg("-V").output().is_ok();
+    if !has_exfat || !rustix::process::geteuid().is_root() {
+        return assert!(std::env::var_os("CI").is_none(), "CI must have exfat-fuse, and be root");
     }
     let scratch = Scratch::new();
     scratch.write("~/modes", code_limited_to("^(?!src/)"));
     let script = r#"
-        mkdir ~/stored ~/blind; ciopfs ~/stored ~/blind; trap 'umount -l ~/blind' EXIT
+        mkdir ~/blind; truncate -s 8M ~/image; mkfs.exfat ~/image > /dev/null
+        mount -t exfat-fuse -o loop ~/image ~/blind; trap 'umount -l ~/blind' EXIT
         mkdir -p ~/blind/work/{src,docs}; cp ~/modes ~/blind/work/.roomodes; touch ~/blind/work/src/main.rs
         for path in SRC/main.rs Src/new.rs DOCS/a.md ~/blind/WORK/src/main.rs; do
           "$0" check --workspace ~/blind/Work --mode code --tool write_to_file "$path" | head -n 1
