@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::CallError;
 
-pub(super) type Texts<'a> = SmallVec<[Cow<'a, str>; 2]>;
+pub(super) type Texts<'a> = SmallVec<Cow<'a, str>, 2>;
 
 /// The members of one JSON object. Repeated keys are kept, because parsers disagree on which counts.
 #[derive(Default)]
-pub(super) struct Arguments<'a>(SmallVec<[(Cow<'a, str>, &'a RawValue); 6]>);
+pub(super) struct Arguments<'a>(SmallVec<(Cow<'a, str>, &'a RawValue), 6>);
 
 /// serde borrows a `Cow` only as a field.
 #[derive(Deserialize)]

@@ -80,7 +80,7 @@ impl<'a> Call<'a> {
 }
 
 /// Most calls come to one action, which then needs no allocation.
-pub type Actions<'a> = smallvec::SmallVec<[Action<'a>; 2]>;
+pub type Actions<'a> = smallvec::SmallVec<Action<'a>, 2>;
 
 /// Why a call does not show what it would do.
 #[derive(Debug, thiserror::Error)]

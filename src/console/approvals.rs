@@ -1,6 +1,6 @@
 //! The Approvals page.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::review::{Review, with_diff};
 use super::web::{Form, Reply, link};
@@ -28,18 +28,18 @@ pub(super) fn page(console: &Console, form: &Form) -> Result<Reply, Problem> {
 }
 
 /// The number beside the tab. A fault in the store is shown on the page itself.
-pub(super) fn waiting(console: &Console) -> Markup {
+pub(super) fn waiting(console: &Console) -> Html {
     let listing = Store::of(&console.options).and_then(|store| store.list()).unwrap_or_default();
     let count = listing.requests.iter().filter(|request| request.status == Status::Pending).count();
     html! { @if count > 0 { span.count aria-label={ (count) " waiting" } { (count) } } }
 }
 
-pub(super) fn count(console: &Console, _: &Form) -> Result<Markup, Problem> {
+pub(super) fn count(console: &Console, _: &Form) -> Result<Html, Problem> {
     Ok(waiting(console))
 }
 
 /// Oldest first, so that a new request never slides under the pointer in place of another.
-pub(super) fn list(console: &Console, _: &Form) -> Result<Markup, Problem> {
+pub(super) fn list(console: &Console, _: &Form) -> Result<Html, Problem> {
     let listing = Store::of(&console.options)?.list()?;
     let (pending, answered): (Vec<_>, Vec<_>) =
         listing.requests.iter().partition(|request| request.status == Status::Pending);
@@ -74,7 +74,7 @@ pub(super) fn list(console: &Console, _: &Form) -> Result<Markup, Problem> {
     })
 }
 
-fn summary(request: &Request) -> Markup {
+fn summary(request: &Request) -> Html {
     html! {
         div.meta {
             h2 { (Plain(&request.mode)) span.muted { " wants to" } }
@@ -97,7 +97,7 @@ fn summary(request: &Request) -> Markup {
 }
 
 /// Rejecting has a form of its own, so that Enter in the reason cannot approve.
-fn choices(request: &Request) -> Markup {
+fn choices(request: &Request) -> Html {
     let id = html! { input type="hidden" name="id" value=(request.id); };
     html! {
         div.answers {
@@ -123,7 +123,7 @@ fn choices(request: &Request) -> Markup {
     }
 }
 
-fn answered_row(request: &Request) -> Markup {
+fn answered_row(request: &Request) -> Html {
     let class = if request.status == Status::Rejected { "badge deny" } else { "badge allow" };
     html! {
         tr {

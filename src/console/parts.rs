@@ -5,7 +5,7 @@
 
 use std::{fmt::Display, time::SystemTime};
 
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::{Console, Problem, approvals};
 use crate::config::{Diagnostic, Severity};
@@ -36,7 +36,7 @@ impl Tab {
     }
 }
 
-fn document(title: &str, body: Markup) -> Markup {
+fn document(title: &str, body: Html) -> Html {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -53,7 +53,7 @@ fn document(title: &str, body: Markup) -> Markup {
     }
 }
 
-pub(super) fn frame(console: &Console, at: Tab, title: &str, done: &str, body: Markup) -> Markup {
+pub(super) fn frame(console: &Console, at: Tab, title: &str, done: &str, body: Html) -> Html {
     let framed = html! {
         a.skip href="#main" { "Skip to the content" }
         header.top {
@@ -94,32 +94,33 @@ fn workspace_name(console: &Console) -> String {
 }
 
 /// For a request that reaches no page. It shows nothing of the workspace.
-pub(super) fn dead_end(title: &str, advice: &str) -> Markup {
+pub(super) fn dead_end(title: &str, advice: &str) -> Html {
     document(title, html! { main { (empty(title, advice)) } })
 }
 
-pub(super) fn heading(title: &str, lead: &str, actions: Markup) -> Markup {
+pub(super) fn heading(title: &str, lead: &str, actions: Html) -> Html {
+    let has_actions = !actions.clone().into_string().is_empty();
     html! {
         div.heading {
             div { h1 { (Plain(title)) } p.muted { (Plain(lead)) } }
-            @if !actions.0.is_empty() { div.actions { (actions) } }
+            @if has_actions { div.actions { (actions) } }
         }
     }
 }
 
-pub(super) fn empty(title: &str, advice: impl maud::Render) -> Markup {
+pub(super) fn empty(title: &str, advice: impl maud::ToHtml) -> Html {
     html! { div.empty { h2 { (title) } p { (advice) } } }
 }
 
-pub(super) fn problem(problem: impl Display) -> Markup {
+pub(super) fn problem(problem: impl Display) -> Html {
     html! { p.notice.deny role="alert" { (sentence(problem)) } }
 }
 
-pub(super) fn warning(warning: impl Display) -> Markup {
+pub(super) fn warning(warning: impl Display) -> Html {
     html! { p.notice.ask { (sentence(warning)) } }
 }
 
-pub(super) fn pattern_warning(found: &Diagnostic) -> Markup {
+pub(super) fn pattern_warning(found: &Diagnostic) -> Html {
     warning(format_args!("{}. Fix: {}", found.message, found.fix))
 }
 
@@ -134,7 +135,7 @@ fn sentence(text: impl Display) -> String {
     text
 }
 
-pub(super) fn or_problem(markup: Result<Markup, Problem>) -> Markup {
+pub(super) fn or_problem(markup: Result<Html, Problem>) -> Html {
     markup.unwrap_or_else(problem)
 }
 
@@ -149,7 +150,7 @@ pub(super) fn area_text(text: &str) -> String {
     format!("\n{text}")
 }
 
-pub(super) fn verdict(verdict: Verdict) -> Markup {
+pub(super) fn verdict(verdict: Verdict) -> Html {
     html! { span class={ "badge " (verdict) } { (verdict) } }
 }
 
@@ -157,11 +158,11 @@ pub(super) fn reason(reason: Reason) -> String {
     reason.to_string().replace('_', " ")
 }
 
-pub(super) fn rule(rule: &Rule) -> Markup {
+pub(super) fn rule(rule: &Rule) -> Html {
     html! { code.rule { (Plain(&rule.file)) ":" (rule.line) } }
 }
 
-pub(super) fn finding(finding: &Finding) -> Markup {
+pub(super) fn finding(finding: &Finding) -> Html {
     html! {
         div.meta {
             (verdict(finding.verdict))
@@ -172,7 +173,7 @@ pub(super) fn finding(finding: &Finding) -> Markup {
     }
 }
 
-pub(super) fn diagnostic(found: &Diagnostic) -> Markup {
+pub(super) fn diagnostic(found: &Diagnostic) -> Html {
     let (class, label) = match found.severity {
         Severity::Warning => ("badge ask", "warning"),
         Severity::Error => ("badge deny", "error"),
@@ -188,7 +189,7 @@ pub(super) fn diagnostic(found: &Diagnostic) -> Markup {
 }
 
 /// The working modes, as the options of a `select`.
-pub(super) fn mode_options(policy: &Policy, chosen: &str) -> Markup {
+pub(super) fn mode_options(policy: &Policy, chosen: &str) -> Html {
     let modes = policy.modes().iter().map(|rights| &rights.mode);
     html! {
         @for mode in modes.filter(|mode| mode.error.is_none() || mode.slug == chosen) {
@@ -198,7 +199,7 @@ pub(super) fn mode_options(policy: &Policy, chosen: &str) -> Markup {
 }
 
 /// The script puts it in the reader's time zone.
-pub(super) fn time(time: SystemTime) -> Markup {
+pub(super) fn time(time: SystemTime) -> Html {
     let text = humantime::format_rfc3339_seconds(time.max(SystemTime::UNIX_EPOCH));
     html! { time datetime=(text) { (text) } }
 }

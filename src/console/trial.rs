@@ -1,6 +1,6 @@
 //! The Try page: the verdict on a path or command, with nothing done and nothing recorded.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde_json::json;
 
 use super::web::{Form, Reply};
@@ -68,7 +68,7 @@ pub(super) fn page(console: &Console, form: &Form) -> Result<Reply, Problem> {
     Ok(Reply::page("Try", body))
 }
 
-pub(super) fn verdict(console: &Console, form: &Form) -> Result<Markup, Problem> {
+pub(super) fn verdict(console: &Console, form: &Form) -> Result<Html, Problem> {
     let text = form.get("text").trim();
     if text.is_empty() {
         let advice = "The verdict appears as you type, with each finding and the rule behind it.";

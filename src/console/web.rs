@@ -5,10 +5,10 @@ use std::sync::Arc;
 use axum::{
     extract::{self, State},
     http::{StatusCode, header},
-    response::{Html, IntoResponse, Redirect, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::{MethodFilter, MethodRouter, on},
 };
-use maud::{Markup, html};
+use maud::{Html, html};
 use url::form_urlencoded::Serializer;
 
 use super::parts::{self, Tab};
@@ -33,13 +33,13 @@ impl Form {
 }
 
 pub(super) enum Reply {
-    Page { title: String, body: Markup },
+    Page { title: String, body: Html },
     GoTo(String),
     Download { name: String, text: String },
 }
 
 impl Reply {
-    pub fn page(title: &str, body: Markup) -> Self {
+    pub fn page(title: &str, body: Html) -> Self {
         Self::Page { title: title.into(), body }
     }
 }
@@ -61,7 +61,7 @@ pub(super) fn submit(tab: Tab, handler: Handler<Reply>) -> Route {
 }
 
 /// A part of a page, which the script fetches.
-pub(super) fn fragment(handler: Handler<Markup>) -> Route {
+pub(super) fn fragment(handler: Handler<Html>) -> Route {
     route(MethodFilter::GET, move |console, form| {
         html(parts::or_problem(handler(console, form))).into_response()
     })
@@ -72,8 +72,8 @@ pub(super) async fn not_found() -> impl IntoResponse {
     (StatusCode::NOT_FOUND, html(parts::dead_end("There is no such page", advice)))
 }
 
-pub(super) fn html(markup: Markup) -> Html<String> {
-    Html(markup.into_string())
+pub(super) fn html(markup: Html) -> axum::response::Html<String> {
+    axum::response::Html(markup.into_string())
 }
 
 fn page(tab: Tab, handler: Handler<Reply>, console: &Console, form: &Form) -> Response {

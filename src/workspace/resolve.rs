@@ -45,7 +45,7 @@ pub(crate) struct Resolver<'a> {
     pub root: &'a Root,
 }
 
-pub(crate) type Meanings = SmallVec<[Resolved; 1]>;
+pub(crate) type Meanings = SmallVec<Resolved, 1>;
 
 impl From<Access> for LastLink {
     fn from(access: Access) -> Self {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::console::parts::{self, number};
 use crate::report::{Step, Timeline};
@@ -14,7 +14,7 @@ const HEIGHT: f64 = 100.0;
 /// One denial among thousands of calls is what a person looks for, so it stays visible.
 const MIN_HEIGHT: f64 = 1.5;
 
-pub(super) fn of(timeline: &Timeline) -> Markup {
+pub(super) fn of(timeline: &Timeline) -> Html {
     let steps = &timeline.steps;
     let (Some(first), Some(last)) = (steps.first(), steps.last()) else { return html! {} };
     let bars = steps.len().max(MIN_BARS);
@@ -37,7 +37,7 @@ pub(super) fn of(timeline: &Timeline) -> Markup {
     }
 }
 
-fn bar(step: &Step, place: usize, peak: u64) -> Markup {
+fn bar(step: &Step, place: usize, peak: u64) -> Html {
     let counts = step.counts;
     let mut top = HEIGHT;
     let mut blocks = Vec::new();

@@ -8,7 +8,7 @@ use std::{
     sync::{Mutex, MutexGuard},
 };
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::web::{Form, Reply};
 use super::{Console, Problem, parts};
@@ -81,7 +81,7 @@ pub(super) fn page(console: &Console, form: &Form) -> Result<Reply, Problem> {
     Ok(Reply::page("Activity", body))
 }
 
-pub(super) fn report(console: &Console, _: &Form) -> Result<Markup, Problem> {
+pub(super) fn report(console: &Console, _: &Form) -> Result<Html, Problem> {
     let place = console.place()?;
     let report = console.history.caught_up().map_err(unreadable)?.report(&place.engine);
     Ok(summary::of(&report))
@@ -99,7 +99,7 @@ fn filter(form: &Form) -> Filter {
     }
 }
 
-pub(super) fn decisions(console: &Console, form: &Form) -> Result<Markup, Problem> {
+pub(super) fn decisions(console: &Console, form: &Form) -> Result<Html, Problem> {
     let entries =
         console.history.logs.newest(&filter(form), MAX_SHOWN_ENTRIES).map_err(unreadable)?;
     if entries.is_empty() && ["text", "mode", "verdict"].iter().any(|name| form.has(name)) {
@@ -126,7 +126,7 @@ pub(super) fn decisions(console: &Console, form: &Form) -> Result<Markup, Proble
     })
 }
 
-fn call_row(console: &Console, record: &Record<'_>) -> Markup {
+fn call_row(console: &Console, record: &Record<'_>) -> Html {
     let target: String = record.target().chars().take(MAX_TARGET_CHARACTERS).collect();
     let is_elsewhere = console.root.as_os_str() != record.workspace.as_ref();
     html! {
@@ -145,7 +145,7 @@ fn call_row(console: &Console, record: &Record<'_>) -> Markup {
     }
 }
 
-fn why(record: &Record<'_>) -> Markup {
+fn why(record: &Record<'_>) -> Html {
     let is_allowed = record.verdict == Verdict::Allow;
     html! {
         @if !is_allowed {
@@ -162,7 +162,7 @@ fn why(record: &Record<'_>) -> Markup {
     }
 }
 
-fn reply_row(reply: &audit::Reply) -> Markup {
+fn reply_row(reply: &audit::Reply) -> Html {
     html! {
         tr {
             td.muted { (parts::time(reply.time)) }

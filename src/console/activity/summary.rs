@@ -1,6 +1,6 @@
 //! The report, as `modegate report` gives it.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::chart;
 use crate::console::parts::{self, number};
@@ -10,7 +10,7 @@ use crate::text::Plain;
 
 const MAX_SHOWN_MODES: usize = 20;
 
-pub(super) fn of(report: &Report) -> Markup {
+pub(super) fn of(report: &Report) -> Html {
     let totals = report.totals;
     html! {
         @if report.damaged_lines > 0 {
@@ -41,7 +41,7 @@ pub(super) fn of(report: &Report) -> Markup {
     }
 }
 
-fn objection(objection: &Objection) -> Markup {
+fn objection(objection: &Objection) -> Html {
     html! {
         li {
             div.meta {
@@ -61,7 +61,7 @@ fn objection(objection: &Objection) -> Markup {
     }
 }
 
-fn modes(report: &Report) -> Markup {
+fn modes(report: &Report) -> Html {
     let unlisted = report.modes.len().saturating_sub(MAX_SHOWN_MODES);
     html! {
         table {

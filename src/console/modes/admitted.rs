@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::analysis::lint_regex;
 use crate::console::web::Form;
@@ -48,7 +48,7 @@ impl FileList {
 }
 
 /// The query's one field is the pattern.
-pub fn files(console: &Console, form: &Form) -> Result<Markup, Problem> {
+pub fn files(console: &Console, form: &Form) -> Result<Html, Problem> {
     let Some((_, source)) = form.fields().find(|(_, source)| !source.is_empty()) else {
         return Ok(html! {});
     };
@@ -76,7 +76,7 @@ pub fn files(console: &Console, form: &Form) -> Result<Markup, Problem> {
     })
 }
 
-fn column(class: &str, verb: &str, paths: &[&String]) -> Markup {
+fn column(class: &str, verb: &str, paths: &[&String]) -> Html {
     html! {
         div {
             h3 class=(class) {

@@ -1,6 +1,6 @@
 //! Creating and changing a mode.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::draft::Draft;
 use super::form::Editor;
@@ -96,7 +96,7 @@ fn change(store: &Store, slug: &str, editor: &Editor<'_>) -> Result<Change, Prob
     Ok(store.set(level_of(source, editor.form), slug, &merged.fields_for(&entry))?)
 }
 
-fn clash_notice(clash: &Clash) -> Markup {
+fn clash_notice(clash: &Clash) -> Html {
     html! {
         div.notice.ask role="alert" {
             p {
@@ -112,7 +112,7 @@ fn clash_notice(clash: &Clash) -> Markup {
     }
 }
 
-fn value(text: &str) -> Markup {
+fn value(text: &str) -> Html {
     html! {
         @if text.is_empty() { span.muted { "removed" } } @else {
             span.value { (parts::lines(text)) }

@@ -1,6 +1,6 @@
 //! The form for a mode: the fields that the IDEs have, and every limit.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::draft::{Draft, field, is_list, only_listed, options};
 use super::level_choice;
@@ -19,7 +19,7 @@ pub(super) struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    pub fn page(&self, notice: Markup) -> Reply {
+    pub fn page(&self, notice: Html) -> Reply {
         let slug = self.form.get("slug");
         let (title, cancel) = match self.base {
             Some(_) => (format!("Edit {slug}"), link("mode", &[("slug", slug)])),
@@ -44,7 +44,7 @@ impl Editor<'_> {
         Reply::page(&title, body)
     }
 
-    fn texts(&self) -> Markup {
+    fn texts(&self) -> Html {
         let text = |name| self.draft.get(name);
         let area = |name| parts::area_text(text(name));
         let is_new = self.base.is_none();
@@ -83,7 +83,7 @@ impl Editor<'_> {
         }
     }
 
-    fn group(&self, group: Group) -> Markup {
+    fn group(&self, group: Group) -> Html {
         let title = html! { span { strong { (group_name(group)) } small { (purpose(group)) } } };
         html! {
             section.card.group role="group" aria-label=(group_name(group)) {
@@ -101,7 +101,7 @@ impl Editor<'_> {
         }
     }
 
-    fn option(&self, group: Group, option: &str) -> Markup {
+    fn option(&self, group: Group, option: &str) -> Html {
         let name = field(group, option);
         let text = self.draft.get(&name);
         let (label, hint) = wording(group, option);

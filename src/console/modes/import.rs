@@ -1,6 +1,6 @@
 //! Importing modes with their rules.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{chosen_level, level_choice};
 use crate::config::{Layer, SourceFile};
@@ -20,7 +20,7 @@ pub fn save(console: &Console, form: &Form) -> Result<Reply, Problem> {
     Ok(review(console, form).unwrap_or_else(|problem| with_notice(form, parts::problem(problem))))
 }
 
-fn with_notice(form: &Form, notice: Markup) -> Reply {
+fn with_notice(form: &Form, notice: Html) -> Reply {
     let lead = "An export or any modes file. You see what it changes before it is saved.";
     let body = html! {
         (parts::heading("Import modes", lead, html! {}))

@@ -1,6 +1,6 @@
 //! All modes as a table of rights, and which of them agents start in.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::rights::{GROUPS, cell, group_name};
 use super::{current, source_name};
@@ -52,7 +52,7 @@ pub fn page(console: &Console, form: &Form) -> Result<Reply, Problem> {
     Ok(Reply::page("Modes", body))
 }
 
-fn starting_modes(console: &Console, policy: &Policy) -> Markup {
+fn starting_modes(console: &Console, policy: &Policy) -> Html {
     let current = current(console).unwrap_or_default();
     html! {
         form method="post" action="current" {
@@ -80,11 +80,11 @@ fn starting_modes(console: &Console, policy: &Policy) -> Markup {
     }
 }
 
-pub fn table(console: &Console, form: &Form) -> Result<Markup, Problem> {
+pub fn table(console: &Console, form: &Form) -> Result<Html, Problem> {
     Ok(rows(console, &*console.place()?.policy()?, form))
 }
 
-fn rows(console: &Console, policy: &Policy, form: &Form) -> Markup {
+fn rows(console: &Console, policy: &Policy, form: &Form) -> Html {
     let wanted = form.get("text").trim().to_lowercase();
     let is_wanted = |mode: &&Mode| {
         let texts = [&mode.slug, &mode.name].into_iter().chain(&mode.description);
@@ -106,7 +106,7 @@ fn rows(console: &Console, policy: &Policy, form: &Form) -> Markup {
     }
 }
 
-fn row(policy: &Policy, mode: &Mode, current: Option<&str>) -> Markup {
+fn row(policy: &Policy, mode: &Mode, current: Option<&str>) -> Html {
     let is_bounded = !policy.bounds(&mode.slug).is_ok_and(|bounds| bounds.is_empty());
     html! {
         tr {
@@ -129,7 +129,7 @@ fn row(policy: &Policy, mode: &Mode, current: Option<&str>) -> Markup {
     }
 }
 
-pub fn lint(console: &Console, _: &Form) -> Result<Markup, Problem> {
+pub fn lint(console: &Console, _: &Form) -> Result<Html, Problem> {
     let mut findings = manage::lint(&console.root, &console.options);
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.diagnostic.severity));
     let unlisted = findings.len().saturating_sub(MAX_SHOWN_FAULTS);

@@ -9,7 +9,7 @@ pub mod list;
 pub mod one;
 mod rights;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 pub(super) use self::admitted::FileList;
 use super::Console;
@@ -37,7 +37,7 @@ fn chosen_level(form: &Form) -> Level {
     if form.get("level") == "global" { Level::Global } else { Level::Project }
 }
 
-fn level_choice(form: &Form) -> Markup {
+fn level_choice(form: &Form) -> Html {
     let level = chosen_level(form);
     html! {
         fieldset.choices {

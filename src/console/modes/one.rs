@@ -1,6 +1,6 @@
 //! One mode: its rights, prompt and sticky model, and exporting or deleting it.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{current, level_of, rights, source_name};
 use crate::config::{Mode, Source};
@@ -59,7 +59,7 @@ pub fn page(console: &Console, form: &Form) -> Result<Reply, Problem> {
     Ok(Reply::page(&mode.name, body))
 }
 
-fn actions(mode: &Mode) -> Markup {
+fn actions(mode: &Mode) -> Html {
     let slug = mode.slug.as_str();
     html! {
         @if mode.source != Source::Builtin {
@@ -77,7 +77,7 @@ fn actions(mode: &Mode) -> Markup {
 }
 
 /// The ceilings, and a worktree's own version of the mode.
-fn bounds(policy: &Policy, mode: &Mode) -> Markup {
+fn bounds(policy: &Policy, mode: &Mode) -> Html {
     html! {
         @match policy.bounds(&mode.slug) {
             Err(finding) => (parts::problem(&finding.message)),
@@ -91,7 +91,7 @@ fn bounds(policy: &Policy, mode: &Mode) -> Markup {
     }
 }
 
-fn model_form(console: &Console, mode: &Mode) -> Result<Markup, Problem> {
+fn model_form(console: &Console, mode: &Mode) -> Result<Html, Problem> {
     let model = models::get(&console.options, &mode.slug)?;
     Ok(html! {
         form.joined method="post" action="model" {
@@ -102,7 +102,7 @@ fn model_form(console: &Console, mode: &Mode) -> Result<Markup, Problem> {
     })
 }
 
-fn prompt(console: &Console, policy: &Policy, mode: &Mode) -> Result<Markup, Problem> {
+fn prompt(console: &Console, policy: &Policy, mode: &Mode) -> Result<Html, Problem> {
     let rules = Rules::of(mode, &console.root, &console.options, policy)?;
     Ok(html! {
         p.muted {

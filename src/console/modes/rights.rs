@@ -1,6 +1,6 @@
 //! What a mode may do in one group, as a cell of a table.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::config::{Group, Mode};
 use crate::manage::GrantView;
@@ -22,7 +22,7 @@ pub(super) fn group_name(group: Group) -> &'static str {
 }
 
 /// Shows up to `max_entries` of each list.
-pub(super) fn cell(mode: &Mode, group: Group, max_entries: usize) -> Markup {
+pub(super) fn cell(mode: &Mode, group: Group, max_entries: usize) -> Html {
     let Some(grant) = mode.grant(group).map(GrantView::of) else {
         // Hand-offs need no grant.
         let is_granted = group == Group::Modes && mode.error.is_none();
@@ -61,7 +61,7 @@ pub(super) fn cell(mode: &Mode, group: Group, max_entries: usize) -> Markup {
 }
 
 /// What becomes of the things that no list names.
-fn unlisted(mode: &Mode, group: Group) -> Markup {
+fn unlisted(mode: &Mode, group: Group) -> Html {
     html! {
         @if group != Group::Modes {
             span.yes { "yes" }
@@ -74,7 +74,7 @@ fn unlisted(mode: &Mode, group: Group) -> Markup {
 }
 
 /// Every group, in full.
-pub(super) fn all(mode: &Mode) -> Markup {
+pub(super) fn all(mode: &Mode) -> Html {
     html! {
         dl.facts {
             @for group in GROUPS {

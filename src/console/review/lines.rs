@@ -1,6 +1,6 @@
 //! The lines of a file that a change rewrites.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::config::decode;
 use crate::console::parts;
@@ -9,7 +9,7 @@ use crate::manage::Change;
 const CONTEXT_LINES: usize = 2;
 const MAX_SHOWN_LINES: usize = 300;
 
-pub(super) fn of(change: &Change) -> Markup {
+pub(super) fn of(change: &Change) -> Html {
     let old = decode(change.old.as_deref().unwrap_or_default()).unwrap_or_default();
     let new = decode(change.new.as_ref().map_or(&[], |file| &file.bytes)).unwrap_or_default();
     let old: Vec<_> = old.lines().collect();

@@ -2,7 +2,7 @@
 
 mod lines;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::web::{Form, Reply};
 use super::{Place, Problem, parts};
@@ -20,9 +20,9 @@ const MAX_SHOWN_MODES: usize = 200;
 pub(super) struct Review<'a> {
     pub title: String,
     /// What stands above the diff.
-    pub about: Markup,
+    pub about: Html,
     /// The way back without saving. It is inside the form.
-    pub back: Markup,
+    pub back: Html,
     pub place: &'a Place,
     pub form: &'a Form,
 }
@@ -72,7 +72,7 @@ impl Review<'_> {
         PlainPath(change.path.strip_prefix(root).unwrap_or(&change.path)).to_string()
     }
 
-    fn page(&self, plan: &Plan) -> Markup {
+    fn page(&self, plan: &Plan) -> Html {
         html! {
             (parts::heading(&self.title, "Nothing is saved yet.", html! {}))
             @if self.form.has(SEEN) {
@@ -112,7 +112,7 @@ fn fingerprint(plan: &Plan) -> String {
 }
 
 /// What lint says of the patterns of the modes whose rights change.
-fn warnings(plan: &Plan) -> Markup {
+fn warnings(plan: &Plan) -> Html {
     let changed = plan.rights.modes.iter().take(MAX_SHOWN_MODES);
     let modes: Vec<_> = changed.filter_map(|mode| plan.change.after.get(&mode.slug)).collect();
     html! {
@@ -120,7 +120,7 @@ fn warnings(plan: &Plan) -> Markup {
     }
 }
 
-fn diff(diff: &Diff) -> Markup {
+fn diff(diff: &Diff) -> Html {
     if diff.is_empty() {
         return html! { p { "No mode's rights change." } };
     }
@@ -151,7 +151,7 @@ fn diff(diff: &Diff) -> Markup {
     }
 }
 
-fn row(mode: &ModeDiff, change: &analysis::Change) -> Markup {
+fn row(mode: &ModeDiff, change: &analysis::Change) -> Html {
     let verdicts = change.old.zip(change.new);
     html! {
         tr {
@@ -170,7 +170,7 @@ fn row(mode: &ModeDiff, change: &analysis::Change) -> Markup {
     }
 }
 
-fn direction(direction: Direction) -> Markup {
+fn direction(direction: Direction) -> Html {
     match direction {
         Direction::Wider => html! { strong.wider { "wider" } },
         Direction::Narrower => html! { "narrower" },

@@ -65,7 +65,7 @@ impl Globs {
     }
 
     fn search(&self, path: &str, is_folder: bool) -> Option<usize> {
-        let mut possible = SmallVec::<[u64; 8]>::new();
+        let mut possible = SmallVec::<u64, 8>::new();
         self.sieves.iter().for_each(|sieve| possible.push(sieve.for_path(path.as_bytes())));
         let (mut steps_left, mut start) = (MAX_STEPS, 0);
         for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]) {

@@ -56,7 +56,7 @@ impl Name {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Place {
     name: Name,
-    states: SmallVec<[State; 4]>,
+    states: SmallVec<State, 4>,
 }
 
 /// A place, and the visit and piece that led to it.

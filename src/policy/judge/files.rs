@@ -28,7 +28,7 @@ pub(super) enum Breach<'a> {
     WholeCheckout,
 }
 
-type Breaches<'a> = SmallVec<[Breach<'a>; 2]>;
+type Breaches<'a> = SmallVec<Breach<'a>, 2>;
 
 impl Breach<'_> {
     /// Whether both only need approval, and for the same reason.

@@ -39,12 +39,12 @@ pub(crate) enum Actor {
 pub(crate) struct Judge<'a> {
     policy: &'a Policy,
     /// The call's mode and those it is `within`, each with its ceilings. Every one must allow.
-    rights: SmallVec<[&'a Rights; 4]>,
+    rights: SmallVec<&'a Rights, 4>,
     hidden: Hidden<'a>,
     call: &'a Call<'a>,
     pub actor: Actor,
     /// Those of `rights` that trust the command at hand.
-    trusting: SmallVec<[&'a Rights; 2]>,
+    trusting: SmallVec<&'a Rights, 2>,
     /// The kernel will hold the command at hand to the modes.
     is_confined: bool,
 }
