@@ -17,7 +17,7 @@ fn is_fence(line: &str) -> bool {
 }
 
 /// Where the front matter is, without its fences, and where the body starts.
-pub(super) fn split(text: &str) -> Option<(Range<usize>, usize)> {
+pub fn split(text: &str) -> Option<(Range<usize>, usize)> {
     let blank = text.len() - text.trim_start().len();
     let mut lines = text.trim_start().split_inclusive('\n');
     let start = blank + lines.next().filter(|line| is_fence(line))?.len();

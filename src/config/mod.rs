@@ -17,6 +17,7 @@ mod source;
 mod stray;
 pub mod yaml;
 
+pub use agent::split as split_front_matter;
 pub use diagnostic::{Diagnostic, Refused, Severity};
 pub use grant::options_of;
 pub use layers::{Modes, load, load_alone, load_without_builtin};

@@ -24,13 +24,17 @@ fn confirm() -> Done {
     if !io::stdin().is_terminal() {
         return Err("nothing is changed; add --force to replace what exists".into());
     }
+    if is_confirmed()? { Ok(()) } else { Err("nothing is changed".into()) }
+}
+
+/// Asks whether to go ahead. The end of input is a no.
+pub(in crate::cli) fn is_confirmed() -> io::Result<bool> {
     write!(io::stderr(), "Go ahead? [y/N] ")?;
     let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err("nothing is changed".into()),
+    if io::stdin().read_line(&mut answer)? == 0 {
+        writeln!(io::stderr())?;
     }
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 impl Place {

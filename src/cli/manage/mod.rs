@@ -21,6 +21,7 @@ use crate::policy::Policy;
 use crate::text::PlainPath;
 use crate::workspace::Workspace;
 use fields::FieldFlags;
+pub(super) use import::is_confirmed;
 
 type Done<T = ()> = Result<T, Box<dyn Error>>;
 
