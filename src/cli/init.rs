@@ -291,7 +291,7 @@ impl Steps {
                 if answer.verdict() == Verdict::Deny && !is_fault {
                     writeln!(
                         out,
-                        "\nAgents start in the mode {}. One in {} that {deed} is denied:",
+                        "\nAgents start in the mode `{}`. If one in `{}` {deed}, it is told:",
                         Plain(default),
                         Plain(mode)
                     )?;

@@ -106,7 +106,8 @@ pub(super) fn command(entry: &str) -> Result<Vec<String>, Flaw> {
     let words = shlex::split(command).unwrap_or_default();
     let Some(program) = words.first() else { return flaw("it is not a complete command", WORDS) };
     let has_quotes = command.contains(['"', '\'']);
-    let is_expanded = |word: &str| word == "~" || word.starts_with("~/") || word.contains('$');
+    let is_expanded =
+        |word: &str| matches!(word, "~" | "~*") || word.starts_with("~/") || word.contains('$');
     let is_regex = command.starts_with('^')
         || command.contains(r"\s")
         || command.ends_with(".*") && (words.len() == 1 || program == "git" && words.len() == 2);

@@ -202,6 +202,14 @@ impl Layout {
         (!folders.is_empty()).then(|| format!("{}/", any_of(folders)))
     }
 
+    /// The folders inside a project that its libraries are installed to.
+    pub fn library_folders(&self) -> impl Iterator<Item = &'static str> {
+        let has =
+            |extension| self.languages().any(|language| language.extensions.contains(&extension));
+        let folders = [("js", "node_modules"), ("py", "site-packages")];
+        folders.into_iter().filter(move |(extension, _)| has(*extension)).map(|(_, folder)| folder)
+    }
+
     pub fn publishing_commands(&self) -> impl Iterator<Item = &'static str> {
         self.languages().flat_map(|language| language.publishing).copied()
     }

@@ -36,6 +36,7 @@ pub fn propose(root: &Path, home: Option<&Path>) -> Result<Proposal, Refused> {
     let slugs: Vec<&str> = modes.iter().map(|mode| mode.slug.as_str()).collect();
     let mut permissions = Permissions::read(root, home, &slugs);
     permissions.add_usual_limits(&layout);
+    permissions.spare_libraries(&layout);
     let text = draft::render(&modes, &permissions);
     left_out.append(&mut permissions.left_out);
     notes.append(&mut permissions.notes);

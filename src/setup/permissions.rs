@@ -150,6 +150,21 @@ impl Permissions {
         }
     }
 
+    /// A pattern such as `*.pem` or `**/*token*` also matches files of libraries, which programs load.
+    pub fn spare_libraries(&mut self, layout: &Layout) {
+        let is_broad = |entry: &String| {
+            entry != "*"
+                && entry.contains('*')
+                && (entry.starts_with("**/") || !entry.contains('/'))
+        };
+        let on_files = self.lists.iter_mut().filter(|(group, _)| group.acts_on_files());
+        for list in on_files.flat_map(|(_, lists)| [&mut lists.ask, &mut lists.deny]) {
+            if list.iter().any(is_broad) {
+                list.extend(layout.library_folders().map(|folder| format!("!**/{folder}/**")));
+            }
+        }
+    }
+
     fn explain_the_rest(&mut self, written: &Written, root: &Path) {
         if !written.allow.is_empty() {
             self.left_out.push(format!(
@@ -173,10 +188,13 @@ impl Permissions {
             let note = "Web searches name no host, so the WebFetch rules refuse them too.";
             self.notes.push(note.into());
         }
-        if self.lists.get(&Group::Read).is_some_and(|lists| !lists.deny.is_empty()) {
+        if [Group::Read, Group::Edit, Group::Command]
+            .iter()
+            .any(|group| self.lists.contains_key(group))
+        {
             self.notes.push(
-                "The Read rules now hold for the programs that an agent starts too. List one that \
-                 needs such a file under `trust`, as in `trust: [npm run dev]`."
+                "Claude Code's rules now hold for the programs that a command starts too. List a \
+                 command that must get past them under `trust`, as in `trust: [npm run dev]`."
                     .into(),
             );
         }

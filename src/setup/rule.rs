@@ -45,7 +45,13 @@ impl<'a> Rule<'a> {
                 let name = self.tool.trim_start_matches("mcp__").trim_end_matches("__*");
                 name.replacen("__", "/", 1)
             }
-            (Group::Command, Some(command)) if self.tool == "Bash" => command_entry(command, list),
+            (Group::Command, Some(command)) if self.tool == "Bash" => {
+                let entry = command_entry(command, list);
+                if list != List::Allow && would_catch_scripts(&entry, command) {
+                    return Err("it would catch the scripts of every build too".into());
+                }
+                entry
+            }
             (Group::Browser, Some(host)) if self.tool == "WebFetch" => {
                 host.trim_start_matches("domain:").to_owned()
             }
@@ -60,6 +66,13 @@ pub(super) fn checked(group: Group, list: List, entry: String) -> Result<String,
         return Err("an exception could lift another rule".into());
     }
     check_entry(group, list, &entry).map(|_| entry)
+}
+
+/// An entry holds for longer commands and for the programs that a command starts. A rule does not.
+fn would_catch_scripts(entry: &str, rule: &str) -> bool {
+    let starts_scripts =
+        ["sh", "bash", "zsh", "env"].contains(&entry.trim_end_matches('*').trim_end_matches(" -c"));
+    starts_scripts || ["set", "export", "python", "python3", "node"].contains(&rule)
 }
 
 fn command_entry(command: &str, list: List) -> String {

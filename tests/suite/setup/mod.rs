@@ -154,7 +154,7 @@ fn the_modes_fit_the_layout() {
 
 #[test]
 fn permissions_hold_in_every_mode_or_are_listed() {
-    let scratch = repository(&["config/it's.yml", "secrets/a"]);
+    let scratch = repository(&["config/it's.yml", "secrets/a", "package.json"]);
     let left_out = [
         "Read(~/.ssh/**)",
         "Bash(curl * | sh)",
@@ -162,11 +162,14 @@ fn permissions_hold_in_every_mode_or_are_listed() {
         "Edit(/etc/**)",
         "Read(node_modules/**)",
         "Edit(package-lock.json)",
+        "Bash(sh -c:*)",
+        "Bash(set)",
         "WebSearch",
         "Agent(Explore)",
     ];
     let carried = [
         "Read(./secrets/**)",
+        "Read(**/*token*)",
         "Read(config/it's.yml)",
         "Edit(/{workspace}/infra/**)",
         "Write(/docs/adr/*.md)",
@@ -191,6 +194,8 @@ fn permissions_hold_in_every_mode_or_are_listed() {
             &scratch,
             &[
                 (mode, "read secrets/a", Deny),
+                (mode, "read a/token.txt", Deny),
+                (mode, "read node_modules/js-tokens/token.js", Allow),
                 (mode, "read config/it's.yml", Deny),
                 (mode, "write infra/a.md", Deny),
                 (mode, "write docs/adr/1.md", Deny),
