@@ -1,6 +1,7 @@
 //! `modegate serve`.
 
-use std::{error::Error, io, num::NonZero, path::PathBuf, process::ExitCode, sync::Mutex, thread};
+use std::path::{self, Path, PathBuf};
+use std::{error::Error, io, num::NonZero, process::ExitCode, sync::Mutex, thread};
 
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
@@ -133,7 +134,36 @@ impl Serve {
             max_connections: self.max_connections,
             max_buffered_bytes: self.max_buffered_mib.saturating_mul(1 << 20),
             until_stdin_closes: self.until_stdin_closes,
+            run_flags: self.run_flags(),
         })
+    }
+
+    /// All but `--workspace`, which depends on the call. `None` if a path is not UTF-8.
+    fn run_flags(&self) -> Option<Vec<String>> {
+        let Self { policy, audit, .. } = self;
+        let log = audit.audit_log.clone().filter(|log| log != Path::new("-"));
+        let paths = [
+            ("global-dir", policy.global_dir.as_slice()),
+            ("ceiling", policy.ceiling.as_slice()),
+            ("tools", policy.tools.as_slice()),
+            ("allow-read", &policy.allow_read),
+            ("allow-write", &policy.allow_write),
+            ("audit-log", log.as_slice()),
+        ];
+        let mut flags = Vec::new();
+        for (name, values) in paths {
+            for value in values {
+                flags.push(format!("--{name}={}", path::absolute(value).ok()?.to_str()?));
+            }
+        }
+        flags.extend(policy.brand.iter().map(|brand| format!("--brand={brand}")));
+        if audit.local_audit_log {
+            flags.push("--local-audit-log".into());
+        }
+        if audit.shadow {
+            flags.push("--shadow".into());
+        }
+        Some(flags)
     }
 
     /// A server with no good policy to fall back on does not start.

@@ -46,6 +46,8 @@ pub struct Settings {
     pub max_connections: usize,
     pub max_buffered_bytes: usize,
     pub until_stdin_closes: bool,
+    /// The policy and audit flags as `modegate run` takes them, if they can be written as text.
+    pub run_flags: Option<Vec<String>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -91,7 +93,7 @@ async fn run(decider: &Arc<Decider>, settings: Settings) -> Result<(), ServeErro
     let max_connections = settings.max_connections.min(listen::descriptors_for_connections());
     let peers = Arc::new(Peers::new(max_connections, settings.max_buffered_bytes));
     let acceptor = Arc::new(Acceptor {
-        routes: Routes::new(decider, &health, &closing, settings.access.clone())?,
+        routes: Routes::new(decider, &health, &closing, &settings)?,
         threads: Threads::start(settings.threads)?,
         peers: Arc::clone(&peers),
         closing: closing.clone(),

@@ -21,6 +21,7 @@ type Reply<T> = Result<Response<T>, Status>;
 
 pub(super) struct Modes {
     pub decider: Arc<Decider>,
+    pub run_flags: Option<Vec<String>>,
 }
 
 /// The policy that a workspace is judged by now.
@@ -88,11 +89,14 @@ impl ModeService for Modes {
 
     async fn get_mode(&self, request: Request<GetModeRequest>) -> Reply<GetModeResponse> {
         let GetModeRequest { mode: slug, workspace, runtime } = request.into_inner();
-        self.reply(workspace, move |Current { policy, revision, stale, .. }| {
+        let flags = self.run_flags.clone();
+        self.reply(workspace, move |Current { root, policy, revision, stale, .. }| {
+            let workspace = vec![format!("--workspace={}", root.as_str())];
             Ok(GetModeResponse {
                 mode: Some(mode(ModeView::one(policy, &slug, &runtime)?)),
                 revision,
                 stale,
+                run_flags: flags.map(|flags| [workspace, flags].concat()).unwrap_or_default(),
             })
         })
         .await

@@ -11,7 +11,7 @@ use tonic_health::{
 use super::authorization::Authorization;
 use super::metered::{MeteredRequest, MeteredResponse};
 use super::peers::{Charge, Peer};
-use super::{Access, Closing, ServeError, connection::STREAM_WINDOW};
+use super::{Access, Closing, ServeError, Settings, connection::STREAM_WINDOW};
 use super::{decider::Decider, modes::Modes};
 use crate::call::MAX_REQUEST_BYTES;
 use crate::wire::authorization_service_server::{self, AuthorizationServiceServer};
@@ -38,7 +38,7 @@ impl Routes {
         decider: &Arc<Decider>,
         health: &HealthReporter,
         closing: &Closing,
-        access: Access,
+        settings: &Settings,
     ) -> Result<Self, ServeError> {
         let reflection = || {
             tonic_reflection::server::Builder::configure()
@@ -46,7 +46,8 @@ impl Routes {
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
         let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
-        let modes = ModeServiceServer::new(Modes { decider: Arc::clone(decider) });
+        let modes = Modes { decider: Arc::clone(decider), run_flags: settings.run_flags.clone() };
+        let modes = ModeServiceServer::new(modes);
         let others = tonic::service::Routes::new(health.max_decoding_message_size(CALL_BYTES))
             .add_service(modes.max_decoding_message_size(CALL_BYTES))
             .add_service(reflection().build_v1()?)
@@ -55,7 +56,7 @@ impl Routes {
         let decisions = Authorization { decider: Arc::clone(decider), closing: closing.clone() };
         let decisions =
             AuthorizationServiceServer::new(decisions).max_decoding_message_size(MAX_REQUEST_BYTES);
-        Ok(Self { access, decisions, others })
+        Ok(Self { access: settings.access.clone(), decisions, others })
     }
 
     pub fn call(

@@ -9,6 +9,7 @@ mod load;
 mod log_faults;
 mod report;
 mod rpc;
+mod run_flags;
 mod slow;
 
 use std::io::{Read, Write};
