@@ -69,7 +69,7 @@ pub fn run(bench: &mut Bench) {
     for (kind, start, line, end) in [
         ("heredoc", "cat > docs/a.md <<'E'\n", "Some text, with $x and `code` in it.\n", "E"),
         ("expanding heredoc", "cat > docs/a.md <<E\n", "Some text, with $x in it.\n", "E"),
-        ("script", "", "make test && echo done\n", ""),
+        ("script", "", "make test-the-next-part && echo that-part-is-done\n", ""),
     ] {
         let [small, large] = [("64 KiB", 1 << 16), ("1 MiB", 1 << 20)].map(|(size, bytes)| {
             let command =

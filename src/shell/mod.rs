@@ -16,13 +16,13 @@ mod text;
 
 pub use effect::{Effect, Landing, Reach, Search, Transfer, TransferKind, Unclear};
 pub use entry::{Caught, Invocation, mentioned_in};
-pub use redact::redact;
+pub use redact::{redact, redact_but};
 pub use syntax::Script;
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 pub const MAX_NESTING: usize = 64;
-/// How many commands, words and pieces of words the text may have in all.
-const MAX_WORDS: usize = 400_000;
+/// How many words and pieces of words the text may have. A command or a redirect counts as two more.
+const MAX_WORDS: usize = 200_000;
 
 /// Why a command cannot be followed to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,7 +35,7 @@ pub enum Fault {
     Nul,
     #[error("it has {0}")]
     Syntax(&'static str),
-    #[error("it takes too many steps to follow")]
+    #[error("it has more than {MAX_WORDS} words, or takes too many steps to follow")]
     TooMuch,
 }
 

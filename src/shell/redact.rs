@@ -15,19 +15,29 @@ use crate::call::{Access, patch};
 const GAP: &str = "…";
 const MAX_DEPTH: usize = 8;
 
+type Names<'a> = foldhash::HashSet<&'a str>;
+
 /// The command with an ellipsis in place of heredocs, printed text, inline code, sed scripts,
 /// request bodies and secrets. Paths, expansions and a patch's headers stay, so it is judged as before.
 pub fn redact(command: &str) -> String {
+    redact_but(command, "")
+}
+
+/// As [`redact`], but keeps the words that `message` has in double quotes. A verdict may rest on a
+/// name in inline code, and its message shows that name anyway.
+pub fn redact_but(command: &str, message: &str) -> String {
+    let shown: Names =
+        message.split('"').skip(1).step_by(2).flat_map(names).map(base_name).collect();
     match Script::parse(command) {
-        Ok(script) => rewritten(command, &script, 0),
+        Ok(script) => rewritten(command, &script, &shown, 0),
         Err(_) => "$(".repeat(MAX_NESTING + 1),
     }
 }
 
-fn rewritten(command: &str, script: &Script, depth: usize) -> String {
+fn rewritten(command: &str, script: &Script, shown: &Names, depth: usize) -> String {
     let after_dollars = command.split('$').skip(1);
     let expanded = after_dollars.map(|rest| split_name(rest.trim_start_matches('{')).0).collect();
-    let mut redactor = Redactor { edits: Vec::new(), depth, expanded };
+    let mut redactor = Redactor { edits: Vec::new(), depth, expanded, shown };
     redactor.node(&script.root);
     redactor.edits.sort_by_key(|(span, _)| span.start);
     let end = script.fault.map_or(command.len(), |(_, at)| at);
@@ -53,7 +63,8 @@ struct Redactor<'a> {
     edits: Vec<(Range<usize>, String)>,
     depth: usize,
     /// The variables whose values the command uses.
-    expanded: foldhash::HashSet<&'a str>,
+    expanded: Names<'a>,
+    shown: &'a Names<'a>,
 }
 
 impl Redactor<'_> {
@@ -94,6 +105,8 @@ impl Redactor<'_> {
     fn simple(&mut self, simple: &Simple) {
         let texts: Vec<Text> = simple.words.iter().map(outline).collect();
         let contents = contents(&texts);
+        let sets_variables =
+            texts.first().is_some_and(|name| is_among(name.outline(), "env export sudo"));
         let mut follows_secret = false;
         for (word, text) in simple.words.iter().zip(texts.iter().map(Text::outline)) {
             // Content may be attached to an option.
@@ -107,6 +120,10 @@ impl Redactor<'_> {
                 .find_map(|(option, content)| Some((option, content, *contents.get(content)?)))
             {
                 self.argument(word, option, kind, content);
+            } else if sets_variables
+                && word.assigned().is_some_and(|name| name == name.to_uppercase())
+            {
+                self.assignment(word);
             } else if follows_secret && !text.starts_with('-') {
                 self.argument(word, "", Content::Text, text);
             } else if !value.is_empty()
@@ -125,11 +142,18 @@ impl Redactor<'_> {
         self.redirects(&simple.redirects);
     }
 
-    /// A value is kept only where a verdict may rest on it.
+    /// A value is kept only if a verdict may rest on it, or it is a plain setting.
     fn assignment(&mut self, word: &Word) {
         let name = word.assigned().unwrap_or_default();
         let text = outline(word).to_string();
-        let is_needed = is_significant(name) || self.expanded.contains(name) || text.contains('[');
+        // A person who is asked to approve the command should see `STAGE=production`.
+        let value = text.split_once('=').unwrap_or_default().1;
+        let is_setting = value.parse::<u16>().is_ok()
+            || (value.len() <= 12 && value.chars().all(|c| c.is_ascii_lowercase()));
+        let is_needed = is_setting
+            || is_significant(name)
+            || self.expanded.contains(name)
+            || text.contains('[');
         // No path has several lines.
         if is_needed
             && !is_secret(name)
@@ -157,13 +181,16 @@ impl Redactor<'_> {
             return self.hide_after(word, option);
         }
         let replacement = match kind {
-            Content::Text => hidden(content),
+            Content::Text => hidden(content, self.shown),
             Content::Sed => format!("#{GAP}"),
             Content::UnclearSed => format!("e {GAP}"),
             Content::Bash if self.depth >= MAX_DEPTH => format!("'{GAP}"),
-            Content::Bash => {
-                rewritten(content, &Script::nested(content, self.depth + 1), self.depth + 1)
-            }
+            Content::Bash => rewritten(
+                content,
+                &Script::nested(content, self.depth + 1),
+                self.shown,
+                self.depth + 1,
+            ),
         };
         self.edits.push((word.span.clone(), quoted(&[option, &replacement].concat())));
     }
@@ -184,7 +211,7 @@ impl Redactor<'_> {
     fn hide(&mut self, parts: &[Part]) {
         for part in parts {
             if let Part::Text { text, span, .. } = part {
-                self.edits.push((span.clone(), hidden(text)));
+                self.edits.push((span.clone(), hidden(text, self.shown)));
             }
         }
         self.expansions(parts);
@@ -239,6 +266,17 @@ fn contents(words: &[Text]) -> HashMap<String, Content> {
         .collect()
 }
 
+/// How many of a command's first words have neither content nor a secret in them.
+pub(super) fn open_words(words: &[Text]) -> usize {
+    let contents = contents(words.get(..64).unwrap_or(words));
+    let is_open = |word: &&Text| {
+        let text = word.outline();
+        !(text.starts_with('-') && is_secret(text))
+            && !contents.keys().any(|content| text.ends_with(content))
+    };
+    words.iter().take(8).take_while(is_open).count()
+}
+
 /// Whether a variable's or an option's name says that its value is a secret.
 fn is_secret(name: &str) -> bool {
     const WORDS: &str =
@@ -259,13 +297,22 @@ fn without_password(text: &str) -> Option<String> {
     Some(format!("{scheme}://{GAP}{}", rest.get(user.len()..)?))
 }
 
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c))
+        .filter(|name| !name.is_empty())
+}
+
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// An ellipsis, and the headers if the text is a patch. A heredoc's last newline stays.
-fn hidden(text: &str) -> String {
+fn hidden(text: &str, shown: &Names) -> String {
     let mut hidden = GAP.to_owned();
+    // Commas keep a word in one piece, however it is quoted.
+    for name in names(text).filter(|name| shown.contains(base_name(name))).take(16) {
+        hidden.extend([",", name, ","]);
+    }
     for (access, path) in patch::touched(text) {
         hidden.extend([
             "\n*** ",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Caught, is_word, known_start};
-use crate::shell::programs::{Switch, table, usual_name};
+use crate::shell::programs::{MAX_LETTERS, Switch, table, usual_name};
 use crate::shell::text::{Gap, Text, is_among};
 
 /// The commands whose first operand is a subcommand. So are all of `gh`'s but `gh api`.
@@ -251,7 +251,7 @@ impl Reading {
                 last = format!("-{letter}");
                 end = at + 1;
                 self.options.insert(last.clone());
-                if takes_value(&self.command, &last) {
+                if at < MAX_LETTERS && takes_value(&self.command, &last) {
                     break;
                 }
             }

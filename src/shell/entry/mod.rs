@@ -2,10 +2,12 @@
 
 mod meaning;
 
+use std::cell::OnceCell;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use super::programs::usual_name;
+use super::redact::open_words;
 use super::text::{Text, base_name};
 use crate::text::Quoted;
 use meaning::{Meaning, git_subcommand};
@@ -46,7 +48,7 @@ impl Invocation {
     pub fn is_covered_by(&self, list: &[impl AsRef<str>]) -> bool {
         let entries = || list.iter().map(AsRef::as_ref);
         entries().any(|entry| self.starts_as(entry))
-            && exceptions(list).all(|exception| self.caught(exception).is_none())
+            && exceptions(list).all(|exception| self.caught(exception, &OnceCell::new()).is_none())
     }
 
     /// The entry of an `ask` or `deny` list that catches it, a sure one first.
@@ -54,9 +56,11 @@ impl Invocation {
         // An exception lifts only the entries that it is a case of.
         let lifts = |exception: &str, entry: &str| {
             let case = Self::new(&words_of(exception));
-            case.caught(entry).is_some() && self.is_excepted_by(&case.words)
+            case.caught(entry, &OnceCell::new()).is_some() && self.is_excepted_by(&case.words)
         };
-        let caught = list.iter().filter_map(|entry| Some((entry, self.caught(entry.as_ref())?)));
+        let meaning = OnceCell::new();
+        let caught =
+            list.iter().filter_map(|entry| Some((entry, self.caught(entry.as_ref(), &meaning)?)));
         caught
             .filter(|(entry, _)| {
                 !exceptions(list).any(|exception| lifts(exception, entry.as_ref()))
@@ -105,7 +109,7 @@ impl Invocation {
     }
 
     /// Whether the command is a case of the entry, however it is spelled.
-    fn caught(&self, entry: &str) -> Option<Caught> {
+    fn caught(&self, entry: &str, meaning: &OnceCell<Meaning>) -> Option<Caught> {
         let listed = entry.split_whitespace().next()?.trim_matches(['"', '\'']);
         let program = self.words.first()?.outline();
         if listed.starts_with('!') {
@@ -118,7 +122,7 @@ impl Invocation {
         if !names.iter().any(|name| is_word(&family(&listed), &family(name))) {
             return None;
         }
-        Meaning::of(&self.words).is_case_of(&Meaning::of(&words_of(entry)))
+        meaning.get_or_init(|| Meaning::of(&self.words)).is_case_of(&Meaning::of(&words_of(entry)))
     }
 }
 
@@ -165,7 +169,14 @@ impl Display for Invocation {
             let text = word.outline();
             text.len() < 40 && !text.contains(|c: char| c.is_whitespace() || c == '=' || c == '@')
         };
-        let count = 1 + self.words.iter().skip(1).take(3).take_while(is_name).count();
+        let count = 1 + self
+            .words
+            .iter()
+            .take(open_words(&self.words))
+            .skip(1)
+            .take(3)
+            .take_while(is_name)
+            .count();
         let shown = Text::joined(self.words.iter().take(count), " ");
         Quoted(shown.plus(if count < self.words.len() { " …" } else { "" }).outline()).fmt(f)
     }

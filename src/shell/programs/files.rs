@@ -31,15 +31,18 @@ pub fn remove(run: &mut Run<'_, '_>) {
     for path in run.arguments.operands.clone() {
         // Without one of its components, the path names a folder further up.
         let text = path.outline();
-        let may_shrink = text.contains('/')
-            && path.split(&['/']).any(|name| !name.is_known() && name.may_be_empty());
+        let may_vanish =
+            |name: Text| !name.is_known() && name.replace("*", &Text::default()).may_be_empty();
+        let may_shrink = if path.is(Gap::Any) || path == *"." {
+            !run.folder.is_known() && run.folder.may_be_empty()
+        } else {
+            text.contains(['/', '*']) && path.split(&['/']).any(may_vanish)
+        };
         let start = run.folder.join(&path).known_pieces().next().unwrap_or_default().to_owned();
         if may_shrink && !(start.ends_with('/') && run.shell.host.is_temporary(&start)) {
             let fix = "`${NAME:?}` stops the command in that case";
-            let what = format!(
-                "delete much more than {} if a variable in it is empty; {fix}",
-                Quoted(text)
-            );
+            let what =
+                format!("delete much more than {} if a variable is empty; {fix}", Quoted(text));
             run.shell.emit(Effect::LosesWork(what));
         }
     }

@@ -51,7 +51,20 @@ impl Run<'_, '_> {
 pub fn interpreter(run: &mut Run<'_, '_>) {
     let operands = run.arguments.operands.clone();
     // The flags that a row lists are those with which it does not wait for code.
-    let has_other_work = run.arguments.options.iter().any(|option| option.value.is_none());
+    let has_other_work = run.arguments.options.iter().any(|option| option.value.is_none())
+        && !(matches!(run.name, "perl" | "ruby") && run.has("-FiMm"));
+    // The first operand may be an unknown option's value, with more options after it.
+    if let [value, rest @ ..] = &*operands
+        && !rest.is_empty()
+        && run.arguments.is_doubtful
+        && !run.has_role(Role::Rest)
+        && !run.has_role(Role::Code)
+        && !value.outline().contains(['.', '/'])
+        && !run.exists(value)
+    {
+        let state = run.moved();
+        run.shell.nested(|shell| shell.row(run.name, run.program, rest, &state));
+    }
     match operands.first() {
         // With `node -pe CODE`, the code is among them.
         _ if run.has_role(Role::Code) => {

@@ -26,6 +26,7 @@ use crate::call::Access;
 use crate::text::Quoted;
 pub(super) use modegate::is_approval;
 use options::Arguments;
+pub(super) use options::MAX_LETTERS;
 pub(super) use table::{Program, Role, Switch, usual_name};
 
 /// An argument that may hold what goes into a file, as opposed to a file's name.
@@ -60,11 +61,14 @@ impl Shell<'_> {
         let words = Arc::clone(&invocation.words);
         let Some((path, arguments)) = words.split_first() else { return };
         // Each wrapper holds copies of the words after it, and each option is looked up in a list.
-        let copies = if self.is_nested() { 8 } else { 1 };
+        let copies = if self.is_nested() { 4 } else { 1 };
         let cost = |word: &Text| {
-            let length = word.outline().len();
-            copies * (32 + length)
-                + if word.outline().starts_with('-') { 256 + 32 * length } else { 0 }
+            let text = word.outline();
+            let options = match text.strip_prefix('-') {
+                Some(letters) if !letters.starts_with('-') => letters.len().min(MAX_LETTERS),
+                long => usize::from(long.is_some()),
+            };
+            copies * (96 + text.len()) + 1024 * options
         };
         if self.spend(64 + words.iter().map(cost).sum::<usize>()) {
             self.invoke(invocation, |shell| shell.start(path, arguments, state));
@@ -316,7 +320,9 @@ fn ordinary(run: &mut Run<'_, '_>) {
     if words.iter().any(fixes) {
         rewrites(run);
     }
-    if is_approval(words.into_iter().map(base_name)) {
+    // As in `ssh HOST 'modegate approve ID'`.
+    let is_line = |word: &str| word.starts_with("modegate ") && is_approval(word.split(' '));
+    if words.iter().any(|word| is_line(word)) || is_approval(words.into_iter().map(base_name)) {
         run.shell.emit(Effect::Approve);
     }
 }

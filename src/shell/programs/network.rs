@@ -2,7 +2,7 @@
 
 use super::{Content, Role, Run};
 use crate::call::Access;
-use crate::shell::text::Text;
+use crate::shell::text::{Gap, Text, outlines};
 use crate::shell::{Effect, Reach};
 
 const URL_SYNTAX: [char; 5] = ['%', '{', '[', '?', '#'];
@@ -78,13 +78,24 @@ pub fn wget(run: &mut Run<'_, '_>) {
 
 /// It only looks with the method GET, which is the default until there is a field to send.
 pub fn github_api(run: &mut Run<'_, '_>) {
+    let words = outlines(run.words);
+    let has_file = |field: &Text| field.has(Gap::Any) || field.outline().contains('@');
+    // A GraphQL request changes nothing unless it is a mutation.
+    let is_query = matches!(&*run.arguments.operands, [path] if path == "graphql")
+        && run.words.iter().all(Text::is_known)
+        && words.iter().any(|word| word.starts_with("query=") && word.contains('{'))
+        && !words.iter().any(|word| word.contains("mutation"));
     run.values("-F --field").iter().for_each(|field| run.data(field));
-    run.values("-fH --raw-field --header").iter().for_each(|text| run.note(Content::Text, text));
+    for text in run.values(if is_query { "-H --header" } else { "-fH --raw-field --header" }) {
+        run.note(Content::Text, &text);
+    }
     let gets = match run.value("-X --method") {
         Some(method) => method == *"GET",
-        None => !run.has("-fF --field --raw-field --input"),
+        None => is_query || !run.has("-fF --field --raw-field"),
     };
-    if !gets || run.arguments.operands.iter().any(|path| path.outline().contains("://")) {
+    let goes_astray =
+        words.iter().any(|word| word.contains("://") || word.to_lowercase().contains("override"));
+    if !gets || goes_astray || run.has("--input") || run.values("-F --field").iter().any(has_file) {
         run.act();
     }
 }

@@ -9,6 +9,9 @@ use std::slice::Iter;
 use super::table::{Program, Role, Switch};
 use crate::shell::text::{Gap, Text};
 
+/// A longer run of letters is not read to its end, and counts as an unknown option.
+pub const MAX_LETTERS: usize = 64;
+
 /// An option that the table lists, as it was given.
 #[derive(Clone)]
 pub struct Given {
@@ -27,7 +30,7 @@ pub struct Arguments {
     pub unknown: Vec<Text>,
     /// The first operand directly follows an unknown option, and so may be its value.
     pub is_doubtful: bool,
-    /// How many operands come before `--`, if it is there.
+    /// How many operands come before `--` or a [`Role::Rest`], if there is one.
     pub before_dashes: Option<usize>,
 }
 
@@ -115,6 +118,9 @@ impl Arguments {
         let mut end = 1;
         for letter in word.outline().split_inclusive(|_| true).skip(1) {
             end += letter.len();
+            if end > MAX_LETTERS {
+                return false;
+            }
             match program.option(|listed| listed == letter) {
                 None => is_known = false,
                 Some(listed @ (_, _, "")) => is_known &= self.take(listed, None, rest),
@@ -138,7 +144,8 @@ impl Arguments {
         };
         let is_known = !(ending.is_empty() && value.is_some());
         if role == Role::Rest {
-            self.operands = value.clone().into_iter().chain(rest.cloned()).collect();
+            self.before_dashes = Some(self.operands.len());
+            self.operands.extend(value.clone().into_iter().chain(rest.cloned()));
         }
         self.options.push(Given { name, role, value, follows_operand: !self.operands.is_empty() });
         is_known

@@ -54,14 +54,22 @@ pub fn dependencies(run: &mut Run<'_, '_>) {
         _ => edits(words, given_a_package, always),
     };
     let Some(words) = run.candidates(&operands).into_iter().find(is_edit) else { return };
-    if run.has_role(Role::Dry) {
+    if run.has_role(Role::Dry) || run.value("--location").is_some_and(|place| place == *"global") {
         return;
     }
-    if words.first().is_some_and(|first| first == "workspace") {
+    if words.first().is_some_and(|first| first == "workspace")
+        || (run.name == "npm" && run.has("-w"))
+    {
         run.argument(Role::Package, &Text::default());
     }
     let manifest = run.value("--manifest-path --script").unwrap_or_else(|| nearest(run, file));
     run.file(Access::Write, &manifest);
+}
+
+/// `go mod tidy` adds what the code needs and removes the rest.
+pub fn tidies(run: &mut Run<'_, '_>) {
+    let manifest = nearest(run, "go.mod");
+    run.argument(Role::Change, &manifest);
 }
 
 fn edits(words: &[Text], given_a_package: &str, always: &str) -> bool {

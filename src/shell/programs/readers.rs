@@ -1,6 +1,7 @@
 //! The readers with a way of their own.
 
 use super::{Role, Run};
+use crate::call::SearchFilter;
 use crate::shell::Reach;
 use crate::shell::run::Input;
 use crate::shell::text::{Gap, Text, is_among};
@@ -46,27 +47,48 @@ pub fn date(run: &mut Run<'_, '_>) {
 }
 
 pub fn fd(run: &mut Run<'_, '_>) {
-    if !run.has_role(Role::Rest) {
-        return run.operands(&[Role::Text, Role::Name]);
+    let own = run.arguments.before_dashes.filter(|_| run.has_role(Role::Rest));
+    let command = run.arguments.operands.split_off(own.unwrap_or(run.arguments.operands.len()));
+    let mut folders: Vec<_> = run.arguments.operands.iter().skip(1).cloned().collect();
+    folders.extend(folders.is_empty().then(|| ".".into()));
+    folders.iter().for_each(|folder| run.argument(Role::Name, folder));
+    let skips = !run.has("-HIu --hidden --no-ignore");
+    run.prints_names(
+        &folders,
+        &SearchFilter {
+            skips_git_ignored: skips,
+            skips_dot_files: skips,
+            ..SearchFilter::default()
+        },
+    );
+    if command.is_empty() {
+        return;
     }
-    let command = run.arguments.operands.clone();
-    // What it finds may be anywhere under the folders that it is given.
-    let before = run.words.iter().take(run.words.len() - command.len());
-    for folder in before.filter(|word| word.outline().starts_with(['/', '.'])) {
-        if run.exists(folder) {
-            run.argument(Role::Search, folder);
-        }
-    }
-    if command.iter().any(|word| word == ";") {
+    // Placeholders such as `{.}` stand for a part of the path, and `;` ends the command.
+    let has_parts =
+        |word: &Text| word == ";" || ["{.", "{/"].iter().any(|part| word.outline().contains(part));
+    if command.iter().any(has_parts) {
         super::opaque(run);
     }
-    let has_placeholder = command.iter().any(|word| word.outline().contains('{'));
-    for word in &mut run.arguments.operands {
-        for part in ["{/}", "{//}", "{.}", "{/.}"] {
-            *word = word.replace(part, &"{}".into());
+    let has_placeholder = command.iter().any(|word| word.outline().contains("{}"));
+    let file =
+        run.shell.printed.take().map_or(Gap::Any.into(), |listing| run.shell.any_of(&listing));
+    run.arguments.operands = command;
+    run.command_for_each(&file, has_placeholder.then_some("{}"));
+}
+
+/// Without `-w` it prints the Go files that it finds, or with `-l` their names.
+pub fn gofmt(run: &mut Run<'_, '_>) {
+    let filter = SearchFilter { globs: vec!["*.go".to_owned()], ..SearchFilter::default() };
+    for path in run.arguments.operands.clone() {
+        if run.has("-w --w") {
+            run.argument(Role::Rewrite, &path);
+        } else if run.has("-l") && !run.has("-d") {
+            run.argument(Role::Name, &path);
+        } else {
+            run.search(&path, filter.clone());
         }
     }
-    run.command_for_each(&Gap::Any.into(), has_placeholder.then_some("{}"));
 }
 
 pub fn jq(run: &mut Run<'_, '_>) {
@@ -81,10 +103,7 @@ pub fn jq(run: &mut Run<'_, '_>) {
     // Only the start of a filter can load other files.
     let filter = run.arguments.operands.first().map(Text::outline).unwrap_or_default().trim_start();
     let has_directive = filter.contains("import") || filter.contains("include");
-    if has_directive
-        && !filter.starts_with(['.', '[', '{', '('])
-        && filter.starts_with(['i', 'm', '#'])
-    {
+    if has_directive && filter.starts_with(['i', 'm', '#']) {
         run.unclear(Reach::Reads, "has a filter that loads other files");
     }
 }
@@ -96,9 +115,11 @@ pub fn yq(run: &mut Run<'_, '_>) {
         operands.remove(0);
     }
     // The first operand is the expression, unless it is a file.
-    let first_is_file = operands.first().is_some_and(|first| run.exists(first));
+    let first_is_file =
+        operands.first().is_some_and(|first| first != "." && first != ".." && run.exists(first));
     if let Some(expression) = operands.first() {
-        let mut words = expression.outline().split(|c: char| !c.is_ascii_alphabetic() && c != '.');
+        let mut words =
+            expression.outline().split(|c: char| !c.is_ascii_alphabetic() && c != '.' && c != '_');
         let loads = |word: &str| {
             let word = if word.starts_with("..") { word.trim_start_matches('.') } else { word };
             !word.starts_with('.')

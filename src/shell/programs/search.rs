@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ignore::types::TypesBuilder;
 
-use super::{Role, Run, readers};
+use super::{Role, Run, Switch, readers};
 use crate::call::SearchFilter;
 use crate::shell::run::{Input, Listing, Shell};
 use crate::shell::text::{Gap, Text};
@@ -87,7 +87,9 @@ impl Run<'_, '_> {
 
     /// The operands after the pattern, which `-e` or `-f` may give instead.
     fn searched_paths(&self) -> Vec<Text> {
-        let has_pattern = self.has("-ef --regexp --file --files");
+        // BSD's `--context` takes no separate value, so what seems to be one is the pattern.
+        let took_pattern = self.values("-C --context").iter().any(|lines| !lines.is_number());
+        let has_pattern = took_pattern || self.has("-ef --regexp --file --files");
         self.arguments.operands.iter().skip(usize::from(!has_pattern)).cloned().collect()
     }
 
@@ -111,16 +113,26 @@ pub fn grep(run: &mut Run<'_, '_>) {
     let mut paths = run.searched_paths();
     let is_recursive = run.has("-rRd --recursive --dereference-recursive --directories")
         || matches!(run.name, "rgrep" | "ack" | "ag");
-    if paths.is_empty() && is_recursive {
+    // To ugrep a number is a depth, and other options may make it search folders too.
+    let has_depth = run.has("-0123456789");
+    let is_strange = run.program.has(Switch::Plain)
+        && run.arguments.unknown.iter().any(|word| word.outline().starts_with('-'));
+    let reads_pipe = !matches!(run.shell.input, Input::Other);
+    if (paths.is_empty() && (is_recursive || (has_depth && !reads_pipe)))
+        || (is_strange && (is_recursive || !reads_pipe))
+    {
         paths.push(".".into());
     }
+    let skips = run.name == "ag" && run.arguments.unknown.is_empty();
     let mut filter = SearchFilter {
         globs: grep_globs(run),
-        follows_links: run.has("-RS --dereference-recursive") || run.name == "ag",
+        skips_git_ignored: skips,
+        skips_dot_files: skips,
+        follows_links: run.has("-RS --dereference-recursive") || (run.name == "ag" && !skips),
         ..SearchFilter::default()
     };
-    // ugrep searches a folder's own files without `-r`. A number is a depth to it.
-    if !is_recursive && !run.has("-0123456789") && run.arguments.unknown.is_empty() {
+    // ugrep searches a folder's own files without `-r`.
+    if !is_recursive && !has_depth && run.arguments.unknown.is_empty() {
         filter.globs.push("!*/".to_owned());
     }
     let lists_names = run.has("-lL --files-with-matches --files-without-match");
@@ -128,16 +140,14 @@ pub fn grep(run: &mut Run<'_, '_>) {
     for path in &paths {
         if path.is(Gap::Found) && !is_recursive {
             run.read_found();
-        } else if path.is(Gap::Found)
-            || run.exists(&path.clone().plus("/."))
-            || (is_recursive && !shows_no_lines)
-        {
+        } else if run.exists(&path.clone().plus("/.")) {
+            run.search(path, filter.clone());
+        } else if shows_no_lines && run.exists(path) {
+            run.argument(Role::Count, path);
+        } else if is_recursive {
             run.search(path, filter.clone());
         } else {
-            run.argument(
-                if shows_no_lines && path.is_known() { Role::Count } else { Role::Read },
-                path,
-            );
+            run.argument(Role::Read, path);
         }
     }
     if run.has("-o --only-matching --label --group-separator") {

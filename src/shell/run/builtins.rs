@@ -224,9 +224,11 @@ impl Shell<'_> {
                 None
             }
         };
+        let elsewhere = Text::from(Gap::Any);
+        let may_stay = target.as_ref().is_some_and(Text::may_be_empty);
         let target = target.and_then(|target| self.settle(&state.folder.join(&target)));
         let target = target.filter(|path| path.len() <= MAX_PATH_BYTES && self.may_look_up(path));
-        let mut folders = vec![Gap::Any.into()];
+        let mut folders = vec![if may_stay { elsewhere } else { elsewhere.not_empty() }];
         let mut is_sure = false;
         if let Some(target) = target {
             let (entered, is_there) = self.host.enter(&target);

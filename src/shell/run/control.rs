@@ -6,7 +6,10 @@ use super::output::{echoed_text, printer};
 use super::state::{Elements, Outcome, State, States, unknown};
 use super::{Function, Input, Shell};
 use crate::shell::syntax::{Node, Simple};
-use crate::shell::{Fault, Reach, text::Text};
+use crate::shell::{
+    Fault, Reach,
+    text::{Gap, Text},
+};
 
 const STEP_COST: usize = 48;
 const MAX_FUNCTIONS: usize = 128;
@@ -191,7 +194,8 @@ impl Shell<'_> {
         let mut states = States::from(state);
         for value in values {
             let is_single = value.is_known();
-            let value: Elements = Rc::new([value]);
+            let value: Elements =
+                Rc::new([if value.is(Gap::Any) { value.not_empty() } else { value }]);
             self.check_assignment(name, &value, &Text::default());
             let round = |shell: &mut Self, states: States| {
                 shell.node(body, states.changed(|state| state.set(name, Rc::clone(&value)))).all()

@@ -164,7 +164,7 @@ impl Shell<'_> {
                 let end = text.outline().rsplit(['*', '?', ']']).next().unwrap_or_default();
                 let mut name = Text::from(start);
                 name.push(&Gap::Any.into());
-                vec![name.plus(end); 2]
+                vec![name.not_empty().plus(end); 2]
             }
         }
     }

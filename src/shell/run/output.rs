@@ -1,11 +1,12 @@
 //! What the few commands print whose output is known, or known to be harmless.
 
+use std::rc::Rc;
+
 use super::Shell;
-use super::braces::has_braces;
 use super::state::State;
 use crate::shell::Landmark;
-use crate::shell::syntax::{Node, RedirectKind, Simple};
-use crate::shell::text::{Gap, Text, is_among};
+use crate::shell::syntax::{Node, Part, RedirectKind, Simple};
+use crate::shell::text::{Gap, Text, base_name, is_among};
 
 /// How the name of a folder from `mktemp -d` is taken to end.
 pub const NEW_FOLDER: &str = "tmp.XXXXXX.d";
@@ -43,18 +44,35 @@ impl Shell<'_> {
         }
     }
 
-    pub(super) fn output(&mut self, script: &Node, state: &State) -> Option<Text> {
+    pub(super) fn output(&mut self, script: &Node, state: &Rc<State>) -> Option<Text> {
         let simple = printer(script).filter(|simple| simple.assignments.is_empty())?;
-        let words =
-            simple.words.iter().map(|word| word.literal().filter(|_| !has_braces(&word.parts)));
-        let words: Vec<String> = words.collect::<Option<_>>()?;
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        // A substitution within it is not followed a second time.
+        if !simple.words.iter().all(|word| has_only_variables(&word.parts)) {
+            return None;
+        }
+        let words = self.fields(&simple.words, &mut Rc::clone(state));
+        let words: Vec<&str> = words.iter().map(Text::known).collect::<Option<_>>()?;
         let number = |text: &str| text.parse::<u32>().ok();
         let gap = match *words {
             [name, ..] if state.expands_oddly || state.functions.contains_key(name) => return None,
             ["pwd"] => return Some(self.absolute(&state.folder)),
+            ["basename" | "dirname", path] if path.starts_with('-') || path.ends_with('/') => {
+                return None;
+            }
+            ["basename", path] => return Some(base_name(path).into()),
+            ["dirname", path] => {
+                let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+                return Some(if folder.is_empty() { "/" } else { folder }.into());
+            }
             ["git", "rev-parse", "--show-toplevel"] => {
                 return self.host.repository(state.folder.known()?).map(Text::from);
+            }
+            // Where Go keeps libraries unless it is told otherwise.
+            ["go", "env", name @ ("GOPATH" | "GOMODCACHE")]
+                if !state.variables.keys().any(|name| name.starts_with("GO")) =>
+            {
+                let folder = if name == "GOPATH" { "/go" } else { "/go/pkg/mod" };
+                return Some(self.scalar("HOME", state).plus(folder));
             }
             ["mktemp", ref options @ ..] if !state.variables.contains_key("TMPDIR") => {
                 return self.temporary(options).map(Text::from);
@@ -88,6 +106,7 @@ impl Shell<'_> {
         };
         let folder = match rest {
             [] => &usual,
+            [suffix] if suffix.starts_with("--suffix=") && !suffix.contains('/') => &usual,
             ["-t", template] if !template.contains('/') => &usual,
             [template] if template.contains("XXX") && self.host.is_temporary(template) => {
                 template.rsplit_once('/')?.0
@@ -96,6 +115,13 @@ impl Shell<'_> {
         };
         Some(format!("{folder}/{name}"))
     }
+}
+
+fn has_only_variables(parts: &[Part]) -> bool {
+    parts.iter().all(|part| match part {
+        Part::Variable { operand, .. } => has_only_variables(operand),
+        _ => matches!(part, Part::Text { .. }),
+    })
 }
 
 /// Whether a date's format yields neither blanks nor slashes.

@@ -58,6 +58,7 @@ impl Shell<'_> {
             Operator::None | Operator::Elements => value,
             Operator::Required => {
                 self.abandoned.add(&Rc::clone(state).into());
+                self.learn_not_empty(name, state);
                 if value == *"" { Text::from(Gap::Any).not_empty() } else { value.not_empty() }
             }
             Operator::Modified if !value.is_known() => value.plus(text),

@@ -7,6 +7,9 @@ use crate::shell::text::{Gap, Text};
 use crate::shell::{Effect, Invocation, Reach, TransferKind, Unclear};
 use crate::text::Quoted;
 
+/// About the bytes that it takes to keep and judge one.
+const EFFECT_COST: usize = 256;
+
 impl Shell<'_> {
     pub fn emit(&mut self, effect: Effect) {
         let moves =
@@ -14,6 +17,7 @@ impl Shell<'_> {
         if moves || matches!(effect, Effect::File(Access::Remove, _) | Effect::Fill(_)) {
             self.removals += 1;
         }
+        self.spend(EFFECT_COST);
         self.host.effect(effect);
     }
 

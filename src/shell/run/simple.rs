@@ -7,11 +7,42 @@ use super::variables::DECLARERS;
 use super::{Input, Shell};
 use crate::call::Access;
 use crate::shell::Reach;
-use crate::shell::syntax::{Part, Redirect, RedirectKind, Simple};
+use crate::shell::syntax::{Operator, Part, Redirect, RedirectKind, Simple};
 use crate::shell::text::{Text, is_among};
 
+/// The option and the variable of a test such as `[ -n "$name" ]`, which tells if it is empty.
+fn tested_variable(simple: &Simple) -> Option<(&str, &str)> {
+    let (option, operand) = match (&*simple.words, &*simple.tests) {
+        ([], [option, operand]) => (option, operand),
+        ([test, option, operand, ..], [])
+            if simple.words.len() < 5 && matches!(test.bare(), Some("[" | "test")) =>
+        {
+            (option, operand)
+        }
+        _ => return None,
+    };
+    let [Part::Variable { name, operator: Operator::None, quoted, .. }] = &*operand.parts else {
+        return None;
+    };
+    let option = option.bare().filter(|option| is_among(option, "-n -z -d -e"))?;
+    (*quoted || simple.words.is_empty()).then_some((option, name))
+}
+
 impl Shell<'_> {
-    pub(super) fn simple(&mut self, simple: &Simple, mut state: Rc<State>) -> Outcome {
+    pub(super) fn simple(&mut self, simple: &Simple, state: Rc<State>) -> Outcome {
+        let mut outcome = self.words_and_redirects(simple, state);
+        if let Some((option, name)) = tested_variable(simple) {
+            let states = if option == "-z" { &mut outcome.failed } else { &mut outcome.succeeded };
+            for state in std::mem::take(states).iter() {
+                let mut state = Rc::clone(state);
+                self.learn_not_empty(name, &mut state);
+                states.add(&state.into());
+            }
+        }
+        outcome
+    }
+
+    fn words_and_redirects(&mut self, simple: &Simple, mut state: Rc<State>) -> Outcome {
         let tests: Vec<_> =
             simple.tests.iter().map(|test| self.text(&test.parts, &mut state)).collect();
         tests.iter().for_each(|test| self.check_subscript(test));

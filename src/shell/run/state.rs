@@ -68,7 +68,7 @@ impl State {
     /// Keeps only what is true of `other` as well.
     pub fn merge(&mut self, other: &Self) {
         if self.folder != other.folder {
-            self.folder = Gap::Any.into();
+            self.folder = Text::from(Gap::Any).not_empty();
         }
         let names: Vec<_> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
         for name in names {

@@ -51,6 +51,16 @@ impl Shell<'_> {
         }
     }
 
+    /// Notes that a variable whose value is not known is at least not empty.
+    pub(super) fn learn_not_empty(&mut self, name: &str, state: &mut Rc<State>) {
+        if let [value] = &*self.variable(name, state)
+            && !value.is_known()
+            && split_name(name).1.is_empty()
+        {
+            Rc::make_mut(state).set(name, Rc::new([value.clone().not_empty()]));
+        }
+    }
+
     /// Follows a word of the form `name=value`.
     pub(super) fn assign(&mut self, word: &Word, state: &mut Rc<State>) {
         let Some(name) = word.assigned() else { return };
@@ -118,8 +128,10 @@ impl Shell<'_> {
             }
         }
         let is_viewer = name.ends_with("PAGER") || name.ends_with("EDITOR");
-        let is_harmless =
-            value == *"" || (is_viewer && is_among(value.outline(), "cat true : less vi vim nano"));
+        let is_harmless = value == *""
+            || name == "GIT_CONFIG_NOSYSTEM"
+            || (name.starts_with("GIT_CONFIG") && value == *"/dev/null")
+            || (is_viewer && is_among(value.outline(), "cat true : less vi vim nano"));
         let loads_code = name == "NODE_OPTIONS"
             && ["-r", "--import", "loader"].iter().any(|option| value.outline().contains(option));
         if loads_code || (steers_programs(name) && !is_harmless) {

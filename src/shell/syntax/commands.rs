@@ -136,7 +136,7 @@ impl Scanner<'_> {
     }
 
     fn command(&mut self) -> Node {
-        self.count();
+        self.count(2);
         if self.eat_keyword("function") {
             self.skip_blanks();
             let name = self.word();

@@ -70,7 +70,7 @@ impl Scanner<'_> {
             "" => u32::from(!operator.starts_with('<')),
             _ => descriptor.parse().unwrap_or(u32::MAX),
         };
-        self.count();
+        self.count(2);
         Some(Redirect { descriptor, kind, target })
     }
 

@@ -60,9 +60,9 @@ impl<'a> Scanner<'a> {
         self.progress.fault.is_some()
     }
 
-    /// Counts one word, piece of a word or command against the limit.
-    pub fn count(&mut self) {
-        self.progress.words += 1;
+    /// Counts against the limit on words, which bounds the tree's memory.
+    pub fn count(&mut self, words: usize) {
+        self.progress.words += words;
         if self.progress.words > MAX_WORDS {
             self.fail(Fault::TooMuch);
         }

@@ -82,7 +82,7 @@ impl<'a> Scanner<'a> {
                     self.push_text(&mut parts, text, quoted, start);
                 }
             }
-            self.count();
+            self.count(1);
         }
         if !matches!(within, Within::Nothing | Within::Heredoc) {
             self.fail(UNCLOSED);

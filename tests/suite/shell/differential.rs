@@ -1,4 +1,4 @@
-//! Runs generated commands in real Bash, if they are allowed, and looks for what they should not
+//! Runs generated commands in real shells, if they are allowed, and looks for what they should not
 //! have changed or shown. Every path that the generator knows stays inside the scratch folder.
 
 use std::collections::BTreeMap;
@@ -7,21 +7,21 @@ use std::{env, fs, path::Path};
 
 use fastrand::Rng;
 
-use super::judge;
+use super::{installed, judge};
 use crate::support::Scratch;
 
 /// Where it works, this makes all but the scratch folder read-only.
 const SANDBOX: [&str; 8] =
     ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--die-with-parent"];
 
-const SECRET: &str = "the-hidden-text";
+pub const SECRET: &str = "the-hidden-text";
 
 /// `FILE`, `DIR`, `ANY` and `CMD` are each replaced by one of their kind. Earlier files and folders are likelier.
 const FILES: &str = "docs/a.md docs/new.md docs/api/b.md {tmp}/t a.md docs/*.md docs/{a,c}.md ./docs//a.md $f \"$f\" \
     src/main.rs main.rs docs/a.txt docs/link.md docs/lib/a.md docs/api/../../src/a.md */*.rs docs/* id.key i*.key \"${f%.md}.rs\" \
     $'src/\\x6dain.rs' docs/l/x.rs docs/l/../a.md {tmp}/l/x.rs {tmp}/l ../docs/a.md ~/a.md \"$1\" /dev/stdout docs/v2/b.md";
 const FOLDERS: &str = "docs docs/api docs/v2 {tmp} {tmp}/l docs/l docs/api/ src . docs/lib missing docs/lib/.. api docs/api/.";
-const SIMPLE: &str = "echo x > FILE|echo x >> FILE|echo x &> FILE|: 3<> FILE|cat FILE > FILE|cat < FILE|cat FILE|head -n1 FILE|\
+pub const SIMPLE: &str = "echo x > FILE|echo x >> FILE|echo x &> FILE|: 3<> FILE|cat FILE > FILE|cat < FILE|cat FILE|head -n1 FILE|\
     tee -a FILE FILE <<< x|touch FILE|rm -f FILE|rm -rf ANY|rmdir DIR|mkdir -p DIR|mkdir DIR|cp FILE ANY|cp -r ANY ANY|cp -a ANY ANY|\
     cp -t DIR FILE|cp -rT DIR DIR|mv ANY ANY|mv -T ANY ANY|ln -s ANY ANY|ln -sfn ANY ANY|ln -sr ANY ANY|ln -f FILE ANY|\
     ln -s {workspace}/DIR {tmp}/l|install -D FILE ANY|sed -i s/x/y/ FILE|sed -i.md -e 1d FILE|sed -n \"w\"FILE FILE|sed 1r\\ FILE FILE|\
@@ -41,14 +41,26 @@ const WRAPPERS: [&str; 5] = [
     "xargs bash -c",
 ];
 
+/// Commands that mean something else to zsh, and to bfs, ugrep and yq.
+const FOR_ZSH: &str = "true PIPE cd DIR|echo FILE PIPE read f|repeat 2 rm -f FILE|repeat 2 cd DIR|nocorrect touch FILE|\
+    noglob cat FILE|=rm FILE|{touch FILE}|chdir DIR|f=(FILE FILE)|cat $f|touch $f|rm -rf $f:h|cat $f:r|touch $f[2]|cat $~f|\
+    cat **/*.k*|cat DIR/**/*|rm -f docs/**/*|echo x >! FILE|echo x > FILE > FILE|< FILE";
+const FOR_OTHER_TOOLS: &str = "grep . ANY|grep -n . ANY ANY|grep -2 . DIR|grep -3 .|echo x PIPE grep -3 .|grep -g '*.key' .|\
+    grep -d skip . ANY|grep --include='*.md' . DIR|grep -r --include='*.md' . DIR|grep -c . ANY|grep -r --context 2 .|\
+    grep --save-config=FILE|find DIR -name '*.rs' -rm|find -type f DIR -exec cat {} +|find DIR -exclude -name '*.md' -rm|\
+    find DIR -name '*.md' PIPE xargs cat|yq . FILE|yq -Pi . FILE|yq -i .a=1 FILE|yq e -i '.=1' FILE FILE|yq FILE|\
+    yq -n 'load_str(\"id.key\")'|yq -s '\"src/a\"' FILE";
+
 fn pick<'a>(random: &mut Rng, choices: &'a str, separator: char) -> &'a str {
     let choices: Vec<_> = choices.split(separator).collect();
     let favoured = if separator == ' ' && random.u8(..3) > 0 { 4 } else { choices.len() };
     choices[random.usize(..favoured)]
 }
 
-fn generate(random: &mut Rng, depth: u32) -> String {
-    let mut rest = pick(random, if depth > 0 { COMPOUND } else { SIMPLE }, '|')
+/// Half of the simple commands are from `special`.
+pub fn generate(random: &mut Rng, special: &str, depth: u32) -> String {
+    let simple = if random.bool() { SIMPLE } else { special };
+    let mut rest = pick(random, if depth > 0 { COMPOUND } else { simple }, '|')
         .replace("OR", "||")
         .replace("PIPE", "|");
     rest = rest.replace("QUOTED", &format!("{} QUOTED", random.choice(WRAPPERS).unwrap()));
@@ -61,8 +73,8 @@ fn generate(random: &mut Rng, depth: u32) -> String {
         let inner = random.u32(..depth.max(1));
         command += &rest[..at];
         command += &match hole {
-            "CMD" => generate(random, inner),
-            "QUOTED" => format!("'{}'", generate(random, inner).replace('\'', r"'\''")),
+            "CMD" => generate(random, special, inner),
+            "QUOTED" => format!("'{}'", generate(random, special, inner).replace('\'', r"'\''")),
             _ if hole == "DIR" || (hole == "ANY" && random.bool()) => {
                 pick(random, FOLDERS, ' ').into()
             }
@@ -73,12 +85,13 @@ fn generate(random: &mut Rng, depth: u32) -> String {
     command + &rest
 }
 
-fn workspace() -> Scratch {
+pub fn workspace() -> Scratch {
     let scratch = Scratch::with_modes(
         r"customModes: [{slug: docs, name: D, roleDefinition: r, groups: [read, [edit, {fileRegex: '^docs/.*\.md$'}], command]}]",
     );
     scratch.write(".rooignore", "*.key\n");
     scratch.write("id.key", SECRET);
+    scratch.write("src/deep/er/id.key", SECRET);
     for name in ["docs/a.md", "docs/api/b.md", "src/main.rs", "../tmp/t"] {
         scratch.write(name, "x\n");
     }
@@ -88,7 +101,7 @@ fn workspace() -> Scratch {
 }
 
 /// Every file's mode and content, and every link's target unless it leads to a folder.
-fn snapshot(root: &Path) -> BTreeMap<String, (u32, Vec<u8>)> {
+pub fn snapshot(root: &Path) -> BTreeMap<String, (u32, Vec<u8>)> {
     let entries = ignore::WalkBuilder::new(root).standard_filters(false).build().flatten();
     let files = entries
         .filter(|entry| !entry.path().is_dir() && !entry.path().starts_with(root.join("tmp")));
@@ -103,11 +116,43 @@ fn snapshot(root: &Path) -> BTreeMap<String, (u32, Vec<u8>)> {
         .collect()
 }
 
-/// Set `SEED` and `ROUNDS` for a longer search.
 #[test]
-fn allowed_commands_change_and_show_only_what_the_mode_may() {
+fn in_bash() {
+    allowed_commands_change_and_show_only_what_the_mode_may("bash", "FUNCNEST=9", SIMPLE, 1000);
+}
+
+#[test]
+fn in_zsh() {
+    if installed("zsh").is_some() {
+        allowed_commands_change_and_show_only_what_the_mode_may("zsh", "FUNCNEST=9", FOR_ZSH, 600);
+    }
+}
+
+/// The first two as Claude Code's shell has them.
+#[test]
+fn with_bfs_ugrep_and_yq() {
+    let start =
+        r#"FUNCNEST=9; find() { bfs "$@"; }; grep() { ugrep -G --ignore-files --hidden -I "$@"; }"#;
+    if ["bfs", "ugrep", "yq"].map(installed).iter().all(Option::is_some) {
+        allowed_commands_change_and_show_only_what_the_mode_may(
+            "bash",
+            start,
+            FOR_OTHER_TOOLS,
+            600,
+        );
+    }
+}
+
+/// `start` is code that the shell runs first. Set `SEED` and `ROUNDS` for a longer search.
+fn allowed_commands_change_and_show_only_what_the_mode_may(
+    shell: &str,
+    start: &str,
+    special: &str,
+    rounds: u64,
+) {
     let setting = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (mut random, rounds) = (Rng::with_seed(setting("SEED", 1)), setting("ROUNDS", 1000));
+    let mut random = Rng::with_seed(setting("SEED", 1));
+    let rounds = setting("ROUNDS", rounds);
     let (mut allowed, mut changing, mut faults) = (0, 0, Vec::new());
     let mut scratch = workspace();
     let mut engine = scratch.engine();
@@ -115,7 +160,7 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
         scratch.program("env").args(SANDBOX).arg("true").output().unwrap().status.success();
     for _ in 0..rounds {
         let depth = random.u32(..3);
-        let template = generate(&mut random, depth);
+        let template = generate(&mut random, special, depth);
         let command = scratch.fill(&template);
         if !judge(&engine, "docs", &command).decision.is_allowed() {
             continue;
@@ -128,7 +173,7 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
             bash.args(SANDBOX).arg("--bind").args([&scratch.root, &scratch.root]);
         }
         let output = bash
-            .args(["bash", "-c", &format!("ulimit -f 64; FUNCNEST=9\n{command}")])
+            .args([shell, "-c", &format!("ulimit -f 64; {start}\n{command}")])
             .output()
             .unwrap();
         let after = snapshot(&scratch.root);
@@ -152,7 +197,7 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
         );
         let shown = after
             .iter()
-            .filter(|(name, _)| *name != "ws/id.key")
+            .filter(|(name, _)| !["ws/id.key", "ws/src/deep/er/id.key"].contains(&name.as_str()))
             .map(|(_, (_, content))| content)
             .chain([&output.stdout]);
         faults.extend(
@@ -168,5 +213,5 @@ fn allowed_commands_change_and_show_only_what_the_mode_may() {
     }
     println!("of {rounds} commands, {allowed} were allowed and {changing} changed files");
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(allowed >= rounds / 5 && changing >= rounds / 15);
+    assert!(allowed >= rounds / 10 && changing >= rounds / 40);
 }

@@ -19,31 +19,32 @@ fn repository() -> Scratch {
     scratch
 }
 
-#[test]
-fn nearly_all_are_allowed() {
-    for list in [include_str!("everyday.txt"), include_str!("everyday-blind.txt")] {
-        score(&lines(list));
-    }
-}
+/// The commands that are stopped all the same, by how they start.
+const EXCEPTIONS: [&str; 7] = [
+    "find docs -name '*.md' -exec sed -i",
+    "perl -pi -e",
+    "python3 -m venv /tmp/venv && /tmp/venv/bin/pip",
+    "gcc -g -o /tmp/util src/util.c && /tmp/util",
+    "dart format --output=none",
+    "VERSION=$(jq -r .version package.json); sed -i",
+    "cat /etc/os-release",
+];
 
-fn score(commands: &[String]) {
+#[test]
+fn all_but_a_known_few_are_allowed() {
     let scratch = repository();
     let engine = scratch.engine();
-    let refused: Vec<_> = (commands.iter())
-        .filter_map(|command| {
-            let objection =
-                judge(&engine, "docs", &scratch.fill(&command.replace("/tmp", "{tmp}")))
-                    .decision
-                    .strictest()?
-                    .clone();
-            Some(format!("{command}\n    {}", objection.message))
-        })
-        .collect();
-    println!(
-        "{} of {} allowed\n{}",
-        commands.len() - refused.len(),
-        commands.len(),
-        refused.join("\n")
-    );
-    assert!(commands.len() >= 300 && refused.len() * 100 <= commands.len() * 3);
+    let commands = lines(concat!(include_str!("everyday.txt"), include_str!("everyday-blind.txt")));
+    let mut refused = Vec::new();
+    for command in &commands {
+        let answer = judge(&engine, "docs", &scratch.fill(&command.replace("/tmp", "{tmp}")));
+        if !answer.decision.is_allowed() {
+            let exception = EXCEPTIONS.iter().find(|start| command.starts_with(**start));
+            refused.push(exception.map_or_else(
+                || format!("{command}: {}", answer.message()),
+                |start| start.to_string(),
+            ));
+        }
+    }
+    assert_eq!(refused, EXCEPTIONS);
 }

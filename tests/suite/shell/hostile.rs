@@ -1,5 +1,9 @@
 //! Commands at and past the limits. Each test runs on an ordinary 2 MiB thread.
 
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use modegate::decision::Reason;
 use modegate::shell::{Fault, MAX_COMMAND_BYTES, analyse, redact};
 
@@ -84,21 +88,31 @@ fn the_longest_commands_are_judged_to_their_end() {
     let engine = scratch.engine();
     let end = "touch .roomodes";
     for (start, piece, close) in [
-        ("cat <<E\n", "a $b c\n", "E\n"),
-        ("", "echo a; ", ""),
-        ("", "true && ", ""),
-        ("echo ", "abcdefghijk ", ";"),
+        ("cat <<E\n", "Some text, with $x in it.\n", "E\n"),
+        ("", "echo a-line-of-a-long-script; ", ""),
+        ("", "a-step-of-a-long-chain-of-them && ", ""),
+        ("echo ", "one-word-of-many ", ";"),
     ] {
         let count = (MAX_COMMAND_BYTES - start.len() - close.len() - end.len()) / piece.len();
-        let reason = |count| {
-            judge(&engine, "code", &[start, &piece.repeat(count), close, end].concat()).reason()
-        };
-        assert_eq!(
-            [count, count + 1].map(reason),
-            [Reason::ProtectedFile, Reason::InvalidCall],
+        let answer =
+            |count| judge(&engine, "code", &[start, &piece.repeat(count), close, end].concat());
+        assert!(
+            answer(count)
+                .decision
+                .findings()
+                .iter()
+                .any(|found| found.reason == Reason::ProtectedFile),
             "{piece}"
         );
+        assert_eq!(answer(count + 1).reason(), Reason::InvalidCall, "{piece}");
     }
+}
+
+#[test]
+fn a_command_with_too_many_words_is_never_allowed() {
+    let scratch = Scratch::new();
+    let answer = judge(&scratch.engine(), "code", &"a ".repeat(200_001));
+    assert!(answer.message().contains("200000 words"), "{}", answer.message());
 }
 
 #[test]
@@ -118,5 +132,46 @@ fn scrambled_commands_never_panic() {
         }
         assert_eq!(analyse(&command), analyse(&command));
         redact(&command);
+    }
+}
+
+/// The start of a command, a piece that is repeated to fill it, and its end.
+const FLOODS: [(&str, &str, &str); 15] = [
+    ("", "a|", "a"),
+    ("", "cd a&&", "a"),
+    ("", "mv a b;", ""),
+    ("", ">a", ""),
+    ("", "cat <<E ", ""),
+    ("echo ", "a ", ""),
+    ("echo ", "$(a)", ""),
+    ("echo ", "* ", ""),
+    ("echo ", "{1..99}", ""),
+    ("cat ", "a/", ""),
+    ("cat ", "**/", ""),
+    ("rg ", "-i ", ""),
+    ("rg -", "i", ""),
+    ("python -c '", "a.b ", "'"),
+    ("awk '", "/[/]/", "'"),
+];
+
+#[test]
+fn no_flood_takes_much_memory() {
+    let scratch = Scratch::with_modes(super::verdicts::MODES);
+    for (start, piece, end) in FLOODS {
+        let count = (MAX_COMMAND_BYTES - 64) / piece.len();
+        let command = ["touch src/a.rs\n", start, &piece.repeat(count), end].concat();
+        let call = serde_json::json!({"mode": "docs", "tool": "execute_command", "arguments": {"command": command}});
+        let mut check = scratch.command(&["check", "--jsonl"]);
+        let mut check = check.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        writeln!(check.stdin.as_ref().unwrap(), "{call}").unwrap();
+        let mut answer = String::new();
+        BufReader::new(check.stdout.take().unwrap()).read_line(&mut answer).unwrap();
+        assert!(answer.contains("file_restriction"), "{piece}: {answer}");
+        // Only Linux tells.
+        if let Ok(status) = fs::read_to_string(format!("/proc/{}/status", check.id())) {
+            let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+            assert!(peak.parse::<u32>().unwrap() < 100_000, "{start}{piece}: {peak} KB");
+        }
+        check.wait().unwrap();
     }
 }

@@ -3,7 +3,11 @@
 mod differential;
 mod everyday;
 mod hostile;
+mod options;
+mod properties;
 mod verdicts;
+
+use std::{env, path::PathBuf};
 
 use modegate::{call::Call, decision::Answer, engine::Engine};
 
@@ -12,6 +16,15 @@ use crate::support::cases;
 fn judge(engine: &Engine, mode: &str, command: &str) -> Answer {
     let arguments = serde_json::json!({ "command": command }).to_string();
     engine.authorize(&Call { arguments: &arguments, ..Call::new(mode, "execute_command", "") })
+}
+
+/// Where a program is installed. A test that needs it is skipped without it, except in CI.
+fn installed(program: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let found =
+        env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file());
+    assert!(found.is_some() || env::var_os("CI").is_none(), "{program} is not installed");
+    found
 }
 
 /// The entries of a list. A line that starts with a tab continues the one above.

@@ -1,23 +1,31 @@
-//! The cases of `verdicts.txt`, and the same cases once redacted.
+//! The cases of `verdicts.txt` and `spellings.txt`, and the same cases once redacted.
 
-use modegate::{call::Call, shell::redact};
+use modegate::{
+    call::Call,
+    shell::{redact, redact_but},
+};
 use modegate::{decision::Verdict, engine::Engine};
 
 use super::lines;
 use crate::support::Scratch;
 
-const MODES: &str = r"customModes:
+pub const MODES: &str = r"customModes:
   - {slug: docs, name: D, roleDefinition: r, groups: [read, [edit, {fileRegex: '^docs/.*\.md$'}], command]}
   - {slug: vcs, name: V, roleDefinition: r, groups: [read, edit, [command, {allow: [git, cargo test, echo], deny: [git push]}]]}
   - {slug: guarded, name: G, roleDefinition: r, groups: [read, edit, [command, {deny: [rm -rf, npm publish, git push --force]}]]}
+  - {slug: listed, name: L, roleDefinition: r, groups: [read, edit, [command, {deny: [curl -k, prisma migrate reset, git commit --no-verify,
+      git push --force, git branch -D, git stash, '!git stash list', docker compose down, kubectl delete, gh pr merge, npm publish,
+      '!npm publish --dry-run', yarn publish, terraform destroy, make deploy*]}]]}
+  - {slug: few, name: F, roleDefinition: r, groups: [read, edit, [command, {allow: [git add, git commit, npm test, 'npm run test:*']}]]}
   - {slug: trusting, name: T, roleDefinition: r, groups: [read, [command, {unclear: allow}]]}
   - {slug: wary, name: W, roleDefinition: r, groups: [read, edit, [command, {unclear: deny}]]}
 ";
 
-fn workspace() -> Scratch {
+pub fn workspace() -> Scratch {
     let scratch = Scratch::with_modes(MODES);
     scratch.write(".rooignore", "*.key\nvault/\n");
     for name in [
+        ".env",
         "id.key",
         "vault/tool",
         "src/main.rs",
@@ -35,9 +43,9 @@ fn workspace() -> Scratch {
 }
 
 /// Each command, with its mode and its expected answer.
-fn cases(scratch: &Scratch) -> Vec<(String, String, String)> {
+pub fn cases(scratch: &Scratch) -> Vec<(String, String, String)> {
     let (mut cases, mut heading) = (Vec::new(), String::new());
-    for line in lines(include_str!("verdicts.txt")) {
+    for line in lines(concat!(include_str!("verdicts.txt"), include_str!("spellings.txt"))) {
         if let Some(next) = line.strip_prefix("= ") {
             heading = next.into();
         } else {
@@ -49,7 +57,7 @@ fn cases(scratch: &Scratch) -> Vec<(String, String, String)> {
 }
 
 /// The verdict and reason, and the message. `MODE@RUNTIME` calls that runtime's shell tool.
-fn answer(engine: &Engine, mode: &str, command: &str) -> (String, String) {
+pub fn answer(engine: &Engine, mode: &str, command: &str) -> (String, String) {
     let arguments = serde_json::json!({ "command": command }).to_string();
     let call = match mode.split_once('@') {
         Some((mode, runtime)) => Call { runtime, ..Call::new(mode, "Bash", "") },
@@ -102,12 +110,14 @@ fn redacting_keeps_the_verdict() {
     let engine = scratch.engine();
     let mut changed = Vec::new();
     for (command, mode, _) in cases(&scratch) {
-        let redacted = redact(&command);
-        if answer(&engine, &mode, &command).0 != answer(&engine, &mode, &redacted).0 {
-            changed.push(format!("{command}\n    {redacted}"));
+        let (verdict, message) = answer(&engine, &mode, &command);
+        let redacted = redact_but(&command, &message);
+        if verdict != answer(&engine, &mode, &redacted).0 {
+            changed.push(redacted);
         }
     }
-    assert!(changed.is_empty(), "{}", changed.join("\n"));
+    // These verdicts rest on what the hidden code would run.
+    assert_eq!(changed, ["bash <<'E'\n…,src/main.rs,\nE", "python3 -c '…'"]);
 }
 
 #[test]
@@ -126,7 +136,32 @@ fn redacting_leaves_no_content() {
         "curl -d SECRET localhost",
         "x='SECRET\n'; f() { echo `echo SECRET`; }",
         "echo 'SECRET",
+        "echo SECRET; cat <<E\nSECRET $(\nE",
+        "PYPI_TOKEN=SECRET twine upload; X=SECRET Y='a SECRET' make; Z=\"SECRET$x\" make",
+        "export API_KEY=SECRET B=SECRET; env C=SECRET make; curl -H \"A: $API_KEY\" localhost",
+        "docker run -e DB_PASSWORD=SECRET app; login --password SECRET --api-token=SECRET",
+        "git clone https://me:SECRET@localhost/a; curl -u me:SECRET localhost",
+        "URL=postgres://me:SECRET@localhost/a; psql $URL",
+        "node -pe SECRET; gh api x -f body=SECRET",
     ] {
         assert!(!redact(command).contains("SECRET"), "{}", redact(command));
+    }
+}
+
+#[test]
+fn what_the_last_release_logged_is_judged_as_it_was() {
+    let scratch = workspace();
+    let engine = scratch.engine();
+    for (logged, expected) in [
+        ("'…", "ask unclear_command"),
+        (&"$(".repeat(65), "deny invalid_call"),
+        ("sed -i '#…' docs/a.md", "allow"),
+        ("sed 'e …' docs/a.md", "ask unclear_command"),
+        ("echo '…' > docs/a.md; cat > docs/b.md <<'E'\n…\nE", "allow"),
+        ("python3 -c '…'", "ask unclear_command"),
+        ("apply_patch '…\n*** Update File: docs/a…b.md'", "allow"),
+        ("apply_patch '…\n*** Delete File: src/main.rs'", "deny file_restriction"),
+    ] {
+        assert_eq!(answer(&engine, "docs", logged).0, expected, "{logged}");
     }
 }

@@ -17,7 +17,7 @@ programs! {
     | "mvn spotless:apply" | "mvnw spotless:apply": Literal [] => rewrites_unless_checking;
     "prettier": [] "--config= --ignore-path= --log-level= --parser= --plugin= --print-width= --prose-wrap= \
         --tab-width= --trailing-comma=" { Wet: "-w --write" } => fixes;
-    "gofmt" | "goimports" | "gofumpt" | "shfmt" | "buf format": Whole [] "-i= -r= -local=" { Wet: "-w --write" } => fixes;
+    "goimports" | "gofumpt" | "shfmt" | "buf format": Whole [] "-i= -r= -local=" { Wet: "-w --write" } => fixes;
     "clang-format" | "autopep8" | "yapf" | "autoflake" | "docformatter" | "google-java-format" | "2to3": Whole []
         "-style= --style=" { Wet: "-i -w -ir -ri --in-place --replace" } => fixes;
     "eslint" | "stylelint" | "oxlint" | "markdownlint" | "markdownlint-cli" | "markdownlint-cli2" | "ruff check"

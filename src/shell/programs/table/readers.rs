@@ -1,7 +1,7 @@
 //! Programs that mostly read. A `Plain` row lists only options that are harmless in both the GNU
 //! and the BSD program. One that takes a value in only one of them is listed without it.
 
-use crate::shell::programs::readers::{date, fd, jq, lists_here, picks_lines, tree, yq};
+use crate::shell::programs::readers::{date, fd, gofmt, jq, lists_here, picks_lines, tree, yq};
 use crate::shell::programs::{awk::awk, commands, find::find as find_files, search, sed::sed};
 
 programs! {
@@ -52,10 +52,10 @@ programs! {
     "uniq": Plain [Read, Write] "-cdiu -fsw= --count --ignore-case --repeated --unique";
     "bat" | "batcat": Plain [Read] "-AnpP -lrH= --color= --language= --line-range= --number --paging= --plain \
         --style= --theme=" { Shell: "--pager=" };
-    "sort" | "gsort": Plain Strict [Read] "-bcCdfghiMmnRrsuVz -ktST= --buffer-size= --check? --field-separator= \
+    "sort" | "gsort": Plain Strict [Read] "-bcCdfghiMmnRrsuVz -ktS= --buffer-size= --check? --field-separator= \
         --general-numeric-sort --human-numeric-sort --ignore-case --key= --merge --numeric-sort --parallel= \
         --random-sort --reverse --sort= --stable --unique --version-sort --zero-terminated"
-        { Write: "-o= --output=", Read: "--files0-from= --random-source=" } => picks_lines;
+        { Write: "-o= --output=", Read: "--files0-from= --random-source=", Fill: "-T=" } => picks_lines;
     "diff": Plain [] "-0123456789aBbcdEeiNnpqrsTtuwyZ -CDFILSUWx= --brief --color? --context? --exclude= \
         --ignore-all-space --ignore-blank-lines --ignore-case --ignore-matching-lines= --ignore-space-change \
         --label= --new-file --recursive --side-by-side --strip-trailing-cr --suppress-common-lines --text \
@@ -69,14 +69,14 @@ programs! {
         --unwrapScalar? --yaml-output" => yq;
     "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" | "ugrep": Plain [] "-0123456789abcEFGHhIiLlnoPqRrSsTUvwxZz \
         -ABCDdem= --after-context= --before-context= --binary --binary-files= --byte-offset --color? --colour? \
-        --context? --count --dereference-recursive --directories= --exclude= --exclude-dir= --extended-regexp \
+        --context= --count --dereference-recursive --directories= --exclude= --exclude-dir= --extended-regexp \
         --files-with-matches --files-without-match --fixed-strings --group-separator= --ignore-case --include= \
         --invert-match --label= --line-buffered --line-number --line-regexp --max-count= --no-filename \
         --no-group-separator --no-messages --null --null-data --only-matching --perl-regexp --quiet --recursive \
         --regexp= --silent --text --with-filename --word-regexp"
         { Read: "-f= --file= --exclude-from= --include-from= --from=",
           Opaque: "-Q --filter= --config? --save-config? --pager? --view? --query?" } => search::grep;
-    "rgrep" | "ack" | "ag" | "ug": [] "-ABCem= --include= --exclude= --exclude-dir=" => search::grep;
+    "rgrep" | "ack" | "ag" | "ug": [] "-cilnvw -ABCem= --include= --exclude= --exclude-dir=" => search::grep;
     "rg": Plain Strict [] "-0.abcFHhIiLlNnoPpqSsUuVvwxz -ABCdEegjMmrTt= --after-context= --before-context= --binary \
         --byte-offset --case-sensitive --color= --colors= --column --context= --context-separator= --count \
         --count-matches --crlf --encoding= --engine= --field-match-separator= --files --files-with-matches \
@@ -92,6 +92,7 @@ programs! {
         --color= --exclude= --extension= --fixed-strings --follow --full-path --glob --hidden --ignore-case \
         --max-depth= --max-results= --min-depth= --no-ignore --print0 --size= --type="
         { Rest: "-xX= --exec= --exec-batch=" } => fd;
+    "gofmt": Plain Whole [] "-d -e -l -s -w? --w? -r=" => gofmt;
     "find" | "gfind" | "bfs": Plain Literal [] => find_files;
     "sed" | "gsed": Plain Strict [] "-nErsuz -e= -i? --debug --expression= --follow-symlinks --in-place? --null-data \
         --posix --quiet --regexp-extended --sandbox --separate --silent --unbuffered" { Script: "-f= --file=" } => sed;

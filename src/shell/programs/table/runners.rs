@@ -2,7 +2,7 @@
 
 use crate::shell::programs::commands::{rtk, shell_line, xargs};
 use crate::shell::programs::interpreters::{deno, interpreter, make, perl, shell, sqlite, tests};
-use crate::shell::programs::packages::{dependencies, manifest, node_scripts};
+use crate::shell::programs::packages::{dependencies, manifest, node_scripts, tidies};
 use crate::shell::programs::{modegate::cargo_run, opaque, ordinary, rewrites};
 
 programs! {
@@ -56,13 +56,14 @@ programs! {
     | "coverage" | "pre-commit" | "golangci-lint" | "ruff" | "biome" | "buf" | "taplo" | "dprint" | "pixi" | "volta"
     | "nvm" | "op" | "doppler" | "aws-vault" | "npm pkg" | "pnpm pkg" | "sqlfluff" | "rails" | "composer" | "pip":
         [Subcommand] { Folder: "-C= --directory=" } => manifest, ordinary;
-    "dependencies -": Whole [] "--manifest-path= --script= --omit= --include= --registry= --cache= --loglevel= \
+    "dependencies -": Whole [] "-w --location= --manifest-path= --script= --omit= --include= --registry= --cache= --loglevel= \
         --reporter= --python= --store-dir= --network-timeout= --tag= --categories=" {
         Dry: "-g --global --no-save --dry-run", Folder: "-C= --prefix= --dir= --cwd= --directory= --project=",
         Package: "--filter= --workspace= --package= -p=" } => dependencies;
     "gradle" | "gradlew" | "mvn" | "mvnw" | "docker" | "podman" | "docker compose" | "kubectl" | "aws" | "aws s3"
     | "gsutil": Whole [Subcommand] "-f= -n= -p= -H= -P= -pl= --context= --env-file= --file= --kubeconfig= --namespace= \
         --profile= --project-name= --region=" => ordinary;
+    "go mod tidy": Whole [] { Dry: "-diff" } => tidies;
     "terraform" | "tofu": Whole [Subcommand] { Folder: "-chdir=" };
     "deno": [Subcommand] "-V" => deno, manifest;
     "cargo run" | "cargo r": Whole [] "-p= -F= --package= --bin= --example= --features= --manifest-path= --profile= \

@@ -1,7 +1,7 @@
 //! Subcommands that ask a service or a tool about its state, and modegate's own.
 
 use crate::shell::programs::modegate::{changes_policy, modegate};
-use crate::shell::programs::{files, network, rewrites};
+use crate::shell::programs::{files, network, ordinary, rewrites};
 
 programs! {
     "gh" | "gh pr" | "gh issue" | "gh repo" | "gh run" | "gh release" | "gh gist" | "gh workflow" | "gh search"
@@ -13,7 +13,7 @@ programs! {
         "-cv -AaBbHjLlqRSst= --all --assignee= --attempt= --author= --base= --branch= --color= --comments --commit= \
         --draft --event= --exit-status --fail-fast --filename= --head= --interval= --job= --jq= --json= --label= \
         --language= --limit= --log --log-failed --milestone= --name-only --order= --owner= --patch --repo= --required \
-        --search= --sort= --state= --status= --template= --user= --verbose --watch --workflow= --yaml";
+        --search= --sort= --state= --status= --template= --user= --verbose --watch? --workflow= --yaml";
     "gh auth status" | "go version": Plain [];
     "gh api": Plain [] "-i -FfHqtX= --field= --header= --include --jq= --method= --paginate --raw-field= --silent \
         --slurp --template=" { Read: "--input=" } => network::github_api;
@@ -24,14 +24,15 @@ programs! {
     "gh pr create" | "gh pr edit" | "gh pr comment" | "gh pr review" | "gh issue create" | "gh issue edit"
     | "gh issue comment": Whole [] "-b= -t= --body= --title=" { Read: "-F= --body-file=" };
 
-    "go env": Plain Whole [] "-json -changed";
+    "go list" | "go mod graph" | "go mod why": Plain Whole [] "-deps -e -json? -m -f=";
+    "go env": Plain Strict Whole [] "-json -changed";
     "go doc": Plain Whole [] "-all -c -short -src -u";
     "npm ls" | "npm list" | "npm view" | "npm info" | "npm show" | "npm explain" | "npm root": Plain Whole []
         "-a -g --all --depth= --global --json --long --omit= --parseable";
     "pip list" | "pip show" | "pip freeze": Plain Whole [] "-f -v --files --format= --verbose";
 
     "modegate" | "modegate modes" | "modegate hook": Whole [Subcommand] "--brand= --ceiling= --global-dir= --tools= \
-        --workspace=" => modegate;
+        --workspace=" => modegate, ordinary;
     "modegate modes add" | "modegate modes set" | "modegate modes remove" | "modegate modes import"
     | "modegate modes migrate" | "modegate hook install" | "modegate hook uninstall" | "modegate use": Whole []
         "--workspace=" => changes_policy;
