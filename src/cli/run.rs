@@ -10,7 +10,7 @@ use crate::approval::Store;
 use crate::call::Call;
 use crate::confine::{self, OWN_FAILURE, Request};
 use crate::decision::Finding;
-use crate::engine::{Engine, audit::AuditError};
+use crate::engine::{Engine, audit::AuditError, command_text};
 use crate::text::Quoted;
 
 const EXAMPLES: &str = "\
@@ -137,10 +137,7 @@ impl RunFlags {
         let request = Store::of(engine.options())?.used(id)?;
         let words: Option<Vec<_>> = words.iter().map(|word| word.to_str()).collect();
         let words = words.unwrap_or_default();
-        let command = match words.as_slice() {
-            [shell, "-c" | "-lc", script] if is_installed_shell(shell) => (*script).to_owned(),
-            _ => shlex::try_join(words.iter().copied())?,
-        };
+        let command = command_text(&words).unwrap_or_default();
         let is_same = [&self.mode, &self.agent_type].contains(&&request.mode)
             && request.workspace == engine.workspace("")?.root().as_str()
             && request.is_for_command(&command);
@@ -152,11 +149,4 @@ impl RunFlags {
         }
         Ok(request.findings)
     }
-}
-
-/// Any other program could do as it likes with the approved text.
-fn is_installed_shell(program: &str) -> bool {
-    let (folder, name) = program.rsplit_once('/').unwrap_or(("/bin", program));
-    ["/bin", "/usr/bin", "/usr/local/bin"].contains(&folder)
-        && ["sh", "bash", "zsh", "dash"].contains(&name)
 }

@@ -96,7 +96,7 @@ impl Decision {
 
     pub(crate) fn add(&mut self, finding: Finding) {
         let place = self.findings.partition_point(|kept| kept.weight() >= finding.weight());
-        if self.findings.contains(&finding) {
+        if place == MAX_KEPT && self.is_cut || self.findings.contains(&finding) {
             return;
         }
         self.findings.insert(place, finding);

@@ -24,6 +24,8 @@ pub use self::{
     session::Session,
 };
 use self::{audit::AuditLog, commands::CommandCache, gather::Outcome, site::Site};
+pub(crate) use session::command_text;
+
 use crate::call::{Action, Actions, Call};
 use crate::decision::{Answer, Finding};
 use crate::policy::Policy;

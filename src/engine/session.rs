@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::{
     Engine,
     budget::{Budget, Pace},
-    gather,
+    gather::{self, Outcome},
     site::{Layout, Site},
 };
-use crate::call::{Access, Call};
+use crate::call::{Access, Action, Call};
 use crate::config::Group;
 use crate::decision::{Decision, Finding};
-use crate::path::{Absolute, Kind, last_name};
+use crate::path::{Absolute, Kind};
 use crate::policy::{Actor, Fact, FileUse, Judge, Policy, Program};
 use crate::shell::Invocation;
 use crate::workspace::{Snapshot, Workspace};
@@ -75,18 +75,18 @@ impl Session<'_> {
         self.decide(Fact::Program(&Program::alone(&Invocation::of(words))))
     }
 
-    /// Whether a program with its arguments is trusted to run unconfined. `bash -c` is looked into.
+    /// Whether a program with its arguments is trusted to run unconfined. The kernel then holds no
+    /// part of it, so its text must draw no objection either.
     pub fn trusts(&self, words: &[&str]) -> bool {
-        let Ok(judge) = Judge::new(&self.policy, &self.call) else { return false };
-        let command = match words {
-            _ if !judge.has_command_lists() => return false,
-            [shell, "-c" | "-lc", script] if is_installed_shell(shell) => Ok((*script).to_owned()),
-            _ => shlex::try_join(words.iter().copied()),
-        };
+        let Some(command) = command_text(words) else { return false };
+        if !self.judge().is_ok_and(|judge| judge.has_command_lists()) {
+            return false;
+        }
+        let run = [Action::Run { command: command.into(), cwd: None }];
         let budget = Budget::new(Pace::ToTheEnd);
-        command.is_ok_and(|command| {
-            gather::is_trusted(self.site(), &self.layout, &judge, &command, self.call.cwd, &budget)
-        })
+        let mut outcome = Outcome::default();
+        gather::judge_actions(self.site(), &self.call, &run, &budget, &mut outcome);
+        outcome.is_trusted && outcome.decision.is_allowed() && budget.stop().is_none()
     }
 
     /// Whether nothing in the policy keeps a file from being a build product: it is neither
@@ -124,8 +124,17 @@ impl Session<'_> {
     }
 }
 
+/// A program with its arguments as a shell command. For `bash -c`, that is its script.
+pub(crate) fn command_text(words: &[&str]) -> Option<String> {
+    match words {
+        [shell, "-c" | "-lc", script] if is_installed_shell(shell) => Some((*script).to_owned()),
+        _ => shlex::try_join(words.iter().copied()).ok(),
+    }
+}
+
+/// Any other program could do as it likes with the script.
 fn is_installed_shell(program: &str) -> bool {
-    let name = last_name(program);
-    let is_installed = matches!(program.strip_suffix(name), Some("" | "/bin/" | "/usr/bin/"));
-    is_installed && matches!(name, "sh" | "bash" | "zsh" | "dash")
+    let (folder, name) = program.rsplit_once('/').unwrap_or(("/bin", program));
+    ["/bin", "/usr/bin", "/usr/local/bin"].contains(&folder)
+        && ["sh", "bash", "zsh", "dash"].contains(&name)
 }

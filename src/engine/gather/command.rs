@@ -9,10 +9,7 @@ use super::{
 use crate::call::{Access, SearchFilter};
 use crate::config::Group;
 use crate::decision::Decision;
-use crate::engine::{
-    budget::Budget,
-    site::{Layout, Site},
-};
+use crate::engine::site::{Layout, Site};
 use crate::path::{Absolute, Kind, Place, join, last_name};
 use crate::policy::{CodeOrigin, Fact, Judge, Needs, Program, Programs, Purpose};
 use crate::shell::{Effect, Invocation, Reach, Search, TransferKind};
@@ -26,21 +23,6 @@ pub(super) struct Command<'c> {
     pub disk: &'c Planned<'c>,
     /// It changes some file.
     writes: bool,
-}
-
-/// Whether the modes trust a command to run unconfined.
-pub(in crate::engine) fn is_trusted(
-    site: Site<'_>,
-    layout: &Layout,
-    judge: &Judge<'_>,
-    command: &str,
-    base: &str,
-    budget: &Budget<'_>,
-) -> bool {
-    let followed = follow(site, layout, budget, command, base);
-    let is_whole =
-        followed.fault.is_none() && followed.failure.is_none() && budget.stop().is_none();
-    is_whole && judge.for_command(programs(site, layout, judge, &followed).trustable()).is_trusted()
 }
 
 fn programs<'e>(
@@ -92,6 +74,7 @@ impl Gather<'_> {
         });
         let for_tools = std::mem::replace(&mut self.judge, for_command);
         self.outcome.confine |= self.judge.is_confined();
+        self.outcome.is_trusted = self.judge.is_trusted();
 
         let command = Command { base, disk: &followed.planned, writes };
         let budget = self.budget;

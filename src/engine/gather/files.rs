@@ -37,9 +37,23 @@ impl Gather<'_> {
 
     /// Tells what is done to one entry, and says whether the judge let it pass.
     pub(super) fn entry(&mut self, access: Access, purpose: Purpose, file: &Resolved) -> bool {
+        self.entry_in(Standing::Kept, access, purpose, file)
+    }
+
+    /// As [`Self::entry`], in a folder whose standing is known. All in a tool's output is output too.
+    pub(super) fn entry_in(
+        &mut self,
+        folder: Standing,
+        access: Access,
+        purpose: Purpose,
+        file: &Resolved,
+    ) -> bool {
         let mut is_permitted = true;
         for (name, is_alias) in names(access, file) {
             let mut fact = self.file_use(access, purpose, file, name, is_alias);
+            if folder == Standing::Output && !is_alias {
+                fact.standing = folder;
+            }
             if !self.judge.permits(fact) {
                 fact.standing = self.standing(fact, name);
                 is_permitted &= self.judge.permits(fact);
@@ -87,6 +101,11 @@ impl Gather<'_> {
             self.file_use(Access::Remove, Purpose::WithFolder, folder, &folder.real, false);
         fact.standing = self.standing(fact, &folder.real);
         fact.standing != Standing::Disposable && self.judge.is_product(fact)
+    }
+
+    pub(super) fn standing_of_folder(&mut self, access: Access, folder: &Resolved) -> Standing {
+        let fact = self.file_use(access, Purpose::WithFolder, folder, &folder.real, false);
+        self.standing(fact, &folder.real)
     }
 
     /// Asks the repository, which is slow, so only where the answer could matter. If it cannot be

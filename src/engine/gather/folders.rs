@@ -5,7 +5,7 @@ use crate::call::Access;
 use crate::config::Group;
 use crate::decision::Verdict;
 use crate::path::{Kind, Place, join, last_name};
-use crate::policy::{Protection, Purpose, holds_packages};
+use crate::policy::{Protection, Purpose, Standing, holds_packages};
 use crate::workspace::{LastLink, Next, Resolved, Visited, WalkError, walk};
 
 /// With this many findings and a denial among them, more would not be shown or change the verdict.
@@ -48,18 +48,24 @@ impl Gather<'_> {
         if self.has_heard_enough() || !self.could_object_below(access, folder) {
             return;
         }
-        let walked = self.walk(folder, (), |gather, entry| {
-            if gather.reaches_workspace(&entry.parent.resolved) {
-                let is_inside =
-                    matches!(gather.layout.place(&entry.resolved.real), Place::Inside(_));
-                if is_inside || !entry.resolved.aliases.is_empty() {
-                    gather.entry(access, Purpose::WithFolder, &entry.resolved);
-                }
+        // Another checkout keeps its own files, wherever it lies.
+        let holds_checkout = self.layout.checkouts.any_below(&folder.real);
+        let limits_edits = !self.judge.grants(Group::Edit) || self.judge.limits(Group::Edit);
+        let standing = if limits_edits && !holds_checkout {
+            self.standing_of_folder(access, folder)
+        } else {
+            Standing::Kept
+        };
+        let walked = self.walk(folder, standing, |gather, entry| {
+            let is_inside = matches!(gather.layout.place(&entry.resolved.real), Place::Inside(_));
+            let standing = entry.parent.state;
+            if is_inside || !entry.resolved.aliases.is_empty() {
+                gather.entry_in(standing, access, Purpose::WithFolder, &entry.resolved);
             }
             if gather.has_heard_enough() {
                 Next::Stop
             } else if entry.is_folder() && gather.could_object_below(access, &entry.resolved) {
-                Next::Enter(entry.resolved, ())
+                Next::Enter(entry.resolved, standing)
             } else {
                 Next::GoOn
             }

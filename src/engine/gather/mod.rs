@@ -22,8 +22,6 @@ use crate::policy::{Address, Fact, Judge, Purpose};
 use crate::repository::Products;
 use crate::workspace::Checkouts;
 
-pub(super) use command::is_trusted;
-
 pub(super) struct Gather<'a> {
     site: Site<'a>,
     layout: Layout,
@@ -40,6 +38,8 @@ pub(super) struct Outcome {
     pub decision: Decision,
     /// A command was judged as one that will run confined.
     pub confine: bool,
+    /// The modes trust the last command to run unconfined.
+    pub is_trusted: bool,
 }
 
 /// Judges a call's actions, and adds what is found to `outcome`.

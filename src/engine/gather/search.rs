@@ -45,8 +45,7 @@ impl Gather<'_> {
         for top in self.meanings(base, path, LastLink::Follow) {
             let access = if top.kind == Kind::File { Access::Read } else { Access::List };
             let is_permitted = self.entry(access, purpose, &top);
-            let is_checked_later =
-                self.call.filters_results || self.judge.is_confined() || self.judge.is_trusted();
+            let is_checked_later = self.call.filters_results || self.judge.is_confined();
             let could_leak = self.could_be_unreadable_below(&top)
                 || (filter.follows_links && (is_permitted || self.reaches_workspace(&top)));
             if top.kind == Kind::Folder
