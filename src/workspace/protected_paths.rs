@@ -1,11 +1,15 @@
 //! Files that are protected for where they are or what links to them, not for their name.
 
 use std::{
+    cell::RefCell,
     fs::{self, DirEntry},
+    io,
     path::{Path, PathBuf},
 };
 
-use super::{Aspect, LastLink, Options, RealDisk, Resolver, Root, Survey};
+use foldhash::HashMap;
+
+use super::{Aspect, Disk, Entry, LastLink, Options, RealDisk, Resolver, Root, Survey};
 use crate::config::BRANDS;
 use crate::path::{Absolute, under};
 use crate::policy::{Protection, is_protected};
@@ -25,10 +29,11 @@ pub(crate) struct ProtectedPaths {
 impl ProtectedPaths {
     pub(super) fn find(root: &Root, survey: &Survey, options: &Options) -> Self {
         let mut found = Self::default();
+        let resolver = Resolver { disk: &AskedOnce::default(), root };
         let policy_files = survey.files.iter().map(|file| file.path.clone());
         let own = options.global_files().chain(options.state_folder.clone());
         let links = found.protected_links(root);
-        found.protected = found.names(root, policy_files.chain(own).chain(links));
+        found.protected = found.names(&resolver, policy_files.chain(own).chain(links));
         let is_protected_by_name = |path: &str| path.is_empty() || is_protected(path);
         found
             .protected
@@ -36,7 +41,7 @@ impl ProtectedPaths {
 
         let state = options.state_folder.iter();
         let stores = state.flat_map(|state| ["approvals", "audit"].map(|name| state.join(name)));
-        found.guarded = found.names(root, options.guarded_files().cloned().chain(stores));
+        found.guarded = found.names(&resolver, options.guarded_files().cloned().chain(stores));
         found
     }
 
@@ -65,6 +70,25 @@ impl ProtectedPaths {
     }
 }
 
+/// The paths share most of their folders, and a hook resolves them all for one call.
+#[derive(Default)]
+struct AskedOnce(RefCell<HashMap<String, Entry>>);
+
+impl Disk for AskedOnce {
+    fn entry(&self, path: &Absolute) -> io::Result<Entry> {
+        if let Some(known) = self.0.borrow().get(&**path) {
+            return Ok(known.clone());
+        }
+        let entry = RealDisk.entry(path)?;
+        self.0.borrow_mut().insert(path.to_string(), entry.clone());
+        Ok(entry)
+    }
+
+    fn names(&self, folder: &str) -> io::Result<Vec<String>> {
+        RealDisk.names(folder)
+    }
+}
+
 /// A file that is not there yet has no stored spelling to compare with.
 fn is_within_any_case(path: &str, folder: &str) -> bool {
     path.split_at_checked(folder.len()).is_some_and(|(start, rest)| {
@@ -76,10 +100,9 @@ impl ProtectedPaths {
     /// Every name that the paths go by on the way to their files, since changing any one changes the file.
     fn names(
         &mut self,
-        root: &Root,
+        resolver: &Resolver,
         paths: impl Iterator<Item = impl AsRef<Path>>,
     ) -> Vec<Absolute> {
-        let resolver = Resolver { disk: &RealDisk, root };
         let mut names = Vec::new();
         for path in paths.filter_map(|path| std::path::absolute(path).ok()) {
             self.sources.push((path.clone(), Aspect::Name));
