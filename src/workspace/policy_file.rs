@@ -6,7 +6,7 @@ use std::{
     os::unix::fs::{MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use crate::config::{Layer, MAX_FILE_BYTES, Source};
@@ -36,7 +36,7 @@ pub struct PolicyFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Stamp {
     pub len: u64,
-    pub modified: Option<SystemTime>,
+    modified: Option<SystemTime>,
     is_regular: bool,
     inode: (u64, u64),
     changed: (i64, i64),
@@ -51,6 +51,19 @@ impl From<Metadata> for Stamp {
             inode: (file.dev(), file.ino()),
             changed: (file.ctime(), file.ctime_nsec()),
         }
+    }
+}
+
+impl Stamp {
+    /// When the content was last written. An archive from a machine whose clock is ahead brings a
+    /// time in the future, and then this machine's own time for the file counts.
+    pub fn written(&self, now: SystemTime) -> Option<SystemTime> {
+        let changed = || {
+            let since =
+                Duration::new(self.changed.0.try_into().ok()?, self.changed.1.try_into().ok()?);
+            SystemTime::UNIX_EPOCH.checked_add(since)
+        };
+        self.modified.filter(|modified| *modified <= now).or_else(changed)
     }
 }
 

@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use super::policy_file::Stamp;
 use crate::system::writers;
 pub use crate::system::writers::Writers;
 
@@ -51,14 +52,15 @@ impl Clock for SystemClock {
 }
 
 /// Zero for a time in the future, which leaves it to repeated looks to show that nothing changes.
-pub(super) fn age(modified: Option<SystemTime>, clock: &dyn Clock) -> Duration {
-    modified.and_then(|modified| clock.date().duration_since(modified).ok()).unwrap_or_default()
+pub(super) fn age(stamp: Stamp, clock: &dyn Clock) -> Duration {
+    let now = clock.date();
+    stamp.written(now).and_then(|written| now.duration_since(written).ok()).unwrap_or_default()
 }
 
 /// How long ago a name last came or went in `folder`, or in the nearest folder above that exists.
 pub(super) fn folder_age(folder: &Path, clock: &dyn Clock) -> Duration {
     let found = folder.ancestors().find_map(|folder| fs::metadata(folder).ok());
-    age(found.and_then(|folder| folder.modified().ok()), clock)
+    found.map(|folder| age(folder.into(), clock)).unwrap_or_default()
 }
 
 /// Whether a version that has not changed for `still_for` may replace the one in force.

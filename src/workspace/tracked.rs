@@ -94,8 +94,8 @@ impl TrackedFile {
         let Some(version) = &mut self.version else { return Ok(None) };
         let clock = &*look.shared.clock;
         let (age, wait) = match file.stamp {
-            Ok(stamp) if stamp.len == 0 => (settle::age(stamp.modified, clock), AFTER_LOSS),
-            Ok(stamp) => (settle::age(stamp.modified, clock), AFTER_CHANGE),
+            Ok(stamp) if stamp.len == 0 => (settle::age(stamp, clock), AFTER_LOSS),
+            Ok(stamp) => (settle::age(stamp, clock), AFTER_CHANGE),
             // Such a file is refused, which widens nothing. The wait spares a swap a false alarm.
             Err(_) => (Duration::ZERO, AFTER_CHANGE),
         };

@@ -365,3 +365,18 @@ fn a_link_is_never_remembered() {
     scratch.link("aa.md", "main.rs");
     assert_eq!(write(&engine, "aa.md").reason(), Reason::FileRestriction);
 }
+
+#[test]
+fn a_first_decision_does_not_wait_for_files_at_rest_even_if_dated_ahead() {
+    for ahead in [Duration::ZERO, Duration::from_secs(3600)] {
+        let rig = Rig::new(&[("modegate.yaml", &code_limited_to("md"))]);
+        for path in [rig.scratch.path("modegate.yaml"), rig.scratch.workspace()] {
+            File::open(path).unwrap().set_modified(rig.clock.date() + ahead).unwrap();
+        }
+        *rig.clock.writers.lock().unwrap() = Writers::Unknown;
+        rig.clock.sleep(Duration::from_secs(600));
+        let started = rig.clock.now();
+        assert_eq!(rig.state(), "md");
+        assert_eq!(rig.clock.now(), started);
+    }
+}
