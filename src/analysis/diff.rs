@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::config::{Group, Source};
+use crate::config::{Group, Source, USUAL_MODE};
 use crate::decision::Verdict;
 use crate::pattern::{Budget, Unknown};
 use crate::policy::{Example, Gap, Policy, Side};
@@ -16,6 +16,16 @@ pub struct Diff {
     /// Whether anything is wider, or may be.
     widens: bool,
     pub modes: Vec<ModeDiff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    default_mode: Option<DefaultModeDiff>,
+}
+
+/// What another `defaultMode` changes for an agent that starts in it.
+#[derive(Debug, Serialize)]
+struct DefaultModeDiff {
+    old: String,
+    new: String,
+    changes: Vec<Change>,
 }
 
 #[derive(Debug, Serialize)]
@@ -75,7 +85,7 @@ impl ModeDiff {
 
 impl Diff {
     pub fn is_empty(&self) -> bool {
-        self.modes.is_empty()
+        self.modes.is_empty() && self.default_mode.is_none()
     }
 
     /// Whether anything is wider, or may be.
@@ -89,25 +99,36 @@ pub fn diff(old: &Policy, new: &Policy) -> Diff {
     let each = new.modes().iter().chain(removed).map(|rights| {
         let slug = &rights.mode.slug;
         let source = |policy: &Policy| policy.mode(slug).map(|rights| rights.mode.source);
-        let changes = changes(old, new, slug);
+        let changes = changes(&old.side(slug), &new.side(slug));
         ModeDiff { slug: slug.clone(), old_source: source(old), new_source: source(new), changes }
     });
     let modes: Vec<_> = each.filter(|mode| !mode.changes.is_empty()).collect();
-    let mut changes = modes.iter().flat_map(|mode| &mode.changes);
-    Diff { widens: changes.any(|change| change.direction != Direction::Narrower), modes }
+    let default_mode = default_mode_diff(old, new);
+    let widens = (modes.iter().map(|mode| &mode.changes))
+        .chain(default_mode.iter().map(|default| &default.changes))
+        .flatten()
+        .any(|change| change.direction != Direction::Narrower);
+    Diff { widens, modes, default_mode }
 }
 
-fn changes(old: &Policy, new: &Policy, slug: &str) -> Vec<Change> {
-    let before = old.side(slug);
-    let after = new.side(slug);
-    if before.is_written_as(&after) {
+fn default_mode_diff(old: &Policy, new: &Policy) -> Option<DefaultModeDiff> {
+    let [before, after] = [old, new].map(|policy| policy.default_mode().unwrap_or(USUAL_MODE));
+    (before != after).then(|| DefaultModeDiff {
+        old: before.into(),
+        new: after.into(),
+        changes: changes(&old.side(before), &new.side(after)),
+    })
+}
+
+fn changes(before: &Side, after: &Side) -> Vec<Change> {
+    if before.is_written_as(after) {
         return Vec::new();
     }
     let mut changes = Vec::new();
     for group in Group::ALL {
         let compare =
             |wide: &Side, narrow: &Side| wide.beyond(narrow, group, &mut Budget::default());
-        match compare(&after, &before) {
+        match compare(after, before) {
             Ok(None) => {}
             Ok(Some(gap)) => changes.push(Change::of(group, Direction::Wider, gap)),
             Err(Unknown) => changes.push(Change {
@@ -119,7 +140,7 @@ fn changes(old: &Policy, new: &Policy, slug: &str) -> Vec<Change> {
                 is_trust: false,
             }),
         }
-        if let Ok(Some(gap)) = compare(&before, &after) {
+        if let Ok(Some(gap)) = compare(before, after) {
             changes.push(Change::of(group, Direction::Narrower, gap));
         }
     }
@@ -130,6 +151,10 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_empty() {
             return writeln!(f, "No mode's rights change.");
+        }
+        if let Some(DefaultModeDiff { old, new, changes }) = &self.default_mode {
+            writeln!(f, "defaultMode ({} -> {})", Plain(old), Plain(new))?;
+            changes.iter().try_for_each(|change| writeln!(f, "  {change}"))?;
         }
         for mode in &self.modes {
             writeln!(f, "{}{}", Plain(&mode.slug), mode.note())?;

@@ -41,6 +41,8 @@ pub struct Expectation {
     within: Vec<String>,
     #[serde(default)]
     filters_results: bool,
+    #[serde(default)]
+    confined: bool,
     pub expect: Expected,
 }
 
@@ -84,6 +86,7 @@ impl Expectation {
             runtime: &self.runtime,
             within: &self.within,
             filters_results: self.filters_results,
+            confined: self.confined,
             ..Call::new(&self.mode, &self.tool, &self.path)
         }
     }

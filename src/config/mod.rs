@@ -27,5 +27,5 @@ pub(crate) use pasted::as_typed;
 pub use schema::schema;
 pub use source::{
     BRANDS, BUILTIN, Layer, MAX_FILE_BYTES, MAX_MODES, NotText, OWN_MODES_FILE,
-    RUNTIME_IGNORE_FILES, SourceFile, decode, modes_file_name,
+    RUNTIME_IGNORE_FILES, SourceFile, USUAL_MODE, decode, modes_file_name,
 };

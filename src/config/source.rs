@@ -30,6 +30,9 @@ pub const RUNTIME_IGNORE_FILES: [RuntimeIgnoreFile; 3] = [
 /// What stands for a file's name in the position of a built-in mode.
 pub const BUILTIN: &str = "built-in";
 
+/// The mode that an agent starts in where the project names no other.
+pub const USUAL_MODE: &str = "code";
+
 /// The largest policy file.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 

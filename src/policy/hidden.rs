@@ -14,7 +14,7 @@ pub(super) struct IgnoreFile {
     runtime: Option<&'static str>,
     /// Each with its number.
     lines: Vec<(u32, String)>,
-    globs: Globs,
+    pub globs: Globs,
     /// What the `!` lines name.
     lifted: Globs,
 }

@@ -73,7 +73,10 @@ impl Slip {
 
 /// Each escape, class and other character.
 pub fn tokens(source: &str) -> Vec<&str> {
-    let (mut tokens, mut start, mut in_class, mut is_escaped) = (Vec::new(), 0, false, false);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut in_class = false;
+    let mut is_escaped = false;
     for (at, c) in source.char_indices() {
         in_class = if !is_escaped && matches!(c, '[' | ']') { c == '[' } else { in_class };
         is_escaped = !is_escaped && c == '\\';

@@ -9,13 +9,13 @@ use crate::pattern::{Budget, Unknown};
 use crate::policy::{Fact, Judge, Programs, Rights};
 use crate::shell::{self, Effect, Invocation, Reach, Unclear};
 
-/// When a `trust` entry counts against a mode that has no limit on commands.
+/// When `trust` and `products` count against a mode that has no limit for them to lift.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TrustCounts {
-    /// It will lift whatever is hidden later.
-    Always,
-    /// Only if files are hidden now, or the command could lose work.
-    IfItLiftsAnything,
+pub enum Exemptions {
+    /// They will lift whatever is hidden later.
+    CountAlways,
+    /// Only if files are hidden now, or a trusted command could lose work or show a secret.
+    CountIfTheyLiftAnything,
 }
 
 /// A command of each reach, and how any admitted command comes to have that reach.
@@ -26,7 +26,7 @@ const UNCLEAR: [(Reach, &str, &str); 4] = [
     (Reach::Anything, "$command", "\"$($command)\""),
 ];
 
-pub fn beyond(wide: &Side, narrow: &Side, trust: TrustCounts, budget: &mut Budget) -> Comparison {
+pub fn beyond(wide: &Side, narrow: &Side, counts: Exemptions, budget: &mut Budget) -> Comparison {
     let listed = lists::beyond(wide, narrow, Group::Command, budget);
     if matches!(listed, Ok(Some(_))) {
         return listed;
@@ -35,8 +35,12 @@ pub fn beyond(wide: &Side, narrow: &Side, trust: TrustCounts, budget: &mut Budge
         listed,
         redirected(wide, narrow, budget),
         unclear(wide, narrow),
-        trusted(wide, narrow, trust, budget),
+        trusted(wide, narrow, counts, budget),
         products::beyond(wide, narrow, budget),
+        match counts {
+            Exemptions::CountAlways => products::discarded(wide, narrow, budget),
+            Exemptions::CountIfTheyLiftAnything => Ok(None),
+        },
     ])
 }
 
@@ -98,7 +102,7 @@ fn unclear(wide: &Side, narrow: &Side) -> Comparison {
 }
 
 /// A command that `wide` trusts, and that a row of `narrow` would hold to its limits.
-fn trusted(wide: &Side, narrow: &Side, counts: TrustCounts, budget: &mut Budget) -> Comparison {
+fn trusted(wide: &Side, narrow: &Side, counts: Exemptions, budget: &mut Budget) -> Comparison {
     let trust: Vec<&str> =
         wide.grants(Group::Command).flat_map(|grant| entries(&grant.trust)).collect();
     let fillers =
@@ -108,10 +112,10 @@ fn trusted(wide: &Side, narrow: &Side, counts: TrustCounts, budget: &mut Budget)
         for command in fillers.iter().flat_map(|filler| probes::commands(entry, None, filler)) {
             budget.spend(lists::PROBE_COST * narrow.rows.len())?;
             let minds = |row: &&Rights| {
-                let has_nothing_to_lift = counts == TrustCounts::IfItLiftsAnything
+                let has_nothing_to_lift = counts == Exemptions::CountIfTheyLiftAnything
                     && !row.binds_commands()
                     && narrow.policy.ignore_files.is_empty()
-                    && !may_lose_work(entry);
+                    && !may_need_approval(entry);
                 !has_nothing_to_lift
                     && !is_shared(row)
                     && !trusts(&narrow.policy.row(row), &command)
@@ -142,16 +146,16 @@ fn trusts(side: &Side, command: &str) -> bool {
     judge.for_command(programs.trustable()).is_trusted()
 }
 
-/// Whether a command that starts as `entry` can be, or start, one that discards work.
-fn may_lose_work(entry: &str) -> bool {
+/// Whether a command that starts as `entry` can discard work, or run code that names a secret.
+fn may_need_approval(entry: &str) -> bool {
     const DISCARDING: [&str; 3] = ["git", "rm", "find"];
     let discards = |invocation: &Invocation| invocation.caught_by(&DISCARDING).is_some();
     let could = |effect: &Effect| match effect {
         Effect::Run(invocation) => discards(invocation),
-        Effect::Unclear(unclear) => unclear.reach == Reach::Anything,
+        Effect::Unclear(unclear) => matches!(unclear.reach, Reach::Code | Reach::Anything),
         _ => false,
     };
-    let commands = [entry.to_owned(), format!("{entry} git clean -f")];
+    let commands = ["", " git clean -f", " -c x", " -e x"].map(|rest| format!("{entry}{rest}"));
     entry.split(' ').next().is_some_and(|program| program.ends_with('*'))
         || commands.iter().any(|command| {
             shell::analyse(command).map_or(true, |effects| effects.iter().any(could))

@@ -8,10 +8,13 @@ use crate::config::{Grant, Group, Located};
 use crate::decision::Verdict;
 use crate::path::{Absolute, Place};
 use crate::pattern::{Budget, Globs, Paths, Pattern, Query, Unknown};
-use crate::policy::{Fact, FileUse, Policy, Rights};
+use crate::policy::{Area, Fact, FileUse, Policy, Rights};
 
 /// A mode without a `fileRegex` may ask for it, and no other.
 const OUTSIDE_FILE: &str = "/elsewhere/notes.txt";
+
+/// Any mode with `edit` may write it, whatever its limits.
+const TEMPORARY_FILE: &str = "/tmp/notes.txt";
 
 /// One reason for the stricter side to object to a path.
 enum Limit<'a> {
@@ -33,16 +36,21 @@ pub fn beyond(wide: &Side, narrow: &Side, group: Group, budget: &mut Budget) -> 
     let searches = uses.iter().flat_map(|&access| own.iter().map(move |limit| (access, limit)));
     let searches = searches.chain(on_reading.iter().map(|limit| (Access::MoveAway, limit)));
     let inside = searches.map(|(access, limit)| breach(wide, narrow, access, limit, budget));
-    let outside = uses.first().filter(|_| !own.is_empty()).into_iter().map(|&access| {
-        let judge = |side: &Side| {
-            side.verdict_on(Fact::File(FileUse::new(
-                access,
-                Place::Outside(&Absolute::new(OUTSIDE_FILE)),
-            )))
-        };
-        Ok(wide.gap(narrow, judge, || example(access, OUTSIDE_FILE)))
-    });
-    first_gap(inside.chain(outside))
+    let outside = |access, path, area| {
+        let place = Absolute::new(path);
+        let file = FileUse { area, ..FileUse::new(access, Place::Outside(&place)) };
+        Ok(wide.gap(narrow, |side| side.verdict_on(Fact::File(file)), || example(access, path)))
+    };
+    let elsewhere = if group == Group::Read {
+        vec![outside(Access::Read, OUTSIDE_FILE, Area::Ordinary)]
+    } else {
+        // An `edit` that admits no file still lets git commit, which the second stands for too.
+        vec![
+            outside(Access::Write, OUTSIDE_FILE, Area::Ordinary),
+            outside(Access::Write, TEMPORARY_FILE, Area::Temporary),
+        ]
+    };
+    first_gap(inside.chain(elsewhere))
 }
 
 /// Some file that `side` may write, or ask to.

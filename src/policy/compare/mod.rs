@@ -12,7 +12,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use self::commands::TrustCounts;
+use self::commands::Exemptions;
 use super::{Fact, Judge, Policy, Rights};
 use crate::call::Call;
 use crate::config::{Grant, Group};
@@ -94,7 +94,7 @@ impl<'a> Side<'a> {
         match group {
             _ if !self.has(group) => Ok(None),
             Group::Read | Group::Edit => files::beyond(self, other, group, budget),
-            Group::Command => commands::beyond(self, other, TrustCounts::Always, budget),
+            Group::Command => commands::beyond(self, other, Exemptions::CountAlways, budget),
             Group::Browser | Group::Mcp => lists::beyond(self, other, group, budget),
             Group::Modes => modes::beyond(self, other, budget),
         }
@@ -106,7 +106,7 @@ impl<'a> Side<'a> {
         let groups = [Group::Edit, Group::Command, Group::Read, Group::Mcp, Group::Browser];
         first_gap(groups.into_iter().map(|group| {
             if group == Group::Command && self.has(group) {
-                commands::beyond(self, other, TrustCounts::IfItLiftsAnything, budget)
+                commands::beyond(self, other, Exemptions::CountIfTheyLiftAnything, budget)
             } else {
                 self.beyond(other, group, budget)
             }

@@ -82,6 +82,11 @@ fn counts_trust_and_products() {
             "products: [/site/]",
             "deny -> allow   execute_command {\"command\":\"touch site/",
         ),
+        (
+            "read, edit",
+            "products: [/a.db]",
+            "ask -> allow    execute_command {\"command\":\"git clean -f a.db",
+        ),
     ] {
         let without = docs(&format!("{others}, command"));
         let with = docs(&format!("{others}, [command, {{{option}}}]"));
@@ -110,4 +115,15 @@ fn a_faulty_file_is_a_diagnostic() {
     }
     let ran = Scratch::new().run(&["diff", "/dev/null", "missing.yaml"]);
     assert!(ran.code == 2 && ran.stderr.contains("missing.yaml cannot be read"), "{ran:?}");
+}
+
+#[test]
+fn counts_another_default_mode() {
+    let starting_in = |slug: &str| format!("defaultMode: {slug}\n{}", docs("read"));
+    for wider in [starting_in("architect"), docs("read")] {
+        let ran = diff(&starting_in("docs"), &wider, &[]);
+        assert!(ran.code == 1 && ran.stdout.starts_with("defaultMode (docs -> "), "{ran:?}");
+        let ran = diff(&wider, &starting_in("docs"), &["--json"]);
+        assert_eq!((ran.code, &ran.json()["default_mode"]["new"]), (0, &json!("docs")));
+    }
 }

@@ -44,6 +44,8 @@ fn a_narrower_mode_is_open_and_the_way_back_is_not() {
         ("[command, {trust: [make]}]", "[command, {trust: [make codegen]}]"),
         ("read, edit, [command, {trust: [git clean]}]", "read, edit, command"),
         ("read, edit, [command, {trust: [bash]}]", "read, edit, command"),
+        ("read, edit, [command, {trust: [python3]}]", "read, edit, command"),
+        ("command, [edit, {fileRegex: '^$'}]", "command"),
         ("[command, {products: [site/]}]", "[command, {products: ['site/*.html']}]"),
         (
             "read, [command, {products: ['*.gen']}]",
@@ -90,6 +92,15 @@ fn trust_and_products_give_nothing_to_a_caller_that_has_no_limit_for_them_to_lif
     );
     scratch.write(".modegateignore", ".env");
     assert_eq!(switch(&scratch.engine(), "code", "child").verdict(), Verdict::Ask);
+}
+
+#[test]
+fn products_that_a_runtime_may_not_see_are_a_right() {
+    let scratch = Scratch::with_modes(&modes(&[("child", "read, [command, {products: [site/]}]")]));
+    scratch.write(".geminiignore", "/other/");
+    assert_eq!(switch(&scratch.engine(), "code", "child").verdict(), Verdict::Ask);
+    scratch.write(".geminiignore", "");
+    assert_eq!(switch(&scratch.engine(), "code", "child").verdict(), Verdict::Allow);
 }
 
 #[test]
