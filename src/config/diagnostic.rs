@@ -91,7 +91,8 @@ impl fmt::Display for Diagnostic {
         let title = level.primary_title(harmless(&self.message));
         let group = match self.source_line.split_at_checked(self.caret) {
             Some((before, after)) if !self.source_line.is_empty() => {
-                let (before, after) = (harmless(before), harmless(after));
+                let before = harmless(before);
+                let after = harmless(after);
                 let word = after.find([' ', ',', ':', ']', '}']).unwrap_or(after.len());
                 let mark = AnnotationKind::Primary.span(before.len()..before.len() + word);
                 let is_whole = before.chars().count() + 1 == *column as usize;

@@ -5,7 +5,8 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::reader::Findings;
-use super::{Diagnostic, Layer, Located, Mode, Refused, Severity, SourceFile, file, is_slug};
+use super::{Diagnostic, Grant, Layer, Located, Mode, Position, Refused, Severity, SourceFile};
+use super::{file, is_slug};
 use crate::text::{Quoted, nearest};
 
 #[derive(Clone, Debug)]
@@ -23,27 +24,39 @@ impl Modes {
         self.modes.iter().find(|mode| mode.slug == slug)
     }
 
-    /// Disables each mode that names a file in `ask` or `deny` by its absolute path under one of
-    /// `folders`. A leading `/` is the workspace's root, so such an entry misses its file.
-    pub fn refuse_absolute_entries(&mut self, folders: &[String]) {
-        let is_absolute = |entry: &&Located<String>| {
-            let mut rests = folders.iter().filter_map(|folder| entry.value.strip_prefix(folder));
-            rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
+    /// Disables each mode that keeps a file out by its absolute path under one of `folders`. Paths
+    /// count from the workspace's root, so such a limit misses its file.
+    pub fn refuse_absolute_paths(&mut self, folders: &[String]) {
         for mode in &mut self.modes {
-            let on_files = mode.grants.iter().filter(|grant| grant.group.acts_on_files());
-            let mut entries = on_files.flat_map(|grant| grant.ask.iter().chain(&grant.deny));
-            let Some(entry) = entries.find(is_absolute) else { continue };
+            let mut on_files = mode.grants.iter().filter(|grant| grant.group.acts_on_files());
+            let Some((text, at)) = on_files.find_map(|grant| absolute_limit(grant, folders)) else {
+                continue;
+            };
             let fault = Diagnostic::new(
                 Severity::Error,
-                entry.at.clone(),
-                format!("{} can never match: it is an absolute path", Quoted(&entry.value)),
+                at.clone(),
+                format!("{} keeps nothing out: it has an absolute path", Quoted(text)),
                 "write a path relative to the workspace root",
             );
             mode.disable(fault.summary());
             self.diagnostics.push(fault);
         }
     }
+}
+
+/// An `ask` or `deny` entry, or a `fileRegex` with a negative lookahead, that starts with a folder.
+fn absolute_limit<'g>(grant: &'g Grant, folders: &[String]) -> Option<(&'g str, &'g Position)> {
+    let is_absolute = |text: &str| {
+        let mut rests = folders.iter().filter_map(|folder| text.strip_prefix(folder));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    if let Some(entry) = grant.ask.iter().chain(&grant.deny).find(|entry| is_absolute(&entry.value))
+    {
+        return Some((&entry.value, &entry.at));
+    }
+    let regex = grant.file_regex.as_ref()?;
+    let mut excluded = regex.value.as_str().split("^(?!").skip(1);
+    excluded.any(is_absolute).then(|| (regex.value.as_str(), &regex.at))
 }
 
 /// The modes of `files`, given in any order of layers, over the built-in ones.

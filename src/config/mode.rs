@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::List;
@@ -135,6 +136,32 @@ impl Mode {
             && Group::ALL
                 .into_iter()
                 .all(|g| self.grant(g).map(Grant::rights) == other.grant(g).map(Grant::rights))
+    }
+
+    /// Drops the `trust` and `products` that `other` does not have too. They lift the rules on hidden
+    /// files and lost work, which holding a call to both modes would not bring back.
+    pub(crate) fn keep_exemptions_of(&mut self, other: Option<&Self>) {
+        let Some(own) = self.grants.iter_mut().find(|grant| grant.group == Group::Command) else {
+            return;
+        };
+        let theirs = |list| -> Vec<&str> {
+            let grant = other.and_then(|other| other.grant(Group::Command));
+            grant.into_iter().flat_map(|grant| grant.list(list)).map(AsRef::as_ref).collect()
+        };
+        let trust = theirs(List::Trust);
+        own.trust.retain(|entry| {
+            let mut rests = trust.iter().filter_map(|start| entry.value.strip_prefix(start));
+            rests.any(|rest| rest.is_empty() || rest.starts_with(' '))
+        });
+        let products = theirs(List::Products);
+        let is_exception = |entry: &str| entry.starts_with('!');
+        if !products.iter().copied().any(is_exception) {
+            let names: HashSet<&str> = products.into_iter().collect();
+            own.products
+                .retain(|entry| is_exception(&entry.value) || names.contains(&*entry.value));
+        } else if !own.products.iter().map(AsRef::as_ref).eq(products) {
+            own.products.clear();
+        }
     }
 
     pub(super) fn disable(&mut self, error: String) {

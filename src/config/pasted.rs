@@ -64,7 +64,8 @@ fn straighten_unquoted(text: &str) -> String {
 /// Restores spaces, and the dashes that start list items or end `>-`.
 fn mend_layout(text: &str) -> String {
     let mut mended = String::with_capacity(text.len());
-    let (mut in_margin, mut previous) = (true, '\n');
+    let mut in_margin = true;
+    let mut previous = '\n';
     for c in text.chars() {
         previous = match c {
             // Joiners belong in emoji and in some scripts.
@@ -152,7 +153,8 @@ fn mend_scalars(text: &str) -> Option<String> {
     spans.extend(wrapped_prose);
     spans.sort_unstable_by_key(|span| span.start);
     spans.dedup();
-    let (mut mended, mut done) = (String::with_capacity(text.len()), 0);
+    let mut mended = String::with_capacity(text.len());
+    let mut done = 0;
     for span in spans {
         mended += text.get(done..span.start)?;
         done = span.end;
@@ -210,7 +212,8 @@ pub(super) fn parse<'a>(
 
 /// Turns rising offsets in `repaired` into offsets in `text`. A repair swaps characters or drops invisible ones.
 pub(super) fn offsets(text: &str, repaired: &str) -> impl FnMut(usize) -> usize {
-    let (mut original, mut kept) = (text.chars(), repaired.char_indices().peekable());
+    let mut original = text.chars();
+    let mut kept = repaired.char_indices().peekable();
     move |offset| {
         while let Some((_, kept)) = kept.next_if(|(at, _)| *at < offset) {
             original.find(|&c| c == kept || !is_invisible(c));

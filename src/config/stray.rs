@@ -65,11 +65,16 @@ pub(super) fn is_foreign_limit(key: &str) -> bool {
     let folded = fold(key);
     let verbs = [
         "allow", "deny", "denied", "disallow", "block", "forbid", "exclude", "restrict", "disable",
+        "protect", "ignore", "readonly",
     ];
     let objects = ["tools", "paths", "files", "dirs", "directories", "folders", "domains", "hosts"];
     let limits_something = verbs.iter().any(|verb| folded.starts_with(verb))
         && objects.iter().any(|object| folded.ends_with(object));
-    limits_something || matches!(folded.as_str(), "readonly" | "permission" | "permissionmode")
+    limits_something
+        || ["permission", "restriction", "filerestriction"]
+            .iter()
+            .any(|word| folded.starts_with(word))
+        || matches!(folded.as_str(), "readonly" | "exclude")
 }
 
 /// The first key at any depth that can only be a limit. `allow` and the like are too common to tell.

@@ -38,7 +38,7 @@ pub fn sources_with(
     survey.files.retain(|found| found.worktree.is_none() && !replaced.contains(&found.role));
     let mut sources = survey.read()?;
     sources.modes.push(file);
-    survey.note_absolute_paths(&mut sources);
+    sources.absolute_paths = survey.absolute_paths(sources.modes_files());
     Ok(sources)
 }
 

@@ -32,9 +32,10 @@ fn migrate(file: &StoredFile) -> Result<Migration, ManageError> {
     let converted = SourceFile { bytes, ..file.source.clone() };
     // Refuses YAML that has grown past the size limit.
     load_alone(&converted)?;
-    let (yaml, original, expected) = match has_json_name(file) {
-        true => (file.path.with_extension("yaml"), file.path.clone(), None),
-        false => (file.path.clone(), backup_name(file), Some(&file.source.bytes)),
+    let (yaml, original, expected) = if has_json_name(file) {
+        (file.path.with_extension("yaml"), file.path.clone(), None)
+    } else {
+        (file.path.clone(), backup_name(file), Some(&file.source.bytes))
     };
     let write = || {
         let target = Locked::new(&yaml)?;

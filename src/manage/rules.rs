@@ -11,7 +11,8 @@ use serde::Deserialize;
 use super::{ManageError, swap};
 use crate::config::{MAX_FILE_BYTES, Mode, Source, decode, modes_file_name};
 use crate::input::{if_present, read_up_to};
-use crate::policy::Policy;
+use crate::path::last_name;
+use crate::policy::{Policy, is_secret};
 use crate::text::PlainPath;
 use crate::workspace::Options;
 
@@ -46,6 +47,9 @@ impl Bounds<'_> {
         if self.policy.is_some_and(|policy| policy.hidden("").hides(&relative, target.is_dir())) {
             return Err("it is a link to a hidden file");
         }
+        if is_secret(last_name(&relative)) {
+            return Err("it is a link to a file of secrets");
+        }
         Ok(())
     }
 }
@@ -74,7 +78,8 @@ impl Rules {
         let workspace = (mode.source != Source::Global).then_some((root, Some(policy)));
         let home =
             home.as_deref().filter(|_| mode.source != Source::Project).map(|home| (home, None));
-        let (mut rules, slug) = (Self::default(), &mode.slug);
+        let mut rules = Self::default();
+        let slug = &mode.slug;
         for ((base, policy), brand) in workspace
             .into_iter()
             .chain(home)
@@ -108,8 +113,8 @@ impl Rules {
     /// Adds the file at `start` as `name`, or all files under the folder there.
     fn gather(&mut self, start: &Path, name: &str, bounds: &Bounds) -> Result<(), ManageError> {
         let name = if start.is_dir() { "" } else { name };
-        let (mut found, mut seen) =
-            (vec![(start.to_owned(), PathBuf::from(name), false)], HashSet::new());
+        let mut found = vec![(start.to_owned(), PathBuf::from(name), false)];
+        let mut seen = HashSet::new();
         while let Some((path, relative, mut is_linked)) = found.pop() {
             let fault = ManageError::at(&path);
             let Ok(real) = path.canonicalize() else {

@@ -7,7 +7,7 @@ use crate::analysis::{Diff, diff};
 use crate::config::edit::{self, Entry};
 use crate::config::{self, Layer, Mode, Modes, Source, SourceFile};
 use crate::policy::{Policy, PolicyError};
-use crate::workspace::{Options, Workspace};
+use crate::workspace::{Options, Survey, Workspace};
 
 /// Each attempt that fails means that another writer has succeeded.
 const MAX_ATTEMPTS: usize = 1000;
@@ -51,6 +51,7 @@ pub struct Store<'a> {
     pub(super) root: &'a Path,
     pub(super) options: &'a Options,
     pub(super) files: Vec<StoredFile>,
+    survey: Survey,
 }
 
 pub(super) fn load_alone(file: &SourceFile) -> Result<Modes, ManageError> {
@@ -67,7 +68,7 @@ impl<'a> Store<'a> {
         }
         survey.keep_editable_modes();
         let sources = survey.read()?.modes.into_iter().chain([SourceFile::builtin()]);
-        let paths = survey.files.into_iter().map(|file| file.path).chain([PathBuf::new()]);
+        let paths = survey.files.iter().map(|file| file.path.clone()).chain([PathBuf::new()]);
         let files = paths.zip(sources).map(|(path, source)| {
             Ok(StoredFile { path, modes: load_alone(&source)?.modes, source })
         });
@@ -75,6 +76,7 @@ impl<'a> Store<'a> {
             root: workspace.root().path(),
             options,
             files: files.collect::<Result<_, ManageError>>()?,
+            survey,
         })
     }
 
@@ -99,7 +101,8 @@ impl<'a> Store<'a> {
         let counts = |file: &&StoredFile| {
             level == Level::Project || file.source.layer.source() != Source::Project
         };
-        Self { files: self.files.iter().filter(counts).cloned().collect(), ..*self }
+        let files = self.files.iter().filter(counts).cloned().collect();
+        Self { files, survey: self.survey.clone(), ..*self }
     }
 
     pub(super) fn modes(&self) -> Result<Modes, ManageError> {
@@ -275,9 +278,7 @@ impl<'a> Store<'a> {
     fn modes_with(&self, path: &Path, new: Option<&SourceFile>) -> Result<Modes, ManageError> {
         let others = self.files.iter().filter(|other| other.path != path);
         let mut modes = load(new.into_iter().chain(others.map(|other| &other.source)))?;
-        if !self.root.join(self.root.strip_prefix("/").unwrap_or(self.root)).exists() {
-            modes.refuse_absolute_entries(&[self.root.to_string_lossy().into()]);
-        }
+        modes.refuse_absolute_paths(&self.survey.absolute_paths(new.into_iter()));
         Ok(modes)
     }
 }

@@ -33,7 +33,8 @@ fn marker(folder: &Path) -> Option<PathBuf> {
 /// The folder that holds the rules of `folder` if a committed import has yet to move it there.
 pub(super) fn waiting_for(folder: &Path) -> Option<PathBuf> {
     let waiting = folder.with_file_name(WAITING);
-    let (link, new) = (waiting.join(LINK), waiting.join(folder.file_name()?));
+    let link = waiting.join(LINK);
+    let new = waiting.join(folder.file_name()?);
     (link.is_symlink() && !link.exists() && !waiting.is_symlink() && marker(&new)?.exists())
         .then_some(new)
 }
@@ -92,7 +93,8 @@ mod tests {
     fn waiting_rules_count_exactly_when_the_modes_file_has_been_renamed() {
         for (is_committed, expected) in [(false, "old"), (true, "new")] {
             let root = tempfile::tempdir().unwrap();
-            let (folder, pending) = (root.path().join("rules-a"), root.path().join(".modegate-a"));
+            let folder = root.path().join("rules-a");
+            let pending = root.path().join(".modegate-a");
             fs::create_dir(&folder).unwrap();
             fs::write(folder.join("a.md"), "old").unwrap();
             fs::write(&pending, "").unwrap();

@@ -96,7 +96,8 @@ impl Import {
         } else if modes.iter().any(|mode| mode.error.is_some()) {
             return Err(ManageError::Policy(Refused { diagnostics }.into()));
         }
-        let (mut entries, mut rules) = (edit::entries(file)?, Vec::new());
+        let mut entries = edit::entries(file)?;
+        let mut rules = Vec::new();
         for (entry, mode) in entries.iter_mut().zip(&modes) {
             rules.push(take_rules(entry, &mode.slug)?);
             entry.insert("slug".into(), json!(mode.slug));
@@ -167,7 +168,8 @@ impl Import {
 
 /// Everything but folders at or under `path`, without following links.
 fn files_under(path: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut found) = (Vec::new(), vec![path.to_owned()]);
+    let mut files = Vec::new();
+    let mut found = vec![path.to_owned()];
     while let Some(path) = found.pop() {
         match if_present(fs::symlink_metadata(&path))? {
             Some(kind) if kind.is_dir() => {

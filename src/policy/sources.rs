@@ -13,7 +13,7 @@ pub struct Sources {
     pub ceilings: Vec<SourceFile>,
     pub tools: Option<TextFile>,
     pub worktrees: Vec<WorktreeFiles>,
-    /// The absolute paths of the workspace and the home folder, where a modes file spells one out.
+    /// The absolute paths of the workspace and of folders outside it that a modes file spells out.
     pub absolute_paths: Vec<String>,
 }
 

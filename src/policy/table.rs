@@ -5,15 +5,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Rights, Sources};
-use crate::config::{self, Diagnostic, Mode, Modes, Refused, Source};
+use crate::config::{self, Diagnostic, Mode, Modes, Refused, Source, USUAL_MODE};
 use crate::decision::{Finding, Reason};
 use crate::text::{Plain, Quoted, nearest};
 
 /// A ceiling's mode for every slug that it does not name.
 const DEFAULT_CEILING: &str = "default";
-
-/// The mode that an agent has where the project defines none.
-const USUAL_MODE: &str = "code";
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -70,8 +67,11 @@ impl Tables {
         let mut worktrees = Vec::new();
         for files in &sources.worktrees {
             let mut worktree = tables.checked(config::load_without_builtin(&files.modes)?, sources);
+            for mode in &mut worktree.modes {
+                mode.keep_exemptions_of(own.get(&mode.slug).or_else(|| own.get(USUAL_MODE)));
+            }
             if !has_project_modes {
-                tables.adopt(&mut worktree, &mut own);
+                tables.adopt(&mut worktree, &mut own, sources);
             }
             worktrees.push(worktree.modes);
         }
@@ -90,20 +90,21 @@ impl Tables {
     }
 
     fn checked(&mut self, mut modes: Modes, sources: &Sources) -> Modes {
-        modes.refuse_absolute_entries(&sources.absolute_paths);
+        modes.refuse_absolute_paths(&sources.absolute_paths);
         self.diagnostics.append(&mut modes.diagnostics);
         modes
     }
 
     /// Lets the branch that brings a project its first modes use them. Each is then held to the
     /// usual mode, so it still widens nothing.
-    fn adopt(&mut self, worktree: &mut Modes, own: &mut Modes) {
+    fn adopt(&mut self, worktree: &mut Modes, own: &mut Modes, sources: &Sources) {
         let known: HashSet<_> = own.modes.iter().map(|mode| mode.slug.clone()).collect();
         for mode in worktree.modes.extract_if(.., |mode| !known.contains(&mode.slug)) {
             self.adopted.insert(mode.slug.clone());
             own.modes.push(mode);
         }
-        let is_unlimited = own.get(USUAL_MODE).is_some_and(|mode| mode.source == Source::Builtin);
+        let is_unlimited = sources.ceilings.is_empty()
+            && own.get(USUAL_MODE).is_some_and(|mode| mode.source == Source::Builtin);
         if own.default_mode.is_none() {
             let default = worktree.default_mode.take();
             own.default_mode = default.filter(|slug| is_unlimited || !known.contains(&slug.value));
@@ -142,6 +143,7 @@ impl Tables {
         rows.extend(self.worktrees.iter().filter_map(|table| table.get(slug)));
         if self.adopted.contains(slug) {
             rows.extend(self.own.get(USUAL_MODE));
+            rows.extend(self.ceilings.iter().filter_map(|ceiling| ceiling.table.get(USUAL_MODE)));
         }
         rows.into_iter().map(Rights::working).collect()
     }

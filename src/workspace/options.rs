@@ -8,6 +8,9 @@ use crate::config::BRANDS;
 
 const SYSTEM_FOLDER: &str = "/etc/modegate";
 
+/// In one folder, the first to exist counts.
+pub(super) const GLOBAL_FILES: [&str; 2] = ["custom_modes.yaml", "custom_modes.json"];
+
 /// The VS Code extensions whose global modes are read: Roo Code, Kilo Code and Zoo Code.
 const EXTENSIONS: [&str; 3] =
     ["rooveterinaryinc.roo-cline", "kilocode.kilo-code", "zoocodeorganization.zoo-code"];
@@ -17,7 +20,7 @@ const EXTENSIONS: [&str; 3] =
 pub struct Options {
     /// A call that names no workspace gets the first.
     pub workspaces: Vec<PathBuf>,
-    /// The first of these to hold a `custom_modes` file is the global folder.
+    /// The first of these to hold a `custom_modes` file with modes is the global folder.
     pub global_folders: Vec<PathBuf>,
     /// Read only this brand's files.
     pub brand: Option<&'static str>,
@@ -58,10 +61,9 @@ impl Options {
         }
     }
 
-    /// The places for the global modes file, of which the first that exists counts.
+    /// Every place for the global modes file.
     pub fn global_files(&self) -> impl Iterator<Item = PathBuf> {
-        let names = ["custom_modes.yaml", "custom_modes.json"];
-        self.global_folders.iter().flat_map(move |folder| names.map(|name| folder.join(name)))
+        self.global_folders.iter().flat_map(|folder| GLOBAL_FILES.map(|name| folder.join(name)))
     }
 
     /// The files that no call may change or create.

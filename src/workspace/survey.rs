@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::lineage::{self, Lineage};
+use super::options::GLOBAL_FILES;
 use super::policy_file::{PolicyFile, Role, stamp};
 use super::{Options, required};
 use crate::config::{Layer, RUNTIME_IGNORE_FILES, Source, SourceFile, modes_file_name};
@@ -15,6 +16,10 @@ use crate::input::if_present;
 use crate::policy::{PolicyError, Sources, TextFile, WorktreeFiles};
 
 pub(super) const AGENTS_FOLDER: &str = ".nexgile/agents";
+
+/// A pattern that starts with one of these is taken for an absolute path, unless the workspace has
+/// such a folder. `/tmp` and `/var` are usual in projects.
+const SYSTEM_FOLDERS: [&str; 4] = ["/etc", "/home", "/root", "/Users"];
 
 /// The policy files of one workspace at one moment. Equal surveys mean equal content.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,8 +47,7 @@ impl Survey {
         if has_agent_files(options) {
             files.extend(options.home.iter().flat_map(|home| agent_files(Layer::HomeAgent, home)));
         }
-        let global = |path| PolicyFile::find(Role::Modes(Layer::Global), path);
-        files.extend(options.global_files().find_map(global));
+        files.extend(global_file(options));
         for (role, path) in [(Role::Ceiling, &options.ceiling), (Role::Tools, &options.tools)] {
             // The operator asked for these, so a missing one is a fault.
             files.extend(path.iter().map(|path| PolicyFile::new(role, path.clone(), stamp(path))));
@@ -99,15 +103,19 @@ impl Survey {
             add(&mut sources, file, bytes);
         }
         drop_copies(&mut sources);
-        self.note_absolute_paths(&mut sources);
+        sources.absolute_paths = self.absolute_paths(sources.modes_files());
         sources
     }
 
-    /// Only paths that a file holds are noted, so that equal workspaces still share one policy.
-    pub(crate) fn note_absolute_paths(&self, sources: &mut Sources) {
+    /// The folders that a pattern cannot start with. Only those that `files` mention are given, so
+    /// that equal workspaces still share one policy.
+    pub(crate) fn absolute_paths<'f>(
+        &self,
+        files: impl Iterator<Item = &'f SourceFile>,
+    ) -> Vec<String> {
+        let files: Vec<_> = files.collect();
         let is_in_a_file = |path: &&str| {
-            let mut files = sources.modes_files();
-            files.any(|file| memchr::memmem::find(&file.bytes, path.as_bytes()).is_some())
+            files.iter().any(|file| memchr::memmem::find(&file.bytes, path.as_bytes()).is_some())
         };
         // In a workspace at /app, `/app/models/` may well mean its folder `app`.
         let is_only_absolute = |path: &&str| {
@@ -117,8 +125,8 @@ impl Survey {
         let folders = self.lineage.folders().chain(&self.own_folders);
         let paths =
             folders.filter_map(|folder| folder.to_str()).map(|path| path.trim_end_matches('/'));
-        let paths = paths.filter(|path| path.starts_with('/')).filter(is_in_a_file);
-        sources.absolute_paths = paths.filter(is_only_absolute).map(str::to_owned).collect();
+        let paths = paths.filter(|path| path.starts_with('/')).chain(SYSTEM_FOLDERS);
+        paths.filter(is_in_a_file).filter(is_only_absolute).map(str::to_owned).collect()
     }
 }
 
@@ -173,6 +181,28 @@ fn project_files(folders: &[PathBuf], options: &Options) -> Vec<PolicyFile> {
         add_nearest(&|folder| Vec::from_iter(PolicyFile::find_in(Role::Ignore, folder, own.name)));
     }
     files
+}
+
+/// Each extension writes a file with no modes when it first starts. One that its user has left for
+/// another must not keep the other's modes out.
+fn global_file(options: &Options) -> Option<PolicyFile> {
+    const NO_MODES: &[u8] = b"customModes: []";
+    let is_unused = |file: &PolicyFile| {
+        file.path.parent() != options.global_folders.first().map(PathBuf::as_path)
+            && file.stamp.is_ok_and(|stamp| stamp.len <= 2 * NO_MODES.len() as u64)
+            && file.read().is_ok_and(|bytes| bytes.trim_ascii() == NO_MODES)
+    };
+    let find = |path| PolicyFile::find(Role::Modes(Layer::Global), path);
+    let mut found = options
+        .global_folders
+        .iter()
+        .filter_map(|folder| GLOBAL_FILES.iter().find_map(|name| find(folder.join(name))));
+    let first = found.next()?;
+    if is_unused(&first) {
+        found.find(|file| !is_unused(file)).or(Some(first))
+    } else {
+        Some(first)
+    }
 }
 
 pub(super) fn ignore_file_name(brand: &str) -> String {

@@ -29,14 +29,16 @@ impl Place {
         if flags.role_definition.is_none() {
             return Err("a new mode needs --role".into());
         }
-        let (level, mut fields) = (flags.level.level(), flags.fields());
+        let level = flags.level.level();
+        let mut fields = flags.fields();
         fields.groups.get_or_insert_with(|| vec![Group::Read]);
         let change = self.change(|store| Ok(store.add(level, slug, &fields)?))?;
         self.report("Added to", slug, &change, out)
     }
 
     pub(super) fn set(&self, slug: &str, flags: FieldFlags, out: &mut impl Write) -> Done {
-        let (level, fields) = (flags.level.level(), flags.fields());
+        let level = flags.level.level();
+        let fields = flags.fields();
         if fields.texts.is_empty() && !fields.changes_groups() {
             return Err("name a field to change; see --help".into());
         }
@@ -55,12 +57,14 @@ impl Place {
     }
 
     pub(super) fn migrate(&self, flags: &MigrateFlags, out: &mut impl Write) -> Done {
-        let (store, mut count) = (self.store()?, 0);
+        let store = self.store()?;
+        let mut count = 0;
         let levels =
             [(!flags.global).then_some(Level::Project), (!flags.project).then_some(Level::Global)];
         for level in levels.into_iter().flatten() {
             for done in store.migrate(level)? {
-                let (yaml, original) = (self.shown(&done.yaml), self.shown(&done.original));
+                let yaml = self.shown(&done.yaml);
+                let original = self.shown(&done.original);
                 writeln!(out, "Wrote {yaml} as YAML. The original is {original}.")?;
                 count += 1;
             }

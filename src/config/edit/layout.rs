@@ -66,7 +66,8 @@ impl Layout<'_> {
     /// Where the block that starts at `offset` ends: a list item at its dash, or a pair at its key.
     fn block_end(&self, offset: usize, is_pair: bool) -> usize {
         let indent = self.before(offset).len();
-        let (mut end, mut after_comment) = (self.line_end(offset), false);
+        let mut end = self.line_end(offset);
+        let mut after_comment = false;
         for (line, line_end) in self.lines_below(offset) {
             let is_deeper = indentation(line) > indent;
             match line.trim_start().chars().next() {
@@ -144,7 +145,8 @@ impl Layout<'_> {
 
     /// Rewrites only the keys that differ, where the layout allows.
     pub fn update(&self, node: &Node, old: &Entry, new: &Entry) -> Result<Vec<Splice>, EditError> {
-        let (start, indent) = (node.start.offset, self.before(node.start.offset).len());
+        let start = node.start.offset;
+        let indent = self.before(node.start.offset).len();
         if node.style == Style::Flow {
             return Ok(vec![(node.span(), self.flow(new.clone().into(), node).0)]);
         } else if node.is_null() {
@@ -204,14 +206,19 @@ impl Layout<'_> {
 
     /// Rewrites only the items of a block list that differ, if each group keeps its place.
     fn update_items(&self, key: &Node, list: &Node, new: &Json) -> Option<Vec<Splice>> {
-        let (items, new) = (list.list().filter(|_| list.style == Style::Block)?, new.as_array()?);
+        let items = list.list().filter(|_| list.style == Style::Block)?;
+        let new = new.as_array()?;
         let (kept, added) = new.split_at_checked(items.len())?;
-        let (mut splices, mut end, mut indent) = (Vec::new(), key.end, 0);
+        let mut splices = Vec::new();
+        let mut end = key.end;
+        let mut indent = 0;
         for (item, new) in items.iter().zip(kept) {
             // An item that is itself a list starts at a dash of its own, and an alias lies elsewhere.
             let dash = self.dash(item).filter(|dash| *dash > end)?;
             let old = item.to_json();
-            (old.get(0).unwrap_or(&old) == new.get(0).unwrap_or(new)).then_some(())?;
+            if old.get(0).unwrap_or(&old) != new.get(0).unwrap_or(new) {
+                return None;
+            }
             (end, indent) = (self.block_end(dash, false), self.before(dash).len());
             if old != *new {
                 splices.push(self.replace(
@@ -234,7 +241,9 @@ impl Layout<'_> {
     fn replace(&self, lines: Range<usize>, nodes: &[&Node], new: String) -> Splice {
         let mut scalars = Vec::new();
         nodes.iter().for_each(|node| node.scalar_spans(&mut scalars));
-        let (margin, mut text, mut done) = (self.before(lines.start), String::new(), lines.start);
+        let margin = self.before(lines.start);
+        let mut text = String::new();
+        let mut done = lines.start;
         scalars.retain(|span| lines.contains(&span.start));
         for span in scalars.into_iter().chain(std::iter::once(lines.end..lines.end)) {
             for line in self.text.get(done..span.start).unwrap_or_default().lines() {
@@ -265,7 +274,8 @@ impl Layout<'_> {
             }
             Some(last) => {
                 let dash = self.dash(last).ok_or(EditError::Entangled)?;
-                let (indent, end) = (self.before(dash).len(), self.block_end(dash, false));
+                let indent = self.before(dash).len();
+                let end = self.block_end(dash, false);
                 // Blank lines can be part of a block scalar.
                 let blanks = self.lines_below(end).take_while(|(line, _)| line.trim().is_empty());
                 let end = blanks.last().map_or(end, |(_, end)| end);
@@ -276,7 +286,8 @@ impl Layout<'_> {
             }
             None => {
                 let colon = self.after_colon(key).ok_or(EditError::Entangled)?;
-                let (indent, end) = (self.before(key.start.offset).len() + 2, list.end.max(colon));
+                let indent = self.before(key.start.offset).len() + 2;
+                let end = list.end.max(colon);
                 let items = format!("\n{:indent$}{}", "", block(items(), indent)?);
                 vec![(colon..end, String::new()), insert(self.line_end(end), items)]
             }

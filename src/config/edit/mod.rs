@@ -143,7 +143,8 @@ pub fn put(file: &SourceFile, new: &[Entry]) -> Result<Vec<u8>, EditError> {
     }
     let edited = rewrite(&text, |layout, root, mut document| {
         let mut entries = take_entries(&mut document);
-        let (index, count) = (Index::of(&entries), entries.len());
+        let index = Index::of(&entries);
+        let count = entries.len();
         let nodes = root.get("customModes").and_then(Node::list).unwrap_or_default();
         let mut splices = Vec::new();
         for entry in new {
@@ -225,7 +226,8 @@ fn rewrite(
     splices.sort_by_key(|(range, _)| range.start);
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut offsets = pasted::offsets(text, parsed);
-    let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
+    let mut edited = String::with_capacity(text.len());
+    let mut done = 0;
     for (range, new) in splices {
         edited += text.get(done..offsets(range.start)).ok_or(EditError::Entangled)?;
         edited += &new.replace('\n', newline);

@@ -28,7 +28,8 @@ fn fail<T>(at: Mark, message: impl Into<String>, fix: &'static str) -> Result<T,
 }
 
 fn mark(marker: &Marker) -> Mark {
-    let (line, column) = (marker.line() as u32, marker.col() as u32 + 1);
+    let line = marker.line() as u32;
+    let column = marker.col() as u32 + 1;
     Mark { offset: marker.byte_offset().unwrap_or_default(), line, column }
 }
 
@@ -156,7 +157,8 @@ impl<'a> Builder<'a> {
         depth: usize,
         in_flow: bool,
     ) -> Result<Node<'a>, SyntaxError> {
-        let (start, anchor) = (mark(&span.start), event.anchor_id());
+        let start = mark(&span.start);
+        let anchor = event.anchor_id();
         if depth > MAX_DEPTH {
             return fail(start, "nested deeper than the limit of 64 levels", "flatten it");
         } else if self.bytes > MAX_TREE_BYTES {
@@ -170,8 +172,8 @@ impl<'a> Builder<'a> {
             let at = span.tag_start().map_or(start, |marker| mark(&marker));
             return fail(at, format!("YAML reads {} as a tag", Quoted(&tag.original())), QUOTE_IT);
         }
-        let (bytes_before, deepest_before) =
-            (self.bytes, std::mem::replace(&mut self.deepest, depth));
+        let bytes_before = self.bytes;
+        let deepest_before = std::mem::replace(&mut self.deepest, depth);
         self.bytes += NODE_BYTES;
         let (value, style) = match event {
             Event::Scalar { value, style, .. } => {
@@ -184,7 +186,8 @@ impl<'a> Builder<'a> {
         };
         let node = Node { value, style, start, end: self.end, is_anchored: anchor.is_some() };
         if let Some(id) = anchor {
-            let (bytes, height) = (self.bytes - bytes_before, self.deepest - depth);
+            let bytes = self.bytes - bytes_before;
+            let height = self.deepest - depth;
             self.anchors.insert(id, Anchored { node: node.clone(), bytes, height });
         }
         self.deepest = self.deepest.max(deepest_before);
@@ -200,7 +203,9 @@ impl<'a> Builder<'a> {
     }
 
     fn map(&mut self, depth: usize, style: Style) -> Result<(Value<'a>, Style), SyntaxError> {
-        let (mut pairs, mut merged, mut names) = (Vec::new(), Vec::new(), HashSet::default());
+        let mut pairs = Vec::new();
+        let mut merged = Vec::new();
+        let mut names = HashSet::default();
         while let Some(key) = self.next(depth, style == Style::Flow)?
             && let Some(value) = self.next(depth, style == Style::Flow)?
         {

@@ -213,13 +213,79 @@ fn an_entry_that_spells_out_the_workspace_disables_its_mode() {
         scratch.write(".roomodes", scratch.fill(&format!("customModes: [{mode}]")));
         scratch.engine()
     };
-    for entry in ["{workspace}/src/", "{workspace}", "{home}/notes/**"] {
+    for entry in ["{workspace}/src/", "{workspace}", "{home}/notes/**", "/etc/passwd"] {
         let answer = engine(entry).authorize(&Call::new("code", "write_to_file", "a"));
         assert_eq!(answer.reason(), Reason::InvalidPolicy, "{entry}");
         assert!(answer.message().contains("relative to the workspace root"));
     }
     assert_eq!(write(&engine("{workspace}s/"), "", "a"), Reason::Allowed);
+    scratch.write(".roomodes", code_limited_to(&scratch.fill("^(?!{workspace}/src/)")));
+    assert_eq!(write(&scratch.engine(), "", "src/a"), Reason::InvalidPolicy);
     // As in a workspace at /app that has a folder `app`.
     scratch.write(scratch.fill("{workspace}/src/a").trim_start_matches('/'), "");
     assert_eq!(write(&engine("{workspace}/src/"), "", "a"), Reason::Allowed);
+}
+
+#[test]
+fn a_worktree_cannot_give_itself_trust_or_products() {
+    let modes = |options: &str| {
+        let groups = format!("[read, edit, [command, {{{options}}}]]");
+        format!("customModes: [{{slug: code, name: C, roleDefinition: r, groups: {groups}}}]")
+    };
+    let branch = modes("trust: [python3, node --eval], products: [/local.db, /site/]");
+    // Without a modes file in the main checkout, the built-in `code` is the one to stay within.
+    for (served, shared_reason) in [
+        (Some(modes("trust: [node], products: [/site/]")), Reason::Allowed),
+        (None, Reason::HiddenFile),
+    ] {
+        let scratch = served.as_deref().map_or_else(Scratch::new, Scratch::with_modes);
+        scratch.write(".rooignore", "local.db\nsite/");
+        repository_with_worktrees(&scratch, &["../side"]);
+        scratch.write("../side/.roomodes", &branch);
+        scratch.write("../side/local.db", "x");
+        scratch.write("../side/site/a.html", "x");
+        let engine = scratch.engine();
+        for (command, expected) in [
+            ("python3 -c 'open(\"local.db\")'", Reason::HiddenFile),
+            ("rm local.db", Reason::HiddenFile),
+            ("node --eval 'open(\"local.db\")'", shared_reason),
+            ("rm site/a.html", shared_reason),
+        ] {
+            let arguments = &serde_json::json!({ "command": command }).to_string();
+            let call = Call::new("code", "execute_command", "");
+            let answer = engine.authorize(&Call { workspace: "../side", arguments, ..call });
+            assert_eq!(answer.reason(), expected, "{command}: {}", answer.message());
+        }
+    }
+}
+
+#[test]
+fn a_new_mode_of_a_branch_is_held_to_the_ceiling_of_the_usual_mode() {
+    let scratch = Scratch::new();
+    let open = "{slug: default, name: D, roleDefinition: r, groups: [read, edit]}";
+    let ceiling = format!(
+        "customModes: [{{slug: code, name: C, roleDefinition: r, groups: [read]}}, {open}]"
+    );
+    let ceiling = Some(scratch.write("~/ceiling.yaml", ceiling));
+    repository_with_worktrees(&scratch, &["../side"]);
+    scratch.write("../side/modegate.yaml", BRANCH_MODES.replace("Mode: extra", "Mode: debug"));
+    let engine = Engine::new(Options { ceiling, ..scratch.options() }).unwrap();
+    assert_eq!(reason(&engine, "../side", "extra", "a.md"), Reason::GroupNotGranted);
+    let policy = engine.workspace("../side").unwrap().snapshot().policy.clone().unwrap();
+    assert_eq!(policy.default_mode(), None);
+}
+
+#[test]
+fn zoo_codes_global_modes_are_read_unless_an_earlier_extension_has_some() {
+    let scratch = Scratch::new();
+    let settings =
+        if cfg!(target_os = "macos") { "~/Library/Application Support" } else { "~/.config" };
+    let save = |extension: &str, text: &str| {
+        let folder = format!("{settings}/Code/User/globalStorage/{extension}/settings");
+        scratch.write(&format!("{folder}/custom_modes.yaml"), text);
+        scratch.run(&["check", "--mode", "code", "--tool", "write_to_file", "a.rs"]).code
+    };
+    assert_eq!(save("zoocodeorganization.zoo-code", &code_limited_to("md$")), 1);
+    assert_eq!(save("rooveterinaryinc.roo-cline", "customModes: []\n"), 1);
+    assert_eq!(save("rooveterinaryinc.roo-cline", &code_limited_to("rs$")), 0);
 }

@@ -47,13 +47,18 @@ fn a_mode_takes_the_rules_of_its_own_level_and_brand() {
 #[test]
 fn links_bring_in_nothing_from_outside_and_nothing_hidden() {
     let scratch = Scratch::with_modes(DOCS);
-    for (name, text) in
-        [("~/secret", "LEAK"), (".env", "LEAK"), (".rooignore", ".env"), ("STYLE.md", "style")]
-    {
+    for (name, text) in [
+        ("~/secret", "LEAK"),
+        (".env", "LEAK"),
+        (".env.local", "LEAK"),
+        (".rooignore", ".env"),
+        ("STYLE.md", "style"),
+    ] {
         scratch.write(name, text);
     }
     for (name, target) in [
         ("a", "{home}/secret"),
+        ("local", "{workspace}/.env.local"),
         ("b", "{home}"),
         ("c", "../../.env"),
         ("d", "."),
