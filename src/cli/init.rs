@@ -15,13 +15,13 @@ use super::{
 use crate::adapter::Runtime;
 use crate::adapter::install::{self, InstallError, Plan, Proof};
 use crate::call::Call;
-use crate::config::{Group, OWN_MODES_FILE};
+use crate::config::{Group, OWN_MODES_FILE, USUAL_MODE};
 use crate::decision::{Reason, Verdict};
 use crate::engine::Engine;
 use crate::manage::disk::Locked;
 use crate::policy::Policy;
 use crate::repository::Checkout;
-use crate::setup::{self, DEFAULT_MODE, Proposal};
+use crate::setup::{self, Proposal};
 use crate::text::{Plain, PlainPath};
 use crate::workspace::{Options, PolicyFile, Role, Survey, policy_root};
 
@@ -146,7 +146,7 @@ impl Init {
             runtimes = vec![Runtime::ClaudeCode, Runtime::Codex];
         }
         let has_default = proposal.is_some() || policy.default_mode().is_some();
-        let fallback = if has_default { None } else { Some(DEFAULT_MODE) };
+        let fallback = if has_default { None } else { Some(USUAL_MODE) };
         let mut hooks = Vec::new();
         for runtime in runtimes {
             hooks.push((runtime, install::plan_both(runtime, &root, &required, fallback)?));
@@ -276,7 +276,7 @@ impl Steps {
         const COMMAND: &str = "git push --force";
         let engine = Engine::new(self.options.clone())?;
         let policy = loaded(&engine)?;
-        let default = policy.default_mode().unwrap_or(DEFAULT_MODE);
+        let default = policy.default_mode().unwrap_or(USUAL_MODE);
         let others = policy.modes().iter().filter(|rights| rights.grants(Group::Read));
         let arguments = serde_json::json!({ "command": COMMAND }).to_string();
         for mode in [default].into_iter().chain(others.map(|rights| rights.mode.slug.as_str())) {

@@ -6,9 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::draft::Draft;
 use super::read_text;
-use super::roles::DEFAULT_MODE;
 use super::rule::Rule;
-use crate::config::{Group, List, as_typed, is_slug, split_front_matter, yaml};
+use crate::config::{Group, List, USUAL_MODE, as_typed, is_slug, split_front_matter, yaml};
 use crate::text::{Plain, PlainPath, Quoted};
 
 const FOLDER: &str = ".claude/agents";
@@ -75,7 +74,7 @@ impl Agent {
         let known = modes.iter().position(|mode| mode.slug == self.name);
         let is_taken = known
             .and_then(|place| modes.get(place))
-            .is_some_and(|mode| mode.origin.is_some() || mode.slug == DEFAULT_MODE);
+            .is_some_and(|mode| mode.origin.is_some() || mode.slug == USUAL_MODE);
         let name = Quoted(&self.name);
         let mut leave_out = |what: String| left_out.push(format!("{}: {what}", Plain(&self.file)));
         if !is_slug(&self.name) {

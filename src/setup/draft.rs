@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::permissions::{Lists, Permissions};
-use super::roles::DEFAULT_MODE;
-use crate::config::Group;
+use crate::config::{Group, USUAL_MODE};
 
 const WIDTH: usize = 100;
 
@@ -13,6 +12,7 @@ const HEADING: &str = "\
 #   modegate modes list       shows the rights
 #   modegate use reviewer     changes the main agent's mode; a sub-agent gets the mode of its name
 #   modegate doctor           checks that the gate is on
+# A mode may start any other that can do no more than itself.
 ";
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub(super) struct Files {
 }
 
 pub(super) fn render(modes: &[Draft], permissions: &Permissions) -> String {
-    let mut text = format!("{HEADING}defaultMode: {DEFAULT_MODE}\n");
+    let mut text = format!("{HEADING}defaultMode: {USUAL_MODE}\n");
     let shared: Vec<_> = Group::ALL
         .into_iter()
         .filter_map(|group| Some((group, shared(permissions, group)?)))
@@ -48,7 +48,7 @@ pub(super) fn render(modes: &[Draft], permissions: &Permissions) -> String {
         text += &list_lines(2, "deny", &lists.deny);
     }
     text += "\ncustomModes:\n";
-    let entries: Vec<_> = modes.iter().map(|mode| entry(mode, modes, permissions)).collect();
+    let entries: Vec<_> = modes.iter().map(|mode| entry(mode, permissions)).collect();
     text + &entries.join("\n")
 }
 
@@ -56,7 +56,7 @@ fn shared(permissions: &Permissions, group: Group) -> Option<&Lists> {
     permissions.lists.get(&group).filter(|_| !permissions.removed.contains(&group))
 }
 
-fn entry(mode: &Draft, all: &[Draft], permissions: &Permissions) -> String {
+fn entry(mode: &Draft, permissions: &Permissions) -> String {
     let mut text = String::new();
     if let Some(file) = &mode.origin {
         text += &format!("  # From {}\n", crate::text::Plain(file));
@@ -72,16 +72,8 @@ fn entry(mode: &Draft, all: &[Draft], permissions: &Permissions) -> String {
         let files = mode.editable.as_ref().filter(|_| **group == Group::Edit);
         text += &grant(**group, allowed, files, permissions);
     }
-    if mode.slug == DEFAULT_MODE {
-        let others: Vec<_> = all
-            .iter()
-            .map(|other| other.slug.clone())
-            .filter(|slug| slug != DEFAULT_MODE)
-            .collect();
-        text += "      # The modes that it may start.\n";
-        text += &grant(Group::Modes, Some(&others), None, permissions);
-    } else if groups.is_empty() {
-        // An empty list would make it an orchestrator, which may start any mode.
+    // An empty list would make it an orchestrator, which may start any mode.
+    if groups.is_empty() || shared(permissions, Group::Modes).is_some() {
         text += &grant(Group::Modes, None, None, permissions);
     }
     text

@@ -15,7 +15,6 @@ use crate::text::Quoted;
 use agents::Agent;
 use layout::Layout;
 use permissions::Permissions;
-pub use roles::DEFAULT_MODE;
 
 pub struct Proposal {
     pub text: String,

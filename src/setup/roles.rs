@@ -3,9 +3,7 @@
 use super::draft::{Draft, Files};
 use super::layout::{Layout, PROSE_EXTENSIONS};
 use crate::config::Group::{self, Browser, Command, Edit, Mcp, Read};
-
-/// It overrides the built-in mode, so that the team's limits hold for anything that asks for `code`.
-pub const DEFAULT_MODE: &str = "code";
+use crate::config::USUAL_MODE;
 
 pub(super) fn all(layout: &Layout) -> Vec<Draft> {
     let tests = layout.tests();
@@ -15,8 +13,9 @@ pub(super) fn all(layout: &Layout) -> Vec<Draft> {
         [Some(&*tests), docs.as_deref(), workflows].into_iter().flatten().collect();
     let prose = format!(r"\.({})$", PROSE_EXTENSIONS.join("|"));
     vec![
+        // It overrides the built-in mode, so the team's limits hold for all that asks for `code`.
         role(
-            DEFAULT_MODE,
+            USUAL_MODE,
             "Code",
             "You do the day's work, and hand parts of it to narrower modes.",
             &[Read, Edit, Command, Browser, Mcp],

@@ -83,6 +83,12 @@ fn command_entry(command: &str, list: List) -> String {
     if let Some(last) = words.last_mut().filter(|_| !names_scripts) {
         *last = last.trim_end_matches(":*");
     }
+    if list != List::Allow {
+        // `git push *--force*` means the option anywhere, as an entry does without the first `*`.
+        for word in words.iter_mut().skip(1) {
+            *word = word.strip_prefix('*').filter(|rest| rest.starts_with('-')).unwrap_or(word);
+        }
+    }
     while words.len() > 1 && words.last().is_some_and(|last| matches!(*last, "" | "*")) {
         words.pop();
     }

@@ -175,6 +175,7 @@ fn permissions_hold_in_every_mode_or_are_listed() {
         "Write(/docs/adr/*.md)",
         "Bash(terraform apply:*)",
         "Bash(git reset * --hard)",
+        "Bash(git push *--mirror*)",
         "Bash(npm run deploy:*)",
         "WebFetch(domain:evil.example)",
         "mcp__db__drop_table",
@@ -203,6 +204,7 @@ fn permissions_hold_in_every_mode_or_are_listed() {
                 (mode, "run terraform apply -auto-approve", Deny),
                 (mode, "run npm run deploy:prod", Deny),
                 (mode, "run git reset HEAD~1 --hard", Deny),
+                (mode, "run git push origin --mirror", Deny),
                 (mode, "run docker ps", Ask),
                 (mode, "fetch https://evil.example/a", Deny),
                 (mode, "use mcp__db__drop_table", Deny),
@@ -210,6 +212,7 @@ fn permissions_hold_in_every_mode_or_are_listed() {
         );
     }
     expect(&scratch, &[("code", "use mcp__db__select", Allow), ("code", "run git push", Allow)]);
+    expect(&scratch, &[("code", "start reviewer", Allow), ("code", "start docs", Allow)]);
 }
 
 #[test]
