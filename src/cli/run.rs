@@ -114,7 +114,7 @@ impl RunFlags {
         }
         // The outer run records the refusals.
         if confine::is_confined() {
-            return Ok(Engine::new(options)?);
+            return Ok(Engine::new(options)?.with_shadow(self.audit.shadow));
         }
         // A runtime's own sandbox keeps the log from being opened. Its hook has recorded the command.
         let is_recorded = !self.runtime.is_empty();

@@ -53,6 +53,8 @@ pub enum RunError {
     Start { program: String, cause: io::Error },
     #[error("this is already confined, and can only be narrowed by modes of the same policy")]
     OtherPolicy,
+    #[error("this is already under a run with --shadow, which can refuse nothing")]
+    InShadow,
     #[error("the policy here is not the one that judged this command")]
     OtherRevision,
     #[error("cannot supervise the program: {0}")]
@@ -69,6 +71,7 @@ impl RunError {
             Self::Unavailable(_)
             | Self::Policy(_)
             | Self::OtherPolicy
+            | Self::InShadow
             | Self::OtherRevision
             | Self::System(_)
             | Self::SupervisorLost => OWN_FAILURE,

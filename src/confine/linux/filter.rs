@@ -22,6 +22,10 @@ const SYS_REMOVEXATTRAT: c_long = 466;
 const SYS_OPEN_TREE_ATTR: c_long = 467;
 const SYS_FILE_GETATTR: c_long = 468;
 
+/// Nor does it name these on every target.
+const SYS_KEXEC_FILE_LOAD: c_long = if cfg!(target_arch = "x86_64") { 320 } else { 294 };
+const SYS_SETRLIMIT: c_long = if cfg!(target_arch = "x86_64") { 160 } else { 164 };
+
 /// Nothing is known of later calls, so they fail as on an older kernel. So do those of x32.
 const LAST_KNOWN: c_long = SYS_FILE_GETATTR;
 
@@ -47,7 +51,7 @@ const FORBIDDEN: &[c_long] = &[
     libc::SYS_fsopen,
     libc::SYS_fspick,
     libc::SYS_init_module,
-    libc::SYS_kexec_file_load,
+    SYS_KEXEC_FILE_LOAD,
     libc::SYS_kexec_load,
     libc::SYS_mount,
     libc::SYS_mount_setattr,
@@ -125,7 +129,7 @@ pub fn for_program() -> Vec<sock_filter> {
     rule(libc::SYS_ioctl, &by_argument(1, FORBIDDEN_IOCTLS.map(|it| (it, fail(libc::EACCES)))));
     rule(libc::SYS_prctl, &prctl());
     rule(libc::SYS_seccomp, &seccomp());
-    rule(libc::SYS_setrlimit, &by_argument(0, [(nested::MARK, fail(libc::EPERM))]));
+    rule(SYS_SETRLIMIT, &by_argument(0, [(nested::MARK, fail(libc::EPERM))]));
     rule(libc::SYS_prlimit64, &prlimit());
     let handed_over = decode::HANDED_OVER.iter().chain(decode::OLDER);
     handed_over.for_each(|number| rule(*number, &[give(HAND_OVER)]));

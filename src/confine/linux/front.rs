@@ -19,7 +19,7 @@ use rustix::{
 use super::{
     journal::Journal,
     launch::Inherited,
-    supervisor,
+    supervisor::{self, Next},
     sys::{self, Disposition, Signals},
 };
 use crate::confine::{OWN_FAILURE, Request, RunError, tell};
@@ -39,7 +39,8 @@ pub struct Front {
 
 impl Front {
     /// Says how the program ended, and whether the supervisor stays.
-    pub fn report(mut self, status: i32, stays: bool) {
+    pub fn report(mut self, status: i32, next: Next) {
+        let stays = next == Next::Serve;
         let [a, b, c, d] = status.to_ne_bytes();
         self.ending.write_all(&[a, b, c, d, stays.into()]).ok();
     }

@@ -48,7 +48,9 @@ pub(super) fn run<'a>(
     request: &Request<'a>,
 ) -> Result<ExitCode, RunError> {
     if is_confined() {
-        nested::ask_to_narrow(engine, &session, &request.call)?;
+        if !engine.is_shadow() {
+            nested::ask_to_narrow(engine, &session, &request.call)?;
+        }
         return Err(become_program(request.words));
     }
     check_proc()?;

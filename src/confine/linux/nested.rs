@@ -63,6 +63,7 @@ pub fn ask_to_narrow(
     let message = serde_json::to_vec(&narrowing).map_err(std::io::Error::from)?;
     sys::call_supervisor(OPTION, &message).map_err(|cause| match cause {
         Errno::XDEV => RunError::OtherPolicy,
+        Errno::PERM => RunError::InShadow,
         _ => RunError::System(cause.into()),
     })
 }

@@ -110,6 +110,17 @@ impl Target {
         Walk { caller, root, last_link }.follow(start, &self.path)
     }
 
+    /// The real path, if it is one name that is not followed, and so needs no look at the disk.
+    /// That is how `grep -r`, `tar` and their like open each file. It may be missing.
+    pub fn in_own_folder(&self, caller: &Caller<'_>) -> Option<PathBuf> {
+        let is_one_name = !self.path.contains(&b'/') && !self.ends_in_dots();
+        if !is_one_name || self.last_link == LastLink::Follow {
+            return None;
+        }
+        let folder = read_link(&self.start(caller)).ok().filter(|folder| folder.has_root())?;
+        Some(folder.join(OsStr::from_bytes(&self.path)))
+    }
+
     /// Most paths lead through no link, and one call proves it.
     fn without_links(&self, start: &Path, last_link: LastLink) -> Option<Resolved> {
         let mut path = start.to_owned();
@@ -214,7 +225,8 @@ fn is_own_process(name: &OsStr, target: &Path) -> bool {
 
 /// Whether a link is one of those by which `/proc` shows a process's open files.
 fn is_descriptor(link: &Path) -> bool {
-    let is_listed = link.parent().is_some_and(|folder| folder.ends_with("fd"));
+    let lists = |folder: &Path| ["fd", "map_files", "ns"].iter().any(|it| folder.ends_with(it));
+    let is_listed = link.parent().is_some_and(lists);
     link.starts_with("/proc") && (is_listed || link.ends_with("exe"))
 }
 

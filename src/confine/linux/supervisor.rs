@@ -52,8 +52,9 @@ struct Supervisor<'a> {
     is_sheltered: bool,
 }
 
-#[derive(PartialEq, Eq)]
-enum Next {
+/// What the supervisor does next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Next {
     Serve,
     End,
 }
@@ -106,8 +107,8 @@ impl Supervisor<'_> {
             self.server.permissions.remove_temporaries();
         }
         self.server.retry_blocked_opens();
-        if !front.is_empty() && self.pass_signal() == Next::End {
-            return Ok(Next::End);
+        if !front.is_empty() {
+            self.pass_signal();
         }
         if children.is_empty() { Ok(Next::Serve) } else { self.reap() }
     }
@@ -136,13 +137,14 @@ impl Supervisor<'_> {
         }
     }
 
-    fn pass_signal(&mut self) -> Next {
-        let Some(front) = &mut self.front else { return Next::Serve };
+    fn pass_signal(&mut self) {
+        let Some(front) = &mut self.front else { return };
         let mut message = [0; 2];
         if front.signals.read_exact(&mut message).is_err() {
             // The front was killed, and that was meant for the program.
             sys::kill(self.program, libc::SIGKILL);
-            return Next::End;
+            self.end_command(libc::SIGKILL, Next::Serve);
+            return;
         }
         let [signal, is_from_terminal] = message.map(i32::from);
         // A signal that this process has too was sent to the whole group.
@@ -150,7 +152,6 @@ impl Supervisor<'_> {
         if !went_to_group || sys::process_group(self.program) != sys::process_group(front.process) {
             sys::kill(self.program, signal);
         }
-        Next::Serve
     }
 
     fn reap(&mut self) -> io::Result<Next> {
@@ -177,21 +178,21 @@ impl Supervisor<'_> {
             }
         };
         if let Some(status) = ending {
-            self.end_command(status, next == Next::Serve);
+            self.end_command(status, next);
         }
         Ok(next)
     }
 
-    fn end_command(&mut self, status: i32, stays: bool) {
+    fn end_command(&mut self, status: i32, next: Next) {
         self.server.permissions.remove_temporaries();
         self.server.permissions.refusals.sum_up();
-        if stays {
+        if next == Next::Serve {
             process::setpgid(None, None).ok();
             process::chdir("/").ok();
             let_go_of(callers_streams());
         }
         if let Some(front) = self.front.take() {
-            front.report(status, stays);
+            front.report(status, next);
         }
     }
 }

@@ -23,6 +23,8 @@ pub enum GitTask {
     AddsWorktree,
     /// Without `--force`, so git has found it clean.
     RemovesWorktree,
+    /// The far end of a push to a repository on this machine.
+    ReceivesPush,
     /// Reads tracked files, and prints nothing from them.
     Compares,
     Other,
@@ -54,6 +56,7 @@ impl GitTask {
             ("checkout", _) => Self::of_checkout(arguments),
             ("stash", ["show" | "list", ..]) => Self::Other,
             ("stash", _) if !prints_content(arguments) => Self::MovesThroughHistory,
+            ("receive-pack", _) => Self::ReceivesPush,
             ("worktree", ["add", ..]) => Self::AddsWorktree,
             ("worktree", ["remove", path]) if !path.starts_with('-') => Self::RemovesWorktree,
             ("diff" | "diff-files" | "diff-index", _) => {
@@ -100,7 +103,7 @@ impl GitTask {
     }
 
     pub fn reads_tracked_files(&self) -> bool {
-        *self != Self::Other
+        !matches!(self, Self::ReceivesPush | Self::Other)
     }
 
     /// `is_branch` says whether a word names a local branch, which git prefers to a path.
@@ -108,7 +111,11 @@ impl GitTask {
         match self {
             Self::MovesThroughHistory => true,
             Self::ChecksOut(word) => !may_name(word, path) || is_branch(word),
-            Self::AddsWorktree | Self::RemovesWorktree | Self::Compares | Self::Other => false,
+            Self::AddsWorktree
+            | Self::RemovesWorktree
+            | Self::ReceivesPush
+            | Self::Compares
+            | Self::Other => false,
         }
     }
 }
@@ -133,9 +140,18 @@ fn letters(word: &str) -> &str {
 
 fn prints_content(arguments: &[&str]) -> bool {
     let long = ["--verb", "--patc", "--inter"];
-    arguments.iter().any(|word| {
-        letters(word).contains(['v', 'p']) || long.iter().any(|start| word.starts_with(start))
-    })
+    let mut words = arguments.iter().copied();
+    while let Some(word) = words.next() {
+        let letters = letters(word);
+        if letters.contains(['v', 'p']) || long.iter().any(|start| word.starts_with(start)) {
+            return true;
+        }
+        // A message may start with a dash.
+        if word == "--message" || (letters.ends_with('m') && word.len() == letters.len() + 1) {
+            words.next();
+        }
+    }
+    false
 }
 
 /// Whether `word`, taken as a pathspec from some folder, could cover the absolute `path`.

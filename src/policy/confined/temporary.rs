@@ -13,7 +13,7 @@ const TOOL_MARKS: [&str; 2] = [".timestamp-", ".bundled_"];
 /// How a file is being created.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Creation {
-    /// Only if the name is free, and for its owner alone, as by `mkstemp`.
+    /// As by `mkstemp`: only if the name is free, for its owner alone, to read and to write.
     Private,
     /// Only if the name is free.
     Exclusive,
@@ -24,9 +24,12 @@ pub enum Creation {
 pub enum Likeness {
     /// A tool made the name up.
     Generated,
-    /// It is temporary if it stands beside a file that the mode may edit.
+    /// Such as `a.tmp` or `a.md~`. It is temporary in a mode that may edit some file.
     Draft,
-    Lasting,
+    /// Such as `out`. It is temporary beside a file that the mode may edit.
+    Bare,
+    /// It is temporary only if it extends the name of a file that the mode may edit.
+    Ordinary,
 }
 
 pub fn of_file(name: &str, creation: Creation) -> Likeness {
@@ -36,19 +39,20 @@ pub fn of_file(name: &str, creation: Creation) -> Likeness {
     let is_numbered = !has_usual_extension
         && (extension.len() >= 6 || extension.starts_with(|c: char| c.is_ascii_digit()))
         && extension.contains(|c: char| c.is_ascii_digit());
-    let is_marked =
-        says_temporary(name) || is_numbered || ENDINGS.iter().any(|end| name.ends_with(end));
+    let is_marked = says_temporary(name) || is_numbered;
     let is_generated = match creation {
-        Creation::Private => is_marked || !has_usual_extension || name.starts_with('.'),
-        Creation::Exclusive => says_temporary(name) || is_numbered,
+        Creation::Private => true,
+        Creation::Exclusive => is_marked,
         Creation::Plain => false,
     };
     if is_generated || TOOL_MARKS.iter().any(|mark| name.contains(mark)) {
         Likeness::Generated
-    } else if is_marked {
+    } else if is_marked || ENDINGS.iter().any(|end| name.ends_with(end)) {
         Likeness::Draft
+    } else if !name.contains(|c: char| c == '.' || c.is_uppercase()) {
+        Likeness::Bare
     } else {
-        Likeness::Lasting
+        Likeness::Ordinary
     }
 }
 
@@ -60,9 +64,9 @@ pub fn is_folder_name(name: &str) -> bool {
     is_cargos || (says_temporary(name) && name.len() >= 9)
 }
 
-/// The names that a draft may stand for: `a.md` among them for `.a.md.tmp`.
-pub fn final_names(draft: &str) -> impl Iterator<Item = &str> {
-    let name = draft.trim_start_matches(['.', '#']);
+/// The names that a name extends: `a.md` among them for `.a.md.lock`.
+pub fn stems(name: &str) -> impl Iterator<Item = &str> {
+    let name = name.trim_start_matches(['.', '#']);
     name.match_indices(['.', '~', '-', '_']).filter_map(move |(at, _)| name.get(..at))
 }
 
@@ -86,11 +90,13 @@ mod tests {
             ("a.md.tmp", Creation::Plain, Likeness::Draft),
             ("a.md.2817349921", Creation::Plain, Likeness::Draft),
             ("a.md~", Creation::Plain, Likeness::Draft),
-            ("copy.py", Creation::Private, Likeness::Lasting),
-            ("template.py", Creation::Plain, Likeness::Lasting),
-            ("Cargo.lock", Creation::Exclusive, Likeness::Lasting),
-            ("a.md.py", Creation::Plain, Likeness::Lasting),
-            ("song.mp3", Creation::Exclusive, Likeness::Lasting),
+            ("out", Creation::Plain, Likeness::Bare),
+            ("Makefile", Creation::Plain, Likeness::Ordinary),
+            ("copy.py", Creation::Exclusive, Likeness::Ordinary),
+            ("template.py", Creation::Plain, Likeness::Ordinary),
+            ("Cargo.lock", Creation::Exclusive, Likeness::Ordinary),
+            ("a.md.py", Creation::Plain, Likeness::Ordinary),
+            ("song.mp3", Creation::Exclusive, Likeness::Ordinary),
         ];
         for (name, creation, likeness) in names {
             assert_eq!(of_file(name, creation), likeness, "{name}");

@@ -1,6 +1,7 @@
 //! Gathers the facts about what a program does, and has it judged.
 
-mod excuses;
+mod case;
+mod git;
 mod places;
 mod programs;
 mod repository;
@@ -23,7 +24,9 @@ use crate::call::Call;
 use crate::confine::Request;
 use crate::decision::{Decision, Finding, Reason};
 use crate::engine::{Engine, Session};
-use crate::policy::confined::{Act, EntryKind, Operation, is_approved, outside};
+use crate::policy::confined::{
+    Act, EntryKind, Operation, git_task::subcommand, is_approved, outside,
+};
 
 /// The most distinct nested runs that one command may start.
 const MAX_LAYERS: usize = 256;
@@ -34,6 +37,12 @@ pub struct Use<'a> {
     pub operation: Operation,
     pub path: &'a Path,
     pub kind: EntryKind,
+}
+
+impl<'a> Use<'a> {
+    pub fn reading(path: &'a Path) -> Self {
+        Self { operation: Operation::Read, path, kind: EntryKind::File }
+    }
 }
 
 /// The modes of a nested run. Its number is its place in the list, from one.
@@ -111,7 +120,7 @@ impl<'a> Permissions<'a> {
         resolved: &Resolved,
     ) -> Result<(), Errno> {
         for path in &resolved.spellings {
-            let used = Use { operation: Operation::Read, path, kind: EntryKind::File };
+            let used = Use::reading(path);
             let decision = self.judge(caller, used)?;
             let hides =
                 |it: &Finding| matches!(it.reason, Reason::HiddenFile | Reason::OutsideWorkspace);
@@ -140,7 +149,7 @@ impl<'a> Permissions<'a> {
         let path = used.path.to_string_lossy();
         let act = Act { operation: used.operation, path: &path, kind: used.kind };
         let decision = self.in_each_layer(caller, |session| {
-            excuses::Case { permissions: self, session, caller, act, real: used.path }.decide()
+            case::Case { permissions: self, session, caller, act, real: used.path }.decide()
         })?;
         // An approval of the home folder is none of the credentials in it.
         let store = self.places.store_of(&path).filter(|_| !decision.is_allowed());
@@ -159,8 +168,11 @@ impl<'a> Permissions<'a> {
 
     fn check_program(&mut self, caller: &Caller<'_>, words: &[&str]) -> Result<(), Errno> {
         let decision = self.in_each_layer(caller, |session| session.program(words))?;
+        let needs_approval = !decision.is_allowed();
         let decision =
             keep(decision, |it| !self.approved.iter().any(|seen| is_approved(it, None, seen)));
+        let is_push = subcommand(words).is_some_and(|(name, _)| name == "push");
+        self.programs.has_approved_push |= is_push && needs_approval && decision.is_allowed();
         self.refusals.report(&self.session, Subject::Program(words), decision)
     }
 
@@ -185,6 +197,10 @@ impl<'a> Permissions<'a> {
 
     /// Holds the caller, and all that it starts, to the modes of a nested run as well.
     pub fn narrow(&mut self, caller: &Caller<'_>, narrowing: Narrowing) -> Result<(), Errno> {
+        // The nested run expects its refusals to hold.
+        if self.engine.is_shadow() {
+            return Err(Errno::PERM);
+        }
         let outer = self.layer_of(caller)?;
         let known =
             self.layers.iter().position(|it| it.outer == outer && *it.narrowing == narrowing);

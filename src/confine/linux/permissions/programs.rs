@@ -20,6 +20,8 @@ pub struct Programs {
     owners: HashMap<Pid, Owner>,
     /// Once one process controls another, none is known to run only its own code.
     pub is_any_traced: bool,
+    /// A `git push` has started that needed a person's approval, and had it.
+    pub has_approved_push: bool,
 }
 
 /// A process that asked to become an owner. It is noted then, since a script's name is lost later.
@@ -59,13 +61,9 @@ impl Start<'_> {
             }
         }
         let real = last_name(self.real);
-        if real.starts_with("ld-") || real == "busybox" || is_interpreter(real) {
-            commands.extend(
-                arguments
-                    .first()
-                    .is_some_and(|it| !it.starts_with('-'))
-                    .then(|| arguments.to_vec()),
-            );
+        let loads_another = real.starts_with("ld-") || real == "busybox" || is_interpreter(real);
+        if loads_another && arguments.first().is_some_and(|it| !it.starts_with('-')) {
+            commands.push(arguments.to_vec());
         }
         commands
     }
@@ -106,7 +104,7 @@ impl Permissions<'_> {
     }
 
     fn own_git_words(&self, caller: &Caller<'_>) -> Option<Vec<String>> {
-        self.installed_program(caller, is_git).then(|| caller.strings("cmdline").ok())?
+        if self.installed_program(caller, is_git) { caller.strings("cmdline").ok() } else { None }
     }
 
     /// The caller's name, if it is the installed owner of some store.

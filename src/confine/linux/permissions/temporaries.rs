@@ -73,7 +73,7 @@ impl Permissions<'_> {
         if !decision.is_allowed()
             && used.operation == Operation::Create
             && is_only_its_name
-            && self.looks_temporary(caller, used, creation)
+            && self.looks_temporary(caller, used, creation, &decision)
         {
             return Ok(Tenure::Temporary(decision));
         }
@@ -103,7 +103,13 @@ impl Permissions<'_> {
             || (finding.verdict == Verdict::Ask && self.approved.iter().any(is_beside))
     }
 
-    fn looks_temporary(&self, caller: &Caller<'_>, used: Use<'_>, creation: Creation) -> bool {
+    fn looks_temporary(
+        &self,
+        caller: &Caller<'_>,
+        used: Use<'_>,
+        creation: Creation,
+        refusal: &Decision,
+    ) -> bool {
         let name = used.path.file_name().unwrap_or_default().to_string_lossy();
         if !self.is_inside(used.path) && self.approved.is_empty() {
             return false;
@@ -114,23 +120,26 @@ impl Permissions<'_> {
         if used.kind == EntryKind::Folder {
             return temporary::is_folder_name(&name);
         }
+        let is_editable = |path: PathBuf| {
+            let used = Use { operation: Operation::Write, path: &path, kind: EntryKind::File };
+            path.is_file()
+                && !self.temporaries.contains(&path)
+                && self.judge(caller, used).is_ok_and(|decision| decision.is_allowed())
+        };
         match temporary::of_file(&name, creation) {
             Likeness::Generated => true,
-            Likeness::Draft => self.has_editable_neighbour(caller, used.path, &name),
-            Likeness::Lasting => false,
+            Likeness::Draft => {
+                refusal.findings().iter().all(|it| it.reason != Reason::GroupNotGranted)
+            }
+            Likeness::Bare => {
+                let listed = used.path.parent().and_then(|folder| fs::read_dir(folder).ok());
+                let neighbours = listed.into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
+                neighbours.map(|entry| entry.path()).any(is_editable)
+            }
+            Likeness::Ordinary => {
+                temporary::stems(&name).map(|stem| used.path.with_file_name(stem)).any(is_editable)
+            }
         }
-    }
-
-    fn has_editable_neighbour(&self, caller: &Caller<'_>, draft: &Path, name: &str) -> bool {
-        let final_names = temporary::final_names(name).map(|name| draft.with_file_name(name));
-        let listed = draft.parent().and_then(|folder| fs::read_dir(folder).ok());
-        let files = listed.into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
-        let files =
-            files.filter(|it| it.file_type().is_ok_and(|it| it.is_file())).map(|it| it.path());
-        final_names.chain(files).filter(|path| !self.temporaries.contains(path)).any(|path| {
-            let used = Use { operation: Operation::Write, path: &path, kind: EntryKind::File };
-            self.judge(caller, used).is_ok_and(|decision| decision.is_allowed())
-        })
     }
 
     /// Notes that an entry has come to be. `origin` is where it was moved from.

@@ -37,9 +37,16 @@ impl Server<'_> {
         if flags.contains(OFlags::PATH) {
             return Ok(Reply::Continue);
         }
-        let resolved = open.target.resolve(caller)?;
         let writes = flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::TRUNC);
         let reads = flags.contains(OFlags::RDWR) || !flags.contains(OFlags::WRONLY);
+        if !writes
+            && !flags.contains(OFlags::CREATE)
+            && let Some(path) = open.target.in_own_folder(caller)
+            && self.permissions.judge(caller, Use::reading(&path))?.is_allowed()
+        {
+            return Ok(Reply::Continue);
+        }
+        let resolved = open.target.resolve(caller)?;
         if resolved.is_missing && !flags.contains(OFlags::CREATE) {
             return Err(Errno::NOENT);
         }
@@ -79,7 +86,7 @@ impl Server<'_> {
                     self.permissions.check(caller, used)?;
                 }
                 if reads {
-                    self.permissions.check(caller, Use { operation: Operation::Read, ..used })?;
+                    self.permissions.check(caller, Use::reading(&entry.path))?;
                 }
                 self.reopen(caller, entry.hold()?, flags)
             }
@@ -91,7 +98,7 @@ impl Server<'_> {
         caller: &Caller<'_>,
         resolved: &Resolved,
     ) -> Result<(), Errno> {
-        let used = Use { operation: Operation::Read, path: &resolved.path, kind: EntryKind::File };
+        let used = Use::reading(&resolved.path);
         let decision = self.permissions.judge(caller, used)?;
         if decision.is_allowed() && resolved.spellings.is_empty() {
             return Ok(());
@@ -114,7 +121,7 @@ impl Server<'_> {
         }
         let creation = if !open.flags.contains(OFlags::EXCL) {
             Creation::Plain
-        } else if open.mode.intersects(Mode::RWXG | Mode::RWXO) {
+        } else if open.mode != Mode::RUSR | Mode::WUSR || !open.flags.contains(OFlags::RDWR) {
             Creation::Exclusive
         } else {
             Creation::Private
