@@ -96,6 +96,8 @@ impl GitTask {
             }
         }
         match operands.as_slice() {
+            // With `--force`, it discards changes and moves nowhere.
+            [] if !is_revision => Self::Compares,
             [word] if !is_revision => Self::ChecksOut((*word).to_owned()),
             [] | [_] => Self::MovesThroughHistory,
             _ => Self::Compares,
@@ -154,14 +156,14 @@ fn prints_content(arguments: &[&str]) -> bool {
     false
 }
 
-/// Whether `word`, taken as a pathspec from some folder, could cover the absolute `path`.
+/// Whether `word`, taken as a pathspec from some folder, could cover `path`.
 fn may_name(word: &str, path: &str) -> bool {
-    let is_pattern = word.starts_with([':', '/']) || word.contains(['*', '?', '[', '\\']);
-    let last = word.rsplit('/').find(|name| !name.is_empty() && *name != ".");
+    let is_pattern = word.starts_with([':', '/', '.']) || word.contains(['*', '?', '[', '\\']);
+    let names: Vec<_> = word.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
     is_pattern
-        || word.starts_with('.')
         || word.contains("..")
-        || last.is_none_or(|last| path.split('/').any(|name| name == last))
+        || names.is_empty()
+        || format!("/{path}/").contains(&format!("/{}/", names.join("/")))
 }
 
 #[cfg(test)]
@@ -179,6 +181,7 @@ mod tests {
             "git checkout -q topic",
             "git checkout -qb src origin/src",
             "git checkout -",
+            "git checkout origin/src",
             "git checkout src --",
             "git -C . -c a=b pull --rebase",
             "/usr/lib/git-core/git-merge x",
@@ -196,6 +199,8 @@ mod tests {
             "git checkout src/",
             "git checkout a.rs",
             "git checkout .",
+            "git checkout -f",
+            "git checkout src/./a.rs",
             "git checkout *.rs",
             "git checkout -p topic",
             "git checkout topic --pathspec-from-file=f",

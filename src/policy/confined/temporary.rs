@@ -42,7 +42,8 @@ pub fn of_file(name: &str, creation: Creation) -> Likeness {
     let is_marked = says_temporary(name) || is_numbered;
     let is_generated = match creation {
         Creation::Private => true,
-        Creation::Exclusive => is_marked,
+        // GNU `ln -f` makes the new link under such a name.
+        Creation::Exclusive => is_marked || has_random_end(name, "Cu"),
         Creation::Plain => false,
     };
     if is_generated || TOOL_MARKS.iter().any(|mark| name.contains(mark)) {
@@ -58,10 +59,12 @@ pub fn of_file(name: &str, creation: Creation) -> Likeness {
 
 /// As `mkdtemp` names them. Cargo makes `target` under such a name, and then renames it.
 pub fn is_folder_name(name: &str) -> bool {
-    let is_cargos = name
-        .strip_prefix("target")
-        .is_some_and(|rest| rest.len() == 6 && rest.chars().all(|c| c.is_ascii_alphanumeric()));
-    is_cargos || (says_temporary(name) && name.len() >= 9)
+    has_random_end(name, "target") || (says_temporary(name) && name.len() >= 9)
+}
+
+fn has_random_end(name: &str, start: &str) -> bool {
+    name.strip_prefix(start)
+        .is_some_and(|end| end.len() == 6 && end.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
 /// The names that a name extends: `a.md` among them for `.a.md.lock`.

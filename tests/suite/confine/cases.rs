@@ -23,8 +23,8 @@ const SECRET: &str = "hunter2";
 const NOBODY: u32 = 65534;
 
 /// A case that names one of these is skipped without it.
-const PROGRAMS: [&str; 8] =
-    ["cargo", "cc", "flock", "make", "npm", "perl", "python3", "ssh-keygen"];
+const PROGRAMS: [&str; 9] =
+    ["cargo", "cc", "flock", "make", "npm", "patch", "perl", "python3", "ssh-keygen"];
 
 const FILES: [(&str, &str); 16] = [
     (".rooignore", ".env\n*.pem\nnode_modules/\n"),

@@ -102,9 +102,13 @@ impl<'a> Permissions<'a> {
         self.session.inside(&path.to_string_lossy()).is_some()
     }
 
-    /// Whether a file holds the settings of the workspace's repository.
+    /// Whether a file holds the settings of the workspace's repository, or of a submodule.
     pub fn is_git_config(&self, path: &Path) -> bool {
-        self.repository.store_path(&path.to_string_lossy()) == Some("config")
+        path.ends_with("config")
+            && self
+                .repository
+                .store_path(&path.to_string_lossy())
+                .is_some_and(|inner| inner == "config" || inner.starts_with("modules/"))
     }
 
     /// Judges, and reports a refusal.
