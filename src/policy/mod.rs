@@ -19,6 +19,7 @@ pub(crate) use compare::{Gap, Side};
 pub use hidden::{Hidden, HidingLine};
 pub(crate) use judge::{Actor, CodeOrigin, Fact, Judge, MAX_EXCLUDED, Needs, Program, Programs};
 pub use judge::{Area, FileUse, Protection, Purpose, Standing};
+pub(crate) use judge::{GitFact, MAX_NAMED, holds_policy};
 pub(crate) use libraries::{LIBRARY_FOLDERS, holds_packages};
 pub(crate) use network::Address;
 pub(crate) use protected::is_protected;

@@ -1,6 +1,6 @@
 //! Questions about commits.
 
-use super::{Error, Git, Result, fields, first_line};
+use super::{Error, Git, Result, fields, first_line, listing::unless_misnamed};
 
 impl Git {
     /// The id of the commit that `revision` names, if there is one.
@@ -13,6 +13,29 @@ impl Git {
             Err(Error::Failed { .. }) if self.find("rev-parse", ["--git-dir"]).is_ok() => Ok(None),
             found => Ok(found?.as_deref().map(first_line)),
         }
+    }
+
+    /// The type of the object that each name leads to, through any tags, if it leads to one.
+    pub fn object_types(&self, names: &[&str]) -> Result<Vec<Option<String>>> {
+        let input: String = names.iter().map(|name| format!("{name}^{{}}\n")).collect();
+        let options = ["--batch-check=%(objecttype)"];
+        let output = self.find_with_input("cat-file", options, input.as_bytes());
+        let output = unless_misnamed(output.map(Option::unwrap_or_default))?;
+        let known = |line: &str| (!line.contains(' ')).then(|| line.to_owned());
+        Ok(String::from_utf8_lossy(&output).lines().map(known).collect())
+    }
+
+    /// The full names of the refs that match a pattern.
+    pub fn refs(&self, pattern: &str) -> Result<Vec<String>> {
+        let output = self.run("for-each-ref", ["--format=%(refname)", "--", pattern])?;
+        Ok(String::from_utf8_lossy(&output).lines().map(Into::into).collect())
+    }
+
+    /// The subjects of the first `limit` commits that `git log` shows, given these arguments.
+    pub fn subjects(&self, limit: usize, arguments: &[String]) -> Result<Vec<String>> {
+        let options = [format!("--max-count={limit}"), "-z".into(), "--format=%h %s".into()];
+        let output = self.run("log", options.iter().chain(arguments).chain([&"--".to_owned()]))?;
+        Ok(fields(&output).map(Into::into).collect())
     }
 
     /// Where the histories of two commits part, unless they share none.

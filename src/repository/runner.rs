@@ -21,7 +21,7 @@ use super::{Checkout, Error, Result};
 
 pub(super) const MAX_OUTPUT_BYTES: usize = 32 << 20;
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
     // Older versions would take `false` for the name of a program.
     "core.fsmonitor=",
     "core.hooksPath=/dev/null",
@@ -31,6 +31,7 @@ const SETTINGS: [&str; 7] = [
     // `git diff` would write the index, even without optional locks.
     "diff.autoRefreshIndex=false",
     "color.ui=false",
+    "core.quotePath=false",
 ];
 
 const VARIABLES: [(&str, &str); 6] = [

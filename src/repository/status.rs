@@ -1,6 +1,6 @@
 //! What has not been committed.
 
-use super::{Checkout, Git, Result, fields};
+use super::{Checkout, Git, Result, fields, listing::unless_misnamed};
 
 /// One line of `git status`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,24 +18,27 @@ pub struct Uncommitted {
 pub enum Untracked {
     Listed,
     Skipped,
+    /// Ignored files too. A folder that is ignored whole is one entry.
+    WithIgnored,
 }
 
 impl Uncommitted {
     pub fn is_untracked(&self) -> bool {
-        self.staged == '?'
+        matches!(self.staged, '?' | '!')
     }
 }
 
 impl Git {
     /// A rename is listed as its two ends. What has changed inside a submodule is not listed.
     pub fn status(&self, untracked: Untracked, pathspecs: &[String]) -> Result<Vec<Uncommitted>> {
-        let untracked = match untracked {
-            Untracked::Listed => "--untracked-files=all",
-            Untracked::Skipped => "--untracked-files=no",
+        let [untracked, ignored] = match untracked {
+            Untracked::Listed => ["--untracked-files=all", "--ignored=no"],
+            Untracked::Skipped => ["--untracked-files=no", "--ignored=no"],
+            Untracked::WithIgnored => ["--untracked-files=all", "--ignored=matching"],
         };
-        let options = ["--porcelain", "-z", "--no-renames", untracked, "--"];
-        let output =
-            self.run("status", options.into_iter().chain(pathspecs.iter().map(|it| &**it)))?;
+        let options = ["--porcelain", "-z", "--no-renames", untracked, ignored, "--"];
+        let arguments = options.into_iter().chain(pathspecs.iter().map(String::as_str));
+        let output = unless_misnamed(self.run("status", arguments))?;
         let entry = |line: &str| {
             let mut chars = line.chars();
             let staged = chars.next()?;

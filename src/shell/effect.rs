@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::Invocation;
+use super::git::{GitAction, GitEffect};
 use crate::call::{Access, SearchFilter};
 use crate::config::Group;
 
@@ -22,8 +23,7 @@ pub enum Effect {
     Look(String),
     /// May be a file's name, and reads the file if so.
     Mention(String),
-    /// Shows content from Git's history, of files that it does not name.
-    History,
+    Git(Box<GitEffect>),
     Search(Box<Search>),
     Transfer(Transfer),
     /// Rewrites a file, or the files that it picks from a folder or by a glob of its own.
@@ -74,6 +74,7 @@ impl Effect {
                 access.group() == Group::Read
                     || matches!(&**path, "/dev/null" | "/dev/stdout" | "/dev/stderr")
             }
+            Self::Git(git) => git.action.leaves_files(),
             Self::Transfer(_) | Self::Rewrite(_) | Self::Fill(_) | Self::ChangePolicy => false,
             Self::Run(_)
             | Self::Exit
@@ -81,7 +82,6 @@ impl Effect {
             | Self::Consult(_)
             | Self::Look(_)
             | Self::Mention(_)
-            | Self::History
             | Self::Search(_)
             | Self::Execute(_)
             | Self::Load(_)
@@ -95,12 +95,12 @@ impl Effect {
     pub fn only_reads(&self) -> bool {
         match self {
             Self::File(..) => self.leaves_files(),
+            Self::Git(git) => matches!(git.action, GitAction::Prints(_)),
             Self::Run(_)
             | Self::Exit
             | Self::Consult(_)
             | Self::Look(_)
             | Self::Mention(_)
-            | Self::History
             | Self::Search(_) => true,
             Self::Act
             | Self::Transfer(_)

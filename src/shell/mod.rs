@@ -6,7 +6,7 @@
 
 mod effect;
 mod entry;
-mod git;
+pub mod git;
 pub mod glob;
 mod programs;
 mod redact;

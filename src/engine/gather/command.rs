@@ -4,10 +4,10 @@ use foldhash::HashSet;
 
 use super::{
     Gather,
+    git::Sequence,
     host::{Followed, follow},
 };
 use crate::call::{Access, SearchFilter};
-use crate::config::Group;
 use crate::decision::Decision;
 use crate::engine::site::{Layout, Site};
 use crate::path::{Absolute, Kind, Place, join, last_name};
@@ -22,7 +22,7 @@ pub(super) struct Command<'c> {
     pub base: &'c str,
     pub disk: &'c Planned<'c>,
     /// It changes some file.
-    writes: bool,
+    pub writes: bool,
 }
 
 fn programs<'e>(
@@ -46,9 +46,7 @@ impl Gather<'_> {
     pub(super) fn command(&mut self, text: &str, base: &str) {
         let mut followed = follow(self.site, &self.layout, self.budget, text, base);
         let effects = std::sync::Arc::clone(&followed.effects);
-        let only_reads = followed.fault.is_none()
-            && effects.iter().all(Effect::only_reads)
-            && !(effects.contains(&Effect::History) && self.judge.limits(Group::Read));
+        let only_reads = followed.fault.is_none() && effects.iter().all(Effect::only_reads);
         let tool = self.site.runtime.and_then(|runtime| runtime.tool(self.call.tool));
         let may_pass_as_read = only_reads && tool.is_some_and(|tool| tool.reads_through_shell());
         let needs =
@@ -79,12 +77,14 @@ impl Gather<'_> {
         let command = Command { base, disk: &followed.planned, writes };
         let budget = self.budget;
         let mut seen = HashSet::default();
+        let mut sequence = Sequence::default();
         for (effect, owner) in effects.iter().zip(&programs.owners) {
             let program = owner.and_then(|owner| programs.list.get(owner));
-            // These depend on which program has them. The rest are the same each time.
-            let is_new = matches!(effect, Effect::Run(_) | Effect::Look(_)) || seen.insert(effect);
+            // These depend on which program has them, or on what came before.
+            let varies = matches!(effect, Effect::Run(_) | Effect::Look(_) | Effect::Git(_));
+            let is_new = varies || seen.insert(effect);
             if is_new && budget.allows_step() {
-                self.effect(command, effect, program);
+                self.effect(command, effect, program, &mut sequence);
             }
         }
         for arrival in command.disk.arrivals.iter().take_while(|_| budget.allows_step()) {
@@ -94,13 +94,20 @@ impl Gather<'_> {
         self.judge = for_tools;
     }
 
-    fn effect(&mut self, command: Command<'_>, effect: &Effect, program: Option<&Program<'_>>) {
+    fn effect(
+        &mut self,
+        command: Command<'_>,
+        effect: &Effect,
+        program: Option<&Program<'_>>,
+        sequence: &mut Sequence,
+    ) {
         match effect {
             Effect::Run(_) => {
                 program.into_iter().for_each(|program| self.tell(Fact::Program(program)))
             }
             // Transfers are judged where they land, and the others only tell what kind of command it is.
-            Effect::Exit | Effect::Act | Effect::History | Effect::Transfer(_) => {}
+            Effect::Exit | Effect::Act | Effect::Transfer(_) => {}
+            Effect::Git(git) => self.git(command, git, sequence),
             Effect::File(Access::Read, path) => self.read(command, Purpose::Named, path),
             Effect::Consult(path) => self.read(command, Purpose::Consulted, path),
             Effect::File(access, path) => self.touched(command, *access, Purpose::Named, path),

@@ -5,6 +5,7 @@
 mod command;
 mod files;
 mod folders;
+mod git;
 mod host;
 mod search;
 mod unclear;

@@ -1,5 +1,6 @@
 //! What the judge is told: things that a call would do, with every path already resolved.
 
+use super::GitFact;
 use crate::call::{Access, HandOff};
 use crate::config::Group;
 use crate::path::Place;
@@ -48,6 +49,11 @@ pub(crate) enum Fact<'a> {
     Approves,
     /// The text completes "This call would".
     LosesWork(&'a str),
+    /// `command` is such as `git stash pop`.
+    Git {
+        command: &'a str,
+        fact: GitFact<'a>,
+    },
     /// The repository's worktrees could not be listed, for this reason.
     CheckoutsUnknown(&'a str),
     /// The call is malformed, or something kept it from being looked into.

@@ -4,12 +4,14 @@ mod commands;
 mod explain;
 mod fact;
 mod files;
+mod git;
 mod programs;
 
 use smallvec::SmallVec;
 
 pub use fact::{Area, FileUse, Protection, Purpose, Standing};
 pub(crate) use fact::{CodeOrigin, Fact, Needs, Program};
+pub(crate) use git::{GitFact, MAX_NAMED, holds_policy};
 pub(crate) use programs::Programs;
 
 use super::{Hidden, Policy, Rights};
@@ -131,6 +133,7 @@ impl<'a> Judge<'a> {
                 let advice = "Ask them to run this in a terminal of their own.";
                 decision.add(*Finding::deny(Reason::ProtectedFile, cause).advise(advice));
             }
+            Fact::Git { command, fact } => self.git(command, fact, decision),
             Fact::LosesWork(what) => decision.note(self.loses_work(what)),
             Fact::CheckoutsUnknown(cause) => {
                 let cause = format!(
