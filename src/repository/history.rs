@@ -5,8 +5,9 @@ use super::{Error, Git, Result, fields, first_line, listing::unless_misnamed};
 impl Git {
     /// The id of the commit that `revision` names, if there is one.
     pub fn commit(&self, revision: &str) -> Result<Option<String>> {
-        // In `:/text`, a suffix would be taken for more text.
-        let suffix = if revision.starts_with(":/") { "" } else { "^{commit}" };
+        // In `:/text` and `main@{date}^3`, a suffix would be taken for more text.
+        let suffix =
+            if revision.starts_with(":/") || revision.contains("@{") { "" } else { "^{commit}" };
         let options = ["--verify", "--quiet", "--end-of-options", &format!("{revision}{suffix}")];
         match self.find("rev-parse", options) {
             // Such as `@{upstream}` on a branch that has none, or a file's id.

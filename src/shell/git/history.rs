@@ -69,6 +69,11 @@ pub(super) fn switch(run: &mut Run<'_, '_>) {
     }
 }
 
+/// Fetches a branch, which cannot be looked into before.
+pub(super) fn check_out_remote(run: &mut Run<'_, '_>) {
+    moves(run, Move::Onward);
+}
+
 fn discard_if_forced(run: &mut Run<'_, '_>) {
     if run.has("-f --force --discard-changes") {
         discard_changes(run, Source::Revision("HEAD".to_owned()), Vec::new());

@@ -15,6 +15,7 @@ use super::programs::{Role, Run, rewrites};
 use super::text::{Gap, Text, is_among};
 use super::{Effect, Reach};
 use crate::call::Access;
+use crate::text::Quoted;
 pub use effect::{Discard, GitAction, GitEffect, Move, Printed, PrintedKind, Source, Takes};
 pub(super) use table::find;
 
@@ -46,7 +47,7 @@ fn subcommand(run: &mut Run<'_, '_>) {
     }
     // An alias or an extension.
     let name = format!("git {first}");
-    let why = format!("{} is not a git command that is known", crate::text::Quoted(&name));
+    let why = format!("{} is not a git command that is known", Quoted(&name));
     run.shell.report(Reach::Edits, why, String::new());
     if run.folder != *"" {
         rewrites(run);
@@ -92,6 +93,8 @@ fn repository(run: &mut Run<'_, '_>) -> Text {
 enum Saved<'a> {
     /// Staged, that is, and so saved by the next commit.
     InIndex,
+    /// A new commit is at `HEAD`.
+    Commit,
     Tracked,
     Untracked,
     Stash(&'a str),

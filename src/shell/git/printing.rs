@@ -1,6 +1,8 @@
 //! Git commands that may print the content of files.
 
-use super::{GitAction, Printed, PrintedKind, emit, is_pattern, known, operands, repository};
+use super::{
+    GitAction, Printed, PrintedKind, Saved, emit, is_pattern, known, operands, repository,
+};
 use crate::call::{Access, SearchFilter};
 use crate::shell::programs::{Role, Run};
 use crate::shell::text::{Gap, Text, outlines};
@@ -59,7 +61,14 @@ pub(super) fn log(run: &mut Run<'_, '_>) {
 
 pub(super) fn show(run: &mut Run<'_, '_>) {
     walk(run);
-    if has_patch(run) || !run.has(SUMMARY) {
+    let shows_head = matches!(*outlines(&run.arguments.operands), [] | ["HEAD"])
+        && choosing_options(run).is_some_and(|options| options.is_empty())
+        && run.arguments.unknown.is_empty();
+    let has_content = has_patch(run) || !run.has(SUMMARY);
+    if has_content && shows_head && Saved::Commit.holds(run) {
+        // The new commit holds what is uncommitted now.
+        uncommitted(run, &[]);
+    } else if has_content {
         let merges = merge_option(run).unwrap_or_else(|| "--cc".to_owned());
         prints(run, PrintedKind::Commits, vec!["--no-walk".to_owned(), merges]);
     } else {

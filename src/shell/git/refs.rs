@@ -4,6 +4,7 @@ use super::{Discard, GitAction, Saved, emit, is_dry, is_pattern, printing};
 use crate::shell::Effect;
 use crate::shell::programs::{Role, Run};
 use crate::shell::text::{Text, outlines};
+use crate::text::Quoted;
 
 const LISTING: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
 
@@ -53,6 +54,9 @@ pub(super) fn commit(run: &mut Run<'_, '_>) {
         return;
     }
     emit(run, GitAction::Commits);
+    if !run.has("--amend") {
+        Saved::Commit.note(run);
+    }
     if run.arguments.operands.is_empty() && !run.has("-po --patch --only --interactive") {
         if Saved::InIndex.holds(run) {
             Saved::Untracked.note(run);
@@ -167,7 +171,7 @@ pub(super) fn push(run: &mut Run<'_, '_>) {
              only there",
             match Text::joined(&words, " ").outline() {
                 "" => "the remote branch".to_owned(),
-                target => crate::text::Quoted(target).to_string(),
+                target => Quoted(target).to_string(),
             }
         );
         run.shell.emit(Effect::LosesWork(what));

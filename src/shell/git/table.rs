@@ -32,7 +32,7 @@ const REVISIONS: &str = "-0123456789puswbWRDaziEFPgmcrtq -nSGLI= -UMCBXl? \
     --decorate? --no-decorate --decorate-refs= --decorate-refs-exclude= --source --graph \
     --parents --children --notes? --no-notes --mailmap --use-mailmap --no-mailmap --encoding= \
     --no-show-signature --log-size --show-linear-break? --expand-tabs? --include-untracked \
-    --only-untracked --creation-factor= --no-dual-color";
+    --only-untracked --creation-factor? --no-dual-color";
 
 /// A command that takes [`REVISIONS`].
 macro_rules! walker {
@@ -69,7 +69,7 @@ mod readers {
     programs! {
         "git": Plain Strict Leading [] "-pPvh -c= --paginate --no-pager --no-optional-locks \
             --no-replace-objects --no-lazy-fetch --no-advice --literal-pathspecs --git-dir= \
-            --version --help" { Folder: "-C= --work-tree=" } => subcommand;
+            --version --help" { Folder: "-C=", Fill: "--work-tree=" } => subcommand;
         "git version" | "git var": Plain [] "-l --build-options";
         "git status": Plain [] "-sbvz -uM? --short --branch --verbose --show-stash --ahead-behind \
             --no-ahead-behind --porcelain? --long --null --untracked-files? --ignored? \
@@ -196,6 +196,7 @@ mod writers {
             --create= --force-create= --track? --no-track --guess --no-guess --orphan= --conflict= \
             --progress --no-progress --recurse-submodules --no-recurse-submodules \
             --ignore-other-worktrees" => history::switch;
+        "gh pr checkout": [] => history::check_out_remote;
         "git merge": Strict [] "-nqve -msX= -S? --stat --no-stat --log? --no-log --squash \
             --no-squash --commit --no-commit --edit --no-edit --cleanup= --ff --no-ff --ff-only \
             --strategy= --strategy-option= --message= --into-name= --verbose --quiet --abort --quit \

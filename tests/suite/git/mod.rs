@@ -1,8 +1,10 @@
 //! Tests against the installed git.
 
 mod checkouts;
+mod differential;
 mod products;
 mod runner;
+mod verdicts;
 mod verify;
 
 use crate::support::{Ran, Scratch};

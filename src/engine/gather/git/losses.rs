@@ -67,7 +67,7 @@ impl Gather<'_> {
         }
     }
 
-    pub(super) fn tell_loss(&mut self, step: &Step<'_>, what: &str, names: &[String]) {
+    fn tell_loss(&mut self, step: &Step<'_>, what: &str, names: &[String]) {
         if !names.is_empty() {
             self.tell_git(step.name, GitFact::Loses { what, names });
         }
@@ -141,9 +141,8 @@ impl Gather<'_> {
         let named: Vec<_> = paths.iter().map(|path| Absolute::new(step.path(path))).collect();
         let is_saved = is_saved && step.sequence.popped.is_empty();
         lost.retain(|path| !is_saved && !named.contains(&step.file(path).real));
-        let lost: Vec<_> =
-            lost.iter().take(MAX_NAMED + 1).map(|it| self.name_of(step, it)).collect();
-        self.tell_loss(step, "discard uncommitted changes", &lost);
+        let lost: Vec<_> = lost.iter().map(|path| step.file(path).real.to_string()).collect();
+        self.lost_files(step, "discard uncommitted changes", &lost);
         self.swapped(step, &rewritten);
         self.edits(step, Access::Write, rewritten.iter().map(|path| step.file(path)));
     }
@@ -197,16 +196,19 @@ impl Gather<'_> {
             }
             Ok(paths)
         });
-        let files = self.kept_files(&found.unwrap_or_default());
-        let names: Vec<_> =
-            files.iter().map(|file| self.layout.place(&file.real).name().to_owned()).collect();
-        self.tell_loss(step, "delete files that are in no commit", &names);
+        let files =
+            self.lost_files(step, "delete files that are in no commit", &found.unwrap_or_default());
         self.edits(step, Access::Remove, files.into_iter());
     }
 
-    /// The first few files at these absolute paths that are no build products. A folder's path ends
-    /// in a slash.
-    pub(super) fn kept_files(&mut self, paths: &[String]) -> Vec<Resolved> {
+    /// Tells of the first few files at these absolute paths that are no build products, and gives
+    /// them. A folder's path ends in a slash.
+    pub(super) fn lost_files(
+        &mut self,
+        step: &Step<'_>,
+        what: &str,
+        paths: &[String],
+    ) -> Vec<Resolved> {
         let mut kept = Vec::new();
         let budget = self.budget;
         budget.untimed(|| {
@@ -223,6 +225,8 @@ impl Gather<'_> {
                 }
             }
         });
+        let name = |file: &Resolved| self.layout.place(&file.real).name().to_owned();
+        self.tell_loss(step, what, &kept.iter().map(name).collect::<Vec<_>>());
         kept
     }
 

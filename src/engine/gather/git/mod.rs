@@ -269,11 +269,6 @@ impl Gather<'_> {
         };
         answer.map_err(tell).ok()
     }
-
-    /// How a message names a file that git names.
-    fn name_of(&self, step: &Step<'_>, path: &str) -> String {
-        self.layout.place(&step.file(path).real).name().to_owned()
-    }
 }
 
 fn find_checkout(step: &mut Step<'_>) -> Result<()> {

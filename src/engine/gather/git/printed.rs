@@ -83,7 +83,7 @@ impl Gather<'_> {
         let mut names = Vec::new();
         self.budget.untimed(|| {
             for path in paths.filter(|path| !self.is_readable_by_git(step, path)) {
-                let name = self.name_of(step, path);
+                let name = self.layout.place(&step.file(path).real).name().to_owned();
                 if !names.contains(&name) {
                     names.push(name);
                 }

@@ -88,10 +88,7 @@ impl Gather<'_> {
             Ok(paths)
         };
         let paths = self.ask(step, Reason::LosesWork, uncommitted).unwrap_or_default();
-        let files = self.kept_files(&paths);
-        let names: Vec<_> =
-            files.iter().map(|file| self.layout.place(&file.real).name().to_owned()).collect();
-        self.tell_loss(step, "delete a worktree with uncommitted changes", &names);
+        self.lost_files(step, "delete a worktree with uncommitted changes", &paths);
     }
 }
 
