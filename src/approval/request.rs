@@ -48,6 +48,7 @@ pub struct Request {
     pub cwd: String,
     pub runtime: String,
     pub tool: String,
+    pub confined: bool,
     /// Redacted, as in the audit log.
     pub actions: Vec<Action<'static>>,
     pub findings: Vec<Finding>,
@@ -103,6 +104,7 @@ impl Request {
             cwd: asked.call.cwd.into(),
             runtime: asked.call.runtime.into(),
             tool: asked.call.tool.into(),
+            confined: asked.call.confined,
             actions,
             findings: asked.findings.into(),
             answered_by: String::new(),

@@ -176,6 +176,7 @@ pub(super) fn always_allow(console: &Console, form: &Form) -> Result<Reply, Prob
         cwd: &request.cwd,
         runtime: &request.runtime,
         within: &request.within,
+        confined: request.confined,
         ..Call::new(&request.mode, &request.tool, "")
     };
     let remedy = remedy(&place.engine, &call, &request.actions).ok_or(

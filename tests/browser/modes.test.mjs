@@ -142,6 +142,14 @@ scenario(
   },
 );
 
+scenario("trusting a command shows as a wider right", async (page) => {
+  await visit(page, "edit?slug=implementer");
+  await field(page, "command.trust").fill("npm run dev");
+  await press(page, "Review the change");
+  await sees(page.locator(".diff"), "wider");
+  await sees(page.locator(".diff"), "now runs unconfined");
+});
+
 scenario("a faulty change is refused with what was typed still there", async (page, project) => {
   await visit(page, "edit?slug=docs");
   await field(page, "name").fill("Scribe");

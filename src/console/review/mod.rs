@@ -160,7 +160,13 @@ fn row(mode: &ModeDiff, change: &analysis::Change) -> Html {
             td data-label="Group" { (change.group) }
             @if let (Some(example), Some((old, new))) = (&change.example, verdicts) {
                 td.nowrap data-label="Verdict" {
-                    span { (parts::verdict(old)) " → " (parts::verdict(new)) }
+                    @if !change.is_trust {
+                        span { (parts::verdict(old)) " → " (parts::verdict(new)) }
+                    } @else if change.direction == Direction::Wider {
+                        "now runs unconfined"
+                    } @else {
+                        "no longer trusted"
+                    }
                 }
                 td data-label="Example" { code { (example) } }
             } @else {

@@ -227,6 +227,7 @@ fn no_agent_can_answer_a_request_or_edit_the_store() {
         format!("env A=1 /usr/local/bin/modegate reject {id}"),
         format!("bash -c 'modegate approve {id} --for 1h'"),
         format!("echo {id} | xargs modegate approve"),
+        format!("modegate run --mode dev --approval {id} -- modegate approve {id}"),
         "nohup modegate console &".into(),
         format!("sed -i s/pending/approved_once/ {folder}/*.json"),
         format!("cp a.json {folder}/"),
@@ -238,6 +239,8 @@ fn no_agent_can_answer_a_request_or_edit_the_store() {
         let call = Call { mode: "code", ..asking("execute_command", &arguments) };
         assert_eq!(engine.authorize(&call).verdict(), Verdict::Deny, "{text}");
     }
+    // Or one use could be made many, where the agent's own command is not confined.
+    pending(run(&engine, &format!("modegate run --mode dev --approval {id} -- git push")));
     let write = engine.authorize(&Call::new("code", "write_to_file", &format!("{folder}/a.json")));
     assert_eq!(write.verdict(), Verdict::Deny);
     assert_eq!(run(&engine, "modegate approvals").verdict(), Verdict::Allow);
