@@ -58,10 +58,12 @@ impl Asked<'_> {
         commands.collect()
     }
 
-    fn hides_its_target(&self) -> bool {
-        self.actions
-            .iter()
-            .all(|action| matches!(action, Action::Blind(_) | Action::Use(_) | Action::Mcp { .. }))
+    pub(super) fn hides_its_target(&self) -> bool {
+        let is_mcp = |action: &Action<'_>| matches!(action, Action::Mcp { .. });
+        let names_nothing =
+            |action: &Action<'_>| matches!(action, Action::Blind(_) | Action::Use(_));
+        // An MCP tool that names a path may act on more than that, such as a branch.
+        self.actions.iter().any(is_mcp) || self.actions.iter().all(names_nothing)
     }
 }
 

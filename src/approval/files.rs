@@ -49,8 +49,11 @@ impl Folder {
     /// whole, so this needs no lock.
     pub fn read(&self, key: &str) -> Option<Vec<Request>> {
         let file = self.file(key);
-        let bytes = file.is_file().then(|| fs::read(file).ok()).flatten()?;
-        let saved: Saved = serde_json::from_slice(&bytes).ok()?;
+        // Reading a FIFO would never end.
+        if !file.is_file() {
+            return None;
+        }
+        let saved: Saved = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
         (saved.version == VERSION && saved.key == key).then_some(saved.requests)
     }
 

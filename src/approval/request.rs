@@ -51,6 +51,8 @@ pub struct Request {
     pub confined: bool,
     /// Redacted, as in the audit log.
     pub actions: Vec<Action<'static>>,
+    /// Whether `actions` leave out some of what the call would do.
+    pub abridged: bool,
     pub findings: Vec<Finding>,
     /// Who answered, if anyone has.
     pub answered_by: String,
@@ -69,9 +71,9 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    Rejected,
     ApprovedForATime,
     ApprovedOnce,
-    Rejected,
     Pending,
     /// It was approved once, and that call has been made.
     Used,
@@ -105,6 +107,7 @@ impl Request {
             runtime: asked.call.runtime.into(),
             tool: asked.call.tool.into(),
             confined: asked.call.confined,
+            abridged: asked.hides_its_target() || actions != asked.actions,
             actions,
             findings: asked.findings.into(),
             answered_by: String::new(),
@@ -125,6 +128,14 @@ impl Request {
         let root = Path::new(&self.workspace);
         let folder: PathBuf = root.join(&self.cwd).join(inner.unwrap_or("")).components().collect();
         (folder != root).then(|| folder.to_string_lossy().into())
+    }
+
+    /// What a person should know before trusting what is shown.
+    pub fn caveat(&self) -> Option<&'static str> {
+        self.abridged.then_some(
+            "Not all of the call is shown, since a request keeps no content, inline code or tool \
+             arguments. The agent's transcript has the rest.",
+        )
     }
 
     /// Whether the call ran exactly this command.

@@ -56,7 +56,7 @@ impl Store {
         self.deliver(&locked, &key, asked, Status::grants)
     }
 
-    /// The request that speaks for the call: an approval, which is spent; else a rejection; else a
+    /// The request that speaks for the call: a rejection; else an approval, which is spent; else a
     /// pending one, which is made if need be. `redacted` are the call's actions without content.
     pub fn request(
         &self,
@@ -137,10 +137,11 @@ impl Store {
     ) -> Result<Option<Request>, ApprovalError> {
         let now = (self.now)();
         let mut requests = self.read(key);
-        let covering = requests
-            .iter_mut()
-            .filter(|request| is_wanted(request.status) && request.covers(asked, now));
-        let Some(request) = covering.min_by_key(|request| request.status) else { return Ok(None) };
+        let covering = requests.iter_mut().filter(|request| request.covers(asked, now));
+        let first = covering.min_by_key(|request| request.status);
+        let Some(request) = first.filter(|request| is_wanted(request.status)) else {
+            return Ok(None);
+        };
         let found = request.clone();
         if found.status != Status::Pending {
             request.deliver(now);

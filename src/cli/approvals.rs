@@ -141,6 +141,7 @@ fn as_json(request: &Request) -> Value {
         "runtime": request.runtime,
         "tool": request.tool,
         "actions": request.actions,
+        "abridged": request.abridged,
         "findings": request.findings,
         "answered_by": request.answered_by,
         "reason": request.reason,
@@ -165,6 +166,7 @@ fn write_request(request: &Request, out: &mut impl Write) -> io::Result<()> {
         ("tool", request.tool.clone()),
     ];
     rows.extend(request.actions.iter().map(describe));
+    rows.extend(request.caveat().map(|caveat| ("note", caveat.into())));
     rows.extend(request.findings.iter().map(|finding| {
         let rule = finding.rule.as_ref().map(|rule| format!(" ({}:{})", rule.file, rule.line));
         ("finding", finding.message.clone() + &rule.unwrap_or_default())

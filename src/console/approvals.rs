@@ -62,9 +62,8 @@ pub(super) fn list(console: &Console, _: &Form) -> Result<Html, Problem> {
                 table.stacks.answered {
                     thead {
                         tr {
-                            th { "Call" } th { "Mode" } th { "Answer" } th {
-                                span.unseen { "Change" }
-                            }
+                            th { "Call" } th { "Mode" } th { "Answer" }
+                            th { span.unseen { "Change" } }
                         }
                     }
                     tbody { @for request in answered.into_iter().rev() { (answered_row(request)) } }
@@ -85,6 +84,7 @@ fn summary(request: &Request) -> Html {
                 dt { (verb) } dd { pre { (parts::lines(&target)) } }
             }
         }
+        @if let Some(caveat) = request.caveat() { (parts::warning(caveat)) }
         p.muted {
             "In " code { (Plain(&request.workspace)) }
             @if let Some(folder) = request.folder() { ", from " code { (Plain(&folder)) } }

@@ -1,11 +1,12 @@
 //! Settles an `ask` by what a person has answered, and records that answer.
 
-use std::{env, path::Path};
+use std::{env, mem};
 
 use super::audit::{self, AuditLog, Outcome, Reply, Via};
 use super::{Engine, Judged};
 use crate::approval::{ApprovalError, Asked, Request, Response, Status, Store};
-use crate::decision::{Answer, Decision, Finding};
+use crate::call::Call;
+use crate::decision::{Answer, Finding};
 use crate::text::Plain;
 use crate::workspace::Options;
 
@@ -27,7 +28,7 @@ impl Engine {
         match self.request_for(judged) {
             Ok(Some(request)) => {
                 let is_repeat = request.id == judged.call.awaited_approval;
-                apply(&request, &mut judged.answer);
+                apply(&request, &judged.call, &mut judged.answer);
                 if is_repeat && request.status == Status::Pending {
                     return Recording::Skip;
                 }
@@ -62,18 +63,25 @@ impl Engine {
     }
 }
 
-fn apply(request: &Request, answer: &mut Answer) {
+fn apply(request: &Request, call: &Call<'_>, answer: &mut Answer) {
     let id = &request.id;
     answer.approval_id = Some(id.clone());
     match request.status {
-        Status::ApprovedOnce | Status::ApprovedForATime => answer.decision = Decision::default(),
+        Status::ApprovedOnce | Status::ApprovedForATime => {
+            let asked = mem::take(&mut answer.decision);
+            // What the search was to leave out made no finding, so the person has not seen it.
+            if call.narrows_search {
+                answer.decision.exclude = asked.exclude;
+            }
+        }
         Status::Rejected => {
             let rejection = match request.reason.as_str() {
                 "" => format!("A person rejected this call (request {id})."),
                 reason => format!("A person rejected this call (request {id}): {}", Plain(reason)),
             };
-            let finding = Finding::deny(answer.reason(), rejection);
-            answer.decision.add(*finding);
+            answer.decision.add(*Finding::deny(answer.reason(), &rejection));
+            // The other findings tell the agent to ask for approval, which it should not do again.
+            answer.decision = mem::take(&mut answer.decision).worded(rejection);
         }
         Status::Pending | Status::Used => {
             let note = format!(
@@ -86,7 +94,7 @@ fn apply(request: &Request, answer: &mut Answer) {
 }
 
 fn add_note(answer: &mut Answer, note: &str) {
-    answer.decision = std::mem::take(&mut answer.decision).with_note(note);
+    answer.decision = mem::take(&mut answer.decision).with_note(note);
 }
 
 /// Answers a request in the name of this process's user. The answer goes into the audit log that
@@ -97,7 +105,7 @@ pub fn respond(
     response: Response<'_>,
     via: Via,
 ) -> Result<Request, ApprovalError> {
-    let state_folder: &Path = options.state_folder.as_ref().ok_or(ApprovalError::NoHome)?;
+    let state_folder = options.state_folder.as_deref().ok_or(ApprovalError::NoHome)?;
     let user = user_name();
     Store::new(state_folder).answer(id, response, &user, |request| {
         let (outcome, for_seconds) = match response {

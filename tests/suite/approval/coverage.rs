@@ -9,6 +9,10 @@ use super::*;
 
 const HOUR: Duration = Duration::from_secs(3600);
 
+fn merge(number: u32) -> String {
+    json!({"server_name": "github", "tool_name": "merge", "arguments": {"n": number}}).to_string()
+}
+
 #[test]
 fn the_same_call_gives_the_same_request_and_an_approval_is_used_once() {
     let scratch = Scratch::with_modes(MODES);
@@ -81,6 +85,11 @@ fn commands_that_redact_alike_are_approved_apart_and_leave_no_content() {
     let engine = scratch.engine();
     let writing = |text| format!("echo {text} > auth/key && cat > auth/b <<E\n{text}\nE");
     let first = pending(run(&engine, &writing("swordfish")));
+    let whole = pending(run(&engine, "git push"));
+    assert_eq!(
+        [&first, &whole].map(|id| store(&scratch).find(id).unwrap().abridged),
+        [true, false]
+    );
     answer(&scratch, &first, Response::ApproveFor(HOUR));
     assert_ne!(pending(run(&engine, &writing("marlin"))), first);
     let write = json!({"path": "auth/c", "content": "swordfish"}).to_string();
@@ -111,16 +120,45 @@ fn an_edit_is_approved_whatever_it_writes_and_however_its_path_is_spelled() {
 fn one_use_of_an_mcp_tool_is_held_to_its_arguments_and_a_time_is_not() {
     let scratch = Scratch::with_modes(MODES);
     let engine = scratch.engine();
-    let merge = |number: u32| {
-        let call =
-            json!({"server_name": "github", "tool_name": "merge", "arguments": {"n": number}});
-        engine.authorize(&asking("use_mcp_tool", &call.to_string()))
-    };
+    let merge = |number| engine.authorize(&asking("use_mcp_tool", &merge(number)));
     answer(&scratch, &pending(merge(1)), Response::ApproveOnce);
     let second = pending(merge(2));
     assert_eq!(merge(1).verdict(), Verdict::Allow);
     answer(&scratch, &second, Response::ApproveFor(HOUR));
     assert_eq!(merge(3).verdict(), Verdict::Allow);
+}
+
+#[test]
+fn a_rejected_call_stays_refused_while_its_tool_is_approved_for_a_time() {
+    let scratch = Scratch::with_modes(MODES);
+    let engine = scratch.engine();
+    let first = pending(engine.authorize(&asking("use_mcp_tool", &merge(1))));
+    let second = pending(engine.authorize(&asking("use_mcp_tool", &merge(2))));
+    answer(&scratch, &first, Response::Reject { reason: "" });
+    answer(&scratch, &second, Response::ApproveFor(HOUR));
+    let arguments = merge(1);
+    let again = asking("use_mcp_tool", &arguments);
+    assert_eq!(engine.authorize(&again).verdict(), Verdict::Deny);
+    assert_eq!(
+        engine.authorize(&Call { request_approval: false, ..again }).verdict(),
+        Verdict::Ask
+    );
+}
+
+#[test]
+fn an_approved_search_still_leaves_out_hidden_files() {
+    let scratch = Scratch::with_modes(&MODES.replace("- read", "- [read, {ask: [auth/]}]"));
+    scratch.write(".rooignore", "*.key\n");
+    scratch.write("auth/a.key", "secret");
+    let engine = scratch.engine();
+    let arguments = json!({"path": "auth", "pattern": "secret", "output_mode": "content"});
+    let arguments = arguments.to_string();
+    let search =
+        Call { runtime: "claude-code", narrows_search: true, ..asking("Grep", &arguments) };
+    answer(&scratch, &pending(engine.authorize(&search)), Response::ApproveOnce);
+    let retry = engine.authorize(&search);
+    assert_eq!(retry.verdict(), Verdict::Allow);
+    assert_eq!(retry.decision.exclude, ["a.key"]);
 }
 
 #[test]
