@@ -99,11 +99,10 @@ pub(super) fn dead_end(title: &str, advice: &str) -> Html {
 }
 
 pub(super) fn heading(title: &str, lead: &str, actions: Html) -> Html {
-    let has_actions = !actions.clone().into_string().is_empty();
     html! {
         div.heading {
             div { h1 { (Plain(title)) } p.muted { (Plain(lead)) } }
-            @if has_actions { div.actions { (actions) } }
+            div.actions { (actions) }
         }
     }
 }

@@ -79,6 +79,31 @@ scenario(
   },
 );
 
+scenario("a stray click does not answer the next request", async (page, project) => {
+  const first = project.command("implementer", "git push").approval_id;
+  project.command("implementer", "git push origin");
+  await follow(page, "Approvals");
+  await page.locator(".request").nth(1).waitFor();
+  // Both checks run in the page, so that they do not depend on how busy the machine is.
+  const isSecondClickTaken = await page
+    .getByRole("button", { name: "Approve once" })
+    .first()
+    .evaluate((button) =>
+      button.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true, cancelable: true })),
+    );
+  assert.equal(isSecondClickTaken, false);
+
+  await page.evaluate(() => {
+    const list = document.querySelector("main [data-live]");
+    new MutationObserver(() => {
+      document.title = getComputedStyle(list.querySelector("button")).pointerEvents;
+    }).observe(list, { childList: true });
+  });
+  project.modegate(["reject", first]);
+  await sees(page, "Answered");
+  assert.equal(await page.title(), "none");
+});
+
 scenario("always allow leads to a change of policy with its diff", async (page, project) => {
   project.command("implementer", "git push");
   await follow(page, "Approvals");

@@ -6,6 +6,7 @@
 //   data-lazy            it is fetched once the page is shown
 
 const TYPING_PAUSE_MS = 120;
+const REACTION_TIME_MS = 700;
 
 /** The HTML that each live element's children were made from. */
 const sources = new WeakMap();
@@ -34,6 +35,9 @@ function swap(element, html) {
     showLocalTimes(child);
     return child;
   });
+  // The next request slides into the place of one that goes, and must not get a click meant for it.
+  if (old.some((child) => child.matches(".request")))
+    element.animate({ pointerEvents: ["none", "none"] }, REACTION_TIME_MS);
   old.forEach((child) => child.remove());
   wanted.forEach((child, index) => {
     if (element.children[index] !== child)
@@ -102,6 +106,10 @@ function fillFromFile(input) {
   });
 }
 
+// The second half of a double click would land on the next request, once the page has reloaded.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".request button")) event.preventDefault();
+});
 document.querySelectorAll("[data-live]").forEach(keepLive);
 document.querySelectorAll("[data-fills]").forEach(fillFromFile);
 showLocalTimes(document);

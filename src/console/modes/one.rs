@@ -31,9 +31,8 @@ pub fn page(console: &Console, form: &Form) -> Result<Reply, Problem> {
                 dl.facts {
                     dt { "Slug" }
                     dd {
-                        code { (Plain(&mode.slug)) } @if is_current {
-                            " " span.badge.accent { "current" }
-                        }
+                        code { (Plain(&mode.slug)) }
+                        @if is_current { " " span.badge.accent { "current" } }
                     }
                     dt { "Source" }
                     dd {

@@ -104,11 +104,11 @@ impl Review<'_> {
 
 /// Differs if the file, or what the person was told about the change, is no longer the same.
 fn fingerprint(plan: &Plan) -> String {
-    let path = &plan.change.path;
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(format!("{path:?} {:?} {}", plan.replaced, plan.rights).as_bytes());
-    hasher.update(plan.change.old.as_deref().unwrap_or_default());
-    hasher.finalize().to_string()
+    let Change { path, old, new, .. } = &plan.change;
+    let old = old.as_deref().map(blake3::hash);
+    let new = new.as_ref().map(|file| blake3::hash(&file.bytes));
+    let shown = format!("{path:?} {old:?} {new:?} {:?} {}", plan.replaced, plan.rights);
+    blake3::hash(shown.as_bytes()).to_string()
 }
 
 /// What lint says of the patterns of the modes whose rights change.
@@ -134,9 +134,8 @@ fn diff(diff: &Diff) -> Html {
         table.stacks.diff {
             thead {
                 tr {
-                    th { "Mode" } th { "Change" } th { "Group" } th { "Verdict" } th {
-                        "For example"
-                    }
+                    th { "Mode" } th { "Change" } th { "Group" } th { "Verdict" }
+                    th { "For example" }
                 }
             }
             tbody {
