@@ -3,7 +3,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["console.js"], languageOptions: { globals: globals.browser } },
+  { files: ["**/*.js"], languageOptions: { globals: globals.browser } },
   // Tests hand some functions to the page.
-  { files: ["*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
