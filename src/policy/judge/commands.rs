@@ -21,7 +21,11 @@ impl Judge<'_> {
         let mut judge = Self { actor: Actor::Command, trusting, ..self.clone() };
         let has_anything_to_hold =
             !self.hidden.is_empty() || self.rights.iter().any(|rights| rights.binds_commands());
-        judge.is_confined = self.call.confined && has_anything_to_hold && !judge.is_trusted();
+        // `modegate run` starts nothing for a mode without `command`, whose reads are proved anyway.
+        judge.is_confined = self.call.confined
+            && has_anything_to_hold
+            && self.grants(Group::Command)
+            && !judge.is_trusted();
         judge
     }
 
