@@ -1,3 +1,8 @@
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+
+import { Confinement } from "./confinement.js";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { refusal, UnavailableError } from "./errors.js";
 import {
@@ -8,8 +13,13 @@ import {
   type AuthorizeBatchResponse,
   type AuthorizeResponse,
 } from "./generated/modegate/v1/authorization.js";
+import { execute, type Launch, type RunResult } from "./launch.js";
+import { findBinary } from "./local.js";
 import { Modes } from "./modes.js";
+import { Sidecar } from "./sidecar.js";
 import { exchange } from "./stream.js";
+
+const WAIT_STEP_MS = 250;
 
 /** A tool call: the request's fields, with the tool's own arguments as an object. */
 export interface Call extends Partial<Omit<AuthorizeRequest, "argumentsJson">> {
@@ -23,6 +33,24 @@ export type Approver = (call: Call, response: AuthorizeResponse) => boolean | Pr
 
 export interface ClientOptions extends ConnectionOptions {
   approve?: Approver;
+  /** Leave a request for each `ask`, and wait this long for a person to answer it. */
+  waitForApprovalMs?: number;
+  /** The modegate program. Default: `MODEGATE_BIN`, else the one on `PATH`. */
+  binary?: string;
+}
+
+export interface StartOptions extends Omit<ClientOptions, "server" | "token" | "tlsCa"> {
+  /** Further flags for `modegate serve`, such as `--ceiling`. */
+  flags?: readonly string[];
+}
+
+type Context = "mode" | "workspace" | "cwd" | "within" | "agentType" | "traceId" | "requestApproval";
+
+export interface CommandOptions extends Pick<Call, Context> {
+  /** Where nothing can be confined, judge the command's text alone and run it unconfined. */
+  fallBackOnText?: boolean;
+  /** Ends a wait for approval, and kills a command that `run` started. */
+  signal?: AbortSignal;
 }
 
 /** Every method fails with `UnavailableError` if the sidecar gives no answer. */
@@ -32,24 +60,72 @@ export class Client {
   readonly #stub: AuthorizationServiceClient;
   readonly #one: (request: AuthorizeRequest) => Promise<AuthorizeResponse>;
   readonly #batch: (request: AuthorizeBatchRequest) => Promise<AuthorizeBatchResponse>;
-  readonly #approve?: Approver;
+  readonly #options: ClientOptions;
+  #sidecar?: Sidecar;
+  #foundBinary?: string;
+  readonly #binary = (): string => (this.#foundBinary ??= findBinary(this.#options.binary));
   readonly #unavailable = (cause: Error): Error => new UnavailableError(this.#connection.address, cause);
 
+  /** A client with a sidecar of its own, which stops on `close` or with this process. */
+  static async start(workspace = ".", options: StartOptions = {}): Promise<Client> {
+    const binary = findBinary(options.binary);
+    const sidecar = await Sidecar.start(binary, workspace, options.flags ?? []);
+    try {
+      const client = new Client({ ...options, binary, server: `unix:${sidecar.socket}` });
+      client.#sidecar = sidecar;
+      return client;
+    } catch (error) {
+      await sidecar.stop();
+      throw error;
+    }
+  }
+
   constructor(options: ClientOptions = {}) {
+    const wait = options.waitForApprovalMs ?? 0;
+    if (typeof wait !== "number" || !(wait >= 0)) throw new Error("waitForApprovalMs must be a number, 0 or more");
+    if (wait > 0 && options.approve) throw new Error("give `approve` or `waitForApprovalMs`, not both");
     this.#connection = new Connection(options);
     this.#stub = this.#connection.stub(AuthorizationServiceClient);
     this.#one = this.#connection.unary(this.#stub.authorize.bind(this.#stub), this.#unavailable);
     this.#batch = this.#connection.unary(this.#stub.authorizeBatch.bind(this.#stub), this.#unavailable);
-    this.#approve = options.approve;
+    this.#options = { ...options };
     this.modes = new Modes(this.#connection);
   }
 
+  /** @internal */
+  get hasPrivateSidecar(): boolean {
+    return this.#sidecar !== undefined;
+  }
+
   /** Resolves if the call may run, and otherwise rejects with a `DeniedError`. */
-  async authorize(call: Call): Promise<AuthorizeResponse> {
-    const response = await this.decide(call);
+  async authorize(call: Call, signal?: AbortSignal): Promise<AuthorizeResponse> {
+    const response = await (this.#options.waitForApprovalMs ? this.#decideAndWait(call, signal) : this.decide(call));
     if (response.verdict === Verdict.ALLOW) return response;
-    if (response.verdict === Verdict.ASK && (await this.#approve?.(call, response)) === true) return response;
+    if (response.verdict === Verdict.ASK && (await this.#isApproved(call, response))) return response;
     throw refusal(response);
+  }
+
+  /** Authorizes a Bash command and runs it confined. Rejects with a `DeniedError` if it may not start. */
+  async run(command: string, options: CommandOptions): Promise<RunResult> {
+    return execute(await this.prepare(command, options), options.signal);
+  }
+
+  /** As `run`, but leaves starting the command to the caller. */
+  async prepare(command: string, { fallBackOnText, signal, ...context }: CommandOptions): Promise<Launch> {
+    const call: Call = { ...context, runtime: "custom", tool: "command", arguments: { target: command } };
+    call.confined = !fallBackOnText || (await this.availableConfinement(call)) !== undefined;
+    let response = await this.authorize(call, signal);
+    if (response.confine && response.verdict === Verdict.ASK) response = await this.#grant(call, response);
+    const confinement = await this.#confinement(call);
+    const cwd = resolve(confinement.root, call.cwd ?? "");
+    if (response.confine) return { ...confinement.launch(response, ["bash", "-c", command]), cwd };
+    return { file: "bash", args: ["-c", command], cwd, env: { ...process.env } };
+  }
+
+  /** @internal How to confine the call's command, if that is sure to work. */
+  async availableConfinement(call: Call): Promise<Confinement | undefined> {
+    const confinement = await this.#confinement(call).catch(() => undefined);
+    return (await confinement?.isAvailable()) ? confinement : undefined;
   }
 
   /** The sidecar's answer, whatever its verdict. */
@@ -75,8 +151,48 @@ export class Client {
     });
   }
 
-  close(): void {
+  /** Resolves once a private sidecar has stopped. */
+  async close(): Promise<void> {
     this.#connection.close();
+    await this.#sidecar?.stop();
+  }
+
+  async #decideAndWait(call: Call, signal?: AbortSignal): Promise<AuthorizeResponse> {
+    const deadline = performance.now() + (this.#options.waitForApprovalMs ?? 0);
+    let response = await this.decide({ ...call, requestApproval: true });
+    while (response.verdict === Verdict.ASK && response.approvalId && performance.now() < deadline) {
+      await sleep(Math.min(WAIT_STEP_MS, Math.max(0, deadline - performance.now())), undefined, { signal });
+      response = await this.decide({ ...call, requestApproval: true, awaitedApproval: response.approvalId });
+    }
+    return response;
+  }
+
+  /** An approval counts only once the audit log has it, and never if the call is denied by then. */
+  async #isApproved(call: Call, response: AuthorizeResponse): Promise<boolean> {
+    if (!this.#options.approve) return false;
+    const isApproved = (await this.#options.approve(call, response)) === true;
+    const report = await this.decide({ ...call, callbackOutcome: isApproved ? "approved" : "rejected" });
+    if (report.verdict === Verdict.DENY) throw refusal(report);
+    return isApproved;
+  }
+
+  /** `modegate run` takes approvals only from the store, so the callback's is put there. */
+  async #grant(call: Call, shown: AuthorizeResponse): Promise<AuthorizeResponse> {
+    let response = await this.decide({ ...call, requestApproval: true });
+    if (response.verdict === Verdict.ASK && response.approvalId && isDeepStrictEqual(response.findings, shown.findings)) {
+      await execute({ file: this.#binary(), args: ["approve", response.approvalId], cwd: "/", env: process.env });
+      response = await this.decide({ ...call, requestApproval: true });
+    }
+    if (response.verdict !== Verdict.ALLOW) throw refusal(response);
+    return response;
+  }
+
+  async #confinement(call: Call): Promise<Confinement> {
+    try {
+      return new Confinement(this.#binary, call, await this.modes.get(call.mode, { workspace: call.workspace }));
+    } catch (error) {
+      throw this.#unavailable(error as Error);
+    }
   }
 }
 
@@ -90,5 +206,5 @@ function toRequest(call: Call): AuthorizeRequest {
 function known(response: AuthorizeResponse): AuthorizeResponse {
   const { verdict } = response;
   if (verdict === Verdict.ALLOW || verdict === Verdict.ASK || verdict === Verdict.DENY) return response;
-  return { ...response, verdict: Verdict.DENY, message: `denied, because modegate's verdict ${verdict} is unknown` };
+  return { ...response, verdict: Verdict.DENY, message: "denied, because modegate's verdict is unknown" };
 }

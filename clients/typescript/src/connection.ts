@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { BlockList, isIPv6 } from "node:net";
-import { homedir } from "node:os";
-import { join } from "node:path";
 
 import { Channel, credentials, Metadata } from "@grpc/grpc-js";
 import type { CallOptions, ChannelCredentials, ClientOptions, ServiceError } from "@grpc/grpc-js";
+
+import { defaultSocket } from "./local.js";
 
 export interface ConnectionOptions {
   /** `HOST:PORT` or `unix:PATH`. Default: `MODEGATE_SERVER`, else the user's default socket. */
@@ -31,7 +31,7 @@ export class Connection {
   readonly #channel: Channel;
 
   constructor(options: ConnectionOptions) {
-    this.address = options.server || process.env.MODEGATE_SERVER || defaultSocket();
+    this.address = options.server || process.env.MODEGATE_SERVER || `unix:${defaultSocket()}`;
     this.timeoutMs = options.timeoutMs ?? 10_000;
     const token = (options.token || environmentToken()).trim();
     // Checked here because the library's own error would quote the token.
@@ -79,12 +79,6 @@ function openChannel(address: string, ca?: string): Channel {
     "grpc.service_config_disable_resolution": 1,
     "grpc.enable_channelz": 0,
   });
-}
-
-function defaultSocket(): string {
-  const { XDG_RUNTIME_DIR, XDG_STATE_HOME } = process.env;
-  const folder = XDG_RUNTIME_DIR || XDG_STATE_HOME || join(homedir(), ".local/state");
-  return `unix:${join(folder, "modegate/modegate.sock")}`;
 }
 
 function environmentToken(): string {

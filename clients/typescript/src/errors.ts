@@ -1,17 +1,20 @@
 import type { ServiceError, status } from "@grpc/grpc-js";
 
 import { AuthorizeResponse, Verdict } from "./generated/modegate/v1/authorization.js";
-import type { FileRestrictionError as Restriction } from "./generated/modegate/v1/authorization.js";
+import type { FileRestrictionError as Restriction, Finding } from "./generated/modegate/v1/authorization.js";
 
 /** The call must not run. The message is written for the agent. */
 export class DeniedError extends Error {
   override name = "DeniedError";
+  /** Every objection, strictest first. */
+  readonly findings: Finding[];
 
   constructor(
     readonly response: AuthorizeResponse,
     options?: ErrorOptions,
   ) {
     super(response.message, options);
+    this.findings = response.findings;
   }
 }
 
@@ -38,6 +41,8 @@ export class FileRestrictionError extends DeniedError implements Restriction {
 /** The verdict was `ask`, and nobody approved. */
 export class ApprovalRequiredError extends DeniedError {
   override name = "ApprovalRequiredError";
+  /** The request that a person can still approve. Empty if none was left. */
+  readonly approvalId: string = this.response.approvalId;
 }
 
 /** The sidecar gave no answer, which counts as a denial. */

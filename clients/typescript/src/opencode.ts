@@ -1,16 +1,23 @@
 /** An OpenCode plugin that asks modegate before every tool call. A throw blocks the call. */
 
-import { realpath, stat } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 
-import { Client, type Call, type ClientOptions } from "./client.js";
-import { Reason, Verdict } from "./generated/modegate/v1/authorization.js";
+import { status } from "@grpc/grpc-js";
 
-export interface Options extends ClientOptions {
+import { Client, type ClientOptions, type StartOptions } from "./client.js";
+import { ModeError, UnavailableError } from "./errors.js";
+import { defaultSocket } from "./local.js";
+import { Shell, type CallName } from "./opencode/shell.js";
+import { authorizeCommand, authorizeSearch, McpTools, type Arguments, type ToolCall } from "./opencode/tools.js";
+
+export interface Options extends ClientOptions, StartOptions {
   /** Default: `MODEGATE_MODE`. */
   mode?: string;
   /** Default: `MODEGATE_WORKSPACE`, else the project's git root, else the folder that OpenCode started in. */
   workspace?: string;
+  /** `false` judges each command by its text alone. */
+  confine?: boolean;
 }
 
 interface Project {
@@ -19,92 +26,110 @@ interface Project {
   worktree: string;
 }
 
-type Arguments = Record<string, unknown>;
-type ToolCall = Call & { arguments: Arguments; cwd: string };
+interface Config {
+  mcp?: object;
+  shell?: string;
+}
 
 interface Hooks {
-  config(config: { mcp?: object }): void;
+  config(config: Config): void;
   "chat.params"(input: { sessionID: string; message: { agent: string } }): void;
+  "tool.definition"(input: { toolID: string }, output: { description: string }): void;
   "tool.execute.before"(
     input: { tool: string; sessionID: string; callID: string },
     output: { args: Arguments },
   ): Promise<void>;
-  dispose(): void;
+  "shell.env"(input: CallName, output: { env: Record<string, string> }): void;
+  dispose(): Promise<void>;
 }
 
 function hooks({ directory, worktree }: Project, options: Options): Hooks {
   const agents = new Map<string, string>();
-  let config: { mcp?: object } = {};
-  let client: Client | undefined;
+  const mcpTools = new McpTools();
+  let config: Config = {};
+  let shell: Shell | undefined;
+  let connected: Promise<Client> | undefined;
+
+  async function disconnect(): Promise<void> {
+    const last = connected;
+    connected = undefined;
+    const client = await last?.catch(() => undefined);
+    await client?.close();
+  }
+
+  function authorize(client: Client, call: ToolCall, name: CallName): Promise<void> {
+    if (call.tool === "grep") return authorizeSearch(client, call);
+    if (call.tool === "bash" && shell) return authorizeCommand(client, call, shell, name);
+    return mcpTools.authorize(client, call, Object.keys(config.mcp ?? {}));
+  }
 
   return {
     config(loaded) {
       config = loaded;
+      if (options.confine === false || process.platform !== "linux") return;
+      try {
+        shell ??= Shell.install(loaded);
+      } catch {
+        // With no state folder to write in, commands are judged by their text.
+      }
     },
     // The message's agent, not the request's: background agents such as `title` share the session.
     "chat.params"({ sessionID, message }) {
       agents.set(sessionID, message.agent);
+    },
+    "tool.definition"({ toolID }, { description }) {
+      if (toolID === "bash") shell?.noteDescription(description);
     },
     // OpenCode runs on without a plugin that fails to start, so all that can fail is done here.
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       const mode = options.mode || process.env.MODEGATE_MODE;
       if (!mode) throw new Error("denied, because the modegate plugin has no `mode` option or MODEGATE_MODE");
       const root = worktree === "/" ? directory : worktree;
+      const workspace = resolve(root, options.workspace || process.env.MODEGATE_WORKSPACE || ".");
       const call: ToolCall = {
         runtime: "opencode",
         mode,
         tool,
         arguments: args,
-        workspace: resolve(root, options.workspace || process.env.MODEGATE_WORKSPACE || "."),
+        workspace,
         cwd: directory,
         agentType: agents.get(sessionID),
         traceId: callID,
+        requestApproval: true,
       };
-      client ??= new Client(options);
-      if (tool === "grep") await authorizeSearch(client, call);
-      else await authorizeTool(client, call, Object.keys(config.mcp ?? {}));
+      const attempt = (connected ??= connect(workspace, options));
+      let client: Client | undefined;
+      try {
+        client = await attempt;
+        await authorize(client, call, { sessionID, callID });
+      } catch (error) {
+        // The next call starts a private sidecar afresh. A shared one is never given up for a private one.
+        const isLost = !client || (client.hasPrivateSidecar && error instanceof UnavailableError);
+        if (isLost && connected === attempt) await disconnect();
+        throw error;
+      }
     },
-    dispose() {
-      client?.close();
+    "shell.env"(call, { env }) {
+      Object.assign(env, shell?.environment(call));
     },
+    dispose: disconnect,
   };
 }
 
-/** OpenCode calls an MCP tool `SERVER_TOOL`, so only its configuration tells where the server's name ends. */
-async function authorizeTool(client: Client, call: ToolCall, servers: string[]): Promise<void> {
-  const readings = servers.flatMap((server) => {
-    const prefix = `${server.replace(/[^\w-]/g, "_")}_`;
-    if (!call.tool.startsWith(prefix)) return [];
-    const use = { server_name: server, tool_name: call.tool.slice(prefix.length), arguments: call.arguments };
-    return [{ ...call, runtime: "roo", tool: "use_mcp_tool", arguments: use }];
-  });
-  const isMcp = readings.length > 0 && (await client.decide(call)).reason === Reason.UNKNOWN_TOOL;
-  for (const reading of isMcp ? readings : [call]) await client.authorize(reading);
-}
-
-/** Leaves out what the mode may not read, where the search's one glob is free to say so. */
-async function authorizeSearch(client: Client, call: ToolCall): Promise<void> {
-  const args = call.arguments;
-  const search = await asRun(call);
-  const { verdict, exclude } = await client.decide(search);
-  if (verdict === Verdict.ALLOW) return;
-  if (exclude.length === 0 || args.include) return void (await client.authorize(search));
-
-  const names = exclude.map((path) => path.replace(/\/$/, "").replace(/[\\*?[\]{},]/g, "\\$&"));
-  const include = `!/{${names.join(",")}}`;
-  await client.authorize({ ...search, arguments: { ...search.arguments, include } });
-  // In place, since OpenCode keeps the object that it passed.
-  args.include = include;
-}
-
-/** Given a path that is not a folder, OpenCode searches the whole folder that holds it. */
-async function asRun(call: ToolCall): Promise<ToolCall> {
-  const { path } = call.arguments;
-  if (typeof path !== "string") return call;
-  const spelled = resolve(call.cwd, path);
-  const real = await realpath(spelled).catch(() => spelled);
-  if ((await stat(real).catch(() => undefined))?.isDirectory()) return call;
-  return { ...call, path, arguments: { ...call.arguments, path: dirname(real) } };
+/** A sidecar that someone has set up may have a ceiling or a log, so it comes before a private one. */
+async function connect(workspace: string, options: Options): Promise<Client> {
+  if (options.server || process.env.MODEGATE_SERVER) {
+    if (options.flags) throw new Error("denied, because the modegate plugin's `flags` cannot apply to a `server`");
+    return new Client(options);
+  }
+  if (!options.flags && existsSync(defaultSocket())) {
+    const shared = new Client(options);
+    const fault = await shared.modes.list({ workspace }).catch((error: unknown) => error);
+    const servesOthersOnly = fault instanceof ModeError && fault.code === status.INVALID_ARGUMENT;
+    if (!servesOthersOnly) return shared;
+    await shared.close();
+  }
+  return Client.start(workspace, options);
 }
 
 export default {

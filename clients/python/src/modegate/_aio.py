@@ -2,18 +2,26 @@
 
 import asyncio
 import inspect
+import os
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from subprocess import CompletedProcess
 from typing import Any, Self, Unpack
 
 import grpc
 
-from ._calls import Call, known, needing_approval, to_request, unpack
+from ._answer import Answer
+from ._approval import Wait, check_options, needing_approval, report_of, requesting, require_approval
+from ._calls import Call, Context, known, to_request, unpack
+from ._commands import Commands, command_call, needs_grant
 from ._connection import Connection, Options
-from ._errors import refusal, unavailable
+from ._errors import unavailable
+from ._launch import Launch, async_execute
+from ._local import find_binary
 from ._modes import AsyncModes, Modes
+from ._sidecar import Flags, Sidecar
 from ._tally import Tally
-from .v1.authorization_pb2 import VERDICT_ALLOW, AuthorizeBatchRequest, AuthorizeRequest, AuthorizeResponse
+from .v1.authorization_pb2 import VERDICT_ALLOW, AuthorizeBatchRequest, AuthorizeRequest
 from .v1.authorization_pb2_grpc import AuthorizationServiceStub
 
 
@@ -24,14 +32,45 @@ class AsyncClient:
         self,
         *,
         timeout: float = 10,
-        approve: Callable[[Call, AuthorizeResponse], bool | Awaitable[bool]] | None = None,
+        approve: Callable[[Call, Answer], bool | Awaitable[bool]] | None = None,
+        wait_for_approval: float = 0,
+        binary: str | os.PathLike[str] | None = None,
         **options: Unpack[Options],
     ) -> None:
+        check_options(wait_for_approval, approve)
         self._connection = Connection(options)
         self._timeout = timeout
         self._approve = approve
+        self._wait_for_approval = wait_for_approval
+        self._sidecar: Sidecar | None = None
         self._modes_channel = self._connection.channel()
-        self.modes = AsyncModes(Modes(self._modes_channel, self._connection, timeout))
+        modes = Modes(self._modes_channel, self._connection, timeout)
+        self.modes = AsyncModes(modes)
+        self._commands = Commands(modes, cache(lambda: find_binary(binary)), self._connection.address)
+
+    @classmethod
+    async def start(
+        cls,
+        workspace: str | os.PathLike[str] = ".",
+        *,
+        flags: Flags = (),
+        binary: str | os.PathLike[str] | None = None,
+        timeout: float = 10,
+        approve: Callable[[Call, Answer], bool | Awaitable[bool]] | None = None,
+        wait_for_approval: float = 0,
+    ) -> Self:
+        check_options(wait_for_approval, approve)
+        binary = find_binary(binary)
+        sidecar = await asyncio.to_thread(Sidecar, binary, workspace, flags)
+        client = cls(
+            server=sidecar.address,
+            binary=binary,
+            timeout=timeout,
+            approve=approve,
+            wait_for_approval=wait_for_approval,
+        )
+        client._sidecar = sidecar
+        return client
 
     # Made on first use, since a channel belongs to the loop that is running when it is made.
     @cached_property
@@ -42,26 +81,53 @@ class AsyncClient:
     def _stub(self) -> AuthorizationServiceStub:
         return AuthorizationServiceStub(self._channel)
 
-    async def authorize(self, **call: Unpack[Call]) -> AuthorizeResponse:
-        response = known(await self._send(self._stub.Authorize, to_request(call)))
-        if response.verdict != VERDICT_ALLOW:
-            await self._seek_approval([call], [response])
-        return response
+    async def authorize(self, **call: Unpack[Call]) -> Answer:
+        if self._wait_for_approval:
+            call = requesting(call)
+        answer = known(await self._send(self._stub.Authorize, to_request(call)))
+        if answer.wire.verdict == VERDICT_ALLOW:
+            return answer
+        return (await self._seek_approval([call], [answer]))[0]
 
     async def authorize_all(self, calls: Sequence[Call]) -> None:
+        if self._wait_for_approval:
+            calls = list(map(requesting, calls))
         await self._seek_approval(calls, await self.decide_batch(calls))
 
-    async def decide(self, **call: Unpack[Call]) -> AuthorizeResponse:
+    async def run(
+        self,
+        command: str,
+        *,
+        mode: str,
+        timeout: float | None = None,
+        fall_back_on_text: bool = False,
+        **context: Unpack[Context],
+    ) -> CompletedProcess[str]:
+        launch = await self.prepare(command, mode=mode, fall_back_on_text=fall_back_on_text, **context)
+        return await async_execute(launch, timeout)
+
+    async def prepare(
+        self, command: str, *, mode: str, fall_back_on_text: bool = False, **context: Unpack[Context]
+    ) -> Launch:
+        call = command_call(command, mode, context)
+        call["confined"] = not fall_back_on_text or await asyncio.to_thread(self._commands.can_confine, call)
+        answer = await self.authorize(**call)
+        if needs_grant(answer):
+            await asyncio.to_thread(self._commands.grant, answer, await self.decide(**requesting(call)))
+            answer = await self.decide(**requesting(call))
+        return await asyncio.to_thread(self._commands.launch, command, call, answer)
+
+    async def decide(self, **call: Unpack[Call]) -> Answer:
         return known(await self._send(self._stub.Authorize, to_request(call)))
 
-    async def decide_batch(self, calls: Iterable[Call]) -> list[AuthorizeResponse]:
+    async def decide_batch(self, calls: Iterable[Call]) -> list[Answer]:
         batch = AuthorizeBatchRequest(requests=map(to_request, calls))
         answers = await self._send(self._stub.AuthorizeBatch, batch)
         return unpack(answers, len(batch.requests), self._connection.address)
 
     async def decide_stream(
         self, calls: Iterable[Call] | AsyncIterable[Call]
-    ) -> AsyncIterator[AuthorizeResponse]:
+    ) -> AsyncIterator[Answer]:
         tally = Tally(self._connection.address)
 
         async def requests() -> AsyncIterator[AuthorizeRequest]:
@@ -102,6 +168,8 @@ class AsyncClient:
     async def close(self) -> None:
         self._modes_channel.close()
         await self._channel.close()
+        if self._sidecar:
+            await asyncio.to_thread(self._sidecar.stop)
 
     async def __aenter__(self) -> Self:
         return self
@@ -115,11 +183,18 @@ class AsyncClient:
         except grpc.aio.AioRpcError as error:
             raise unavailable(self._connection.address, error.details()) from error
 
-    async def _seek_approval(self, calls: Sequence[Call], responses: Sequence[AuthorizeResponse]) -> None:
-        for call, response in needing_approval(calls, responses):
-            answer = self._approve and self._approve(call, response)
-            if (await answer if inspect.isawaitable(answer) else answer) is not True:
-                raise refusal(response)
+    async def _seek_approval(self, calls: Sequence[Call], answers: Sequence[Answer]) -> Sequence[Answer]:
+        if self._approve:
+            for call, answer in needing_approval(calls, answers):
+                given = self._approve(call, answer)
+                outcome = await given if inspect.isawaitable(given) else given
+                require_approval(answer, outcome, await self.decide(**report_of(call, outcome)))
+            return answers
+        wait = Wait(self._wait_for_approval, calls, answers)
+        while (pause := wait.pause()) is not None:
+            await asyncio.sleep(pause)
+            wait.update(await self.decide_batch(wait.repeats()))
+        return wait.answers
 
 
 async def _awaitable(calls: Iterable[Call]) -> AsyncIterator[Call]:

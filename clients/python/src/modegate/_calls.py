@@ -5,7 +5,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Required, TypedDict
 
-from ._errors import refusal, unavailable
+from ._answer import Answer
+from ._errors import unavailable
 from .v1.authorization_pb2 import (
     VERDICT_ALLOW,
     VERDICT_ASK,
@@ -13,6 +14,7 @@ from .v1.authorization_pb2 import (
     AuthorizeBatchResponse,
     AuthorizeRequest,
     AuthorizeResponse,
+    Reading,
 )
 
 
@@ -26,6 +28,7 @@ class Context(TypedDict, total=False):
     filters_results: bool
     trace_id: str
     agent_type: str
+    request_approval: bool
 
 
 class Call(Context, total=False):
@@ -35,6 +38,11 @@ class Call(Context, total=False):
     tool: Required[str]
     path: str | os.PathLike[str]
     arguments: Mapping[str, Any]
+    confined: bool
+    narrows_search: bool
+    readings: Sequence[Reading]
+    callback_outcome: str
+    awaited_approval: str
 
 
 _KNOWN_VERDICTS = frozenset({VERDICT_ALLOW, VERDICT_ASK, VERDICT_DENY})
@@ -58,25 +66,15 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def known(response: AuthorizeResponse) -> AuthorizeResponse:
+def known(response: AuthorizeResponse) -> Answer:
     """Turns a verdict that this client does not know into a denial."""
     if response.verdict not in _KNOWN_VERDICTS:
         response.message = f"denied, because modegate's verdict {response.verdict} is unknown"
         response.verdict = VERDICT_DENY
-    return response
+    return Answer(response)
 
 
-def unpack(batch: AuthorizeBatchResponse, asked: int, address: str) -> list[AuthorizeResponse]:
+def unpack(batch: AuthorizeBatchResponse, asked: int, address: str) -> list[Answer]:
     if len(batch.responses) != asked:
         raise unavailable(address, "the batch is incomplete")
     return list(map(known, batch.responses))
-
-
-def needing_approval(
-    calls: Sequence[Call], responses: Sequence[AuthorizeResponse]
-) -> list[tuple[Call, AuthorizeResponse]]:
-    """Raises the first denial, so that nobody is asked to approve part of what cannot run."""
-    for response in responses:
-        if response.verdict == VERDICT_DENY:
-            raise refusal(response)
-    return [pair for pair in zip(calls, responses, strict=True) if pair[1].verdict == VERDICT_ASK]

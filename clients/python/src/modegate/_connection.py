@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 import grpc
 
+from ._local import default_socket
+
 
 class Options(TypedDict, total=False):
     """Each falls back on its `MODEGATE_*` variable."""
@@ -23,7 +25,7 @@ class Connection:
     def __init__(self, options: Options) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unknown option {unknown.pop()!r}")
-        self.address = options.get("server") or os.getenv("MODEGATE_SERVER") or _default_socket()
+        self.address = options.get("server") or os.getenv("MODEGATE_SERVER") or f"unix:{default_socket()}"
         ca = options.get("tls_ca") or os.getenv("MODEGATE_TLS_CA")
         is_socket = self.address.startswith("unix:")
         in_clear = is_socket or (is_loopback(self.address) and not ca)
@@ -66,11 +68,6 @@ def is_loopback(address: str) -> bool:
         return match[1].lower() == "localhost" or ipaddress.ip_address(match[1]).is_loopback
     except ValueError:
         return False
-
-
-def _default_socket() -> str:
-    folder = os.getenv("XDG_RUNTIME_DIR") or os.getenv("XDG_STATE_HOME") or Path.home() / ".local/state"
-    return f"unix:{Path(folder, 'modegate/modegate.sock')}"
 
 
 def _environment_token() -> str:

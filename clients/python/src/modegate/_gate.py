@@ -1,13 +1,18 @@
 """What the framework adapters share: a framework's tool call to modegate's calls, and back to a refusal."""
 
 import asyncio
+import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from subprocess import CompletedProcess
 from typing import Any, TypedDict, cast
 
 from ._aio import AsyncClient
 from ._calls import Call, Context
 from ._client import Client
 from ._errors import DeniedError
+from ._launch import async_execute, execute
+from .v1.authorization_pb2 import Reading
 
 
 class ToolRule(TypedDict, total=False):
@@ -22,6 +27,14 @@ class ToolRule(TypedDict, total=False):
     browser: str | Sequence[str]
     # Not an argument, but the name of the MCP server that has the tool.
     mcp: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shell:
+    """Asks an adapter for a shell tool whose commands run confined. The fields are as for `Client.run`."""
+
+    timeout: float | None = 600
+    fall_back_on_text: bool = False
 
 
 # Each is a tool of the sidecar's runtime `custom`, whose one argument is `target`.
@@ -48,13 +61,8 @@ class Gate:
         self._client = client or Client()
         self._base = cast(Call, {**context, "mode": mode})
 
-    def calls(self, tool: str, given: Mapping[str, Any], properties: Mapping[str, Any]) -> list[Call]:
-        """A tool without a rule goes by its own name, for the sidecar's catalogue to know.
-
-        `properties` is from the tool's JSON schema: the tool acts on its defaults too.
-        """
-        schemas = ((name, schema) for name, schema in properties.items() if isinstance(schema, dict))
-        arguments = {name: schema["default"] for name, schema in schemas if "default" in schema} | dict(given)
+    def calls(self, tool: str, arguments: Mapping[str, Any]) -> list[Call]:
+        """A tool without a rule goes by its own name, for the sidecar's catalogue to know."""
         rule: Mapping[str, Any] | None = self._tools.get(tool)
         if rule is None:
             return [{**self._base, "tool": tool, "arguments": arguments}]
@@ -76,12 +84,18 @@ class Gate:
     def mcp_call(self, server: str, tool: str, arguments: object) -> Call:
         return self._custom("mcp", {"server": server, "tool": tool, "arguments": arguments})
 
+    def script_call(self, commands: Sequence[str]) -> Call:
+        """An executor may give each command a shell or run all in one, so both readings must pass."""
+        script = "\n".join(commands)
+        apart = [json.dumps({"target": command}) for command in commands if command != script]
+        agent_type = self._base.get("agent_type", "")
+        readings = [Reading(tool="command", arguments_json=each, agent_type=agent_type) for each in apart]
+        return {**self.call("command", script), "readings": readings}
+
     def refusal(self, calls: Sequence[Call]) -> str | None:
         """What to tell the model, unless all the calls may run."""
-        if isinstance(self._client, AsyncClient):
-            raise TypeError("an agent that runs synchronously needs a Client, not an AsyncClient")
         try:
-            self._client.authorize_all(calls)
+            self._blocking_client().authorize_all(calls)
         except DeniedError as error:
             return str(error)
         return None
@@ -94,6 +108,24 @@ class Gate:
         except DeniedError as error:
             return str(error)
         return None
+
+    def run(self, command: str, shell: Shell) -> CompletedProcess[str]:
+        return execute(self._blocking_client().prepare(command, **self._options(shell)), shell.timeout)
+
+    async def async_run(self, command: str, shell: Shell) -> CompletedProcess[str]:
+        if isinstance(self._client, Client):
+            launch = await asyncio.to_thread(self._client.prepare, command, **self._options(shell))
+        else:
+            launch = await self._client.prepare(command, **self._options(shell))
+        return await async_execute(launch, shell.timeout)
+
+    def _options(self, shell: Shell) -> dict[str, Any]:
+        return {**self._base, "fall_back_on_text": shell.fall_back_on_text}
+
+    def _blocking_client(self) -> Client:
+        if isinstance(self._client, AsyncClient):
+            raise TypeError("an agent that runs synchronously needs a Client, not an AsyncClient")
+        return self._client
 
     def _custom(self, tool: str, arguments: Mapping[str, Any]) -> Call:
         return {**self._base, "runtime": "custom", "tool": tool, "arguments": arguments}

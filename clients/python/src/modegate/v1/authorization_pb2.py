@@ -24,29 +24,33 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fmodegate/v1/authorization.proto\x12\x0bmodegate.v1\"\xd4\x01\n\x10\x41uthorizeRequest\x12\x0c\n\x04mode\x18\x01 \x01(\t\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x04 \x01(\t\x12\x11\n\tworkspace\x18\x05 \x01(\t\x12\x0b\n\x03\x63wd\x18\x06 \x01(\t\x12\x0f\n\x07runtime\x18\x07 \x01(\t\x12\x0e\n\x06within\x18\x08 \x03(\t\x12\x17\n\x0f\x66ilters_results\x18\t \x01(\x08\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x12\n\nagent_type\x18\x0b \x01(\t\"\x80\x02\n\x11\x41uthorizeResponse\x12%\n\x07verdict\x18\x01 \x01(\x0e\x32\x14.modegate.v1.Verdict\x12#\n\x06reason\x18\x02 \x01(\x0e\x32\x13.modegate.v1.Reason\x12\x0f\n\x07message\x18\x03 \x01(\t\x12;\n\x10\x66ile_restriction\x18\x04 \x01(\x0b\x32!.modegate.v1.FileRestrictionError\x12\x10\n\x08revision\x18\x05 \x01(\t\x12\r\n\x05stale\x18\x06 \x01(\x08\x12\x1f\n\x04rule\x18\x07 \x01(\x0b\x32\x11.modegate.v1.Rule\x12\x0f\n\x07\x65xclude\x18\x08 \x03(\t\"H\n\x15\x41uthorizeBatchRequest\x12/\n\x08requests\x18\x01 \x03(\x0b\x32\x1d.modegate.v1.AuthorizeRequest\"K\n\x16\x41uthorizeBatchResponse\x12\x31\n\tresponses\x18\x01 \x03(\x0b\x32\x1e.modegate.v1.AuthorizeResponse\"f\n\x14\x46ileRestrictionError\x12\x0c\n\x04mode\x18\x01 \x01(\t\x12\x0f\n\x07pattern\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\x12\x0c\n\x04tool\x18\x05 \x01(\t\"\"\n\x04Rule\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\r*X\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_ALLOW\x10\x01\x12\x0f\n\x0bVERDICT_ASK\x10\x02\x12\x10\n\x0cVERDICT_DENY\x10\x03*\xf0\x02\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x12\n\x0eREASON_ALLOWED\x10\x01\x12\x19\n\x15REASON_INVALID_POLICY\x10\x02\x12\x17\n\x13REASON_INVALID_CALL\x10\x03\x12\x17\n\x13REASON_UNKNOWN_MODE\x10\x04\x12\x17\n\x13REASON_UNKNOWN_TOOL\x10\x05\x12\x1c\n\x18REASON_GROUP_NOT_GRANTED\x10\x06\x12\x1c\n\x18REASON_OUTSIDE_WORKSPACE\x10\x07\x12\x16\n\x12REASON_HIDDEN_FILE\x10\x08\x12\x1b\n\x17REASON_FILE_RESTRICTION\x10\t\x12\x19\n\x15REASON_PROTECTED_FILE\x10\n\x12\x15\n\x11REASON_GROUP_RULE\x10\x0b\x12\x1a\n\x16REASON_UNCLEAR_COMMAND\x10\x0c\x12\x15\n\x11REASON_WIDER_MODE\x10\r2\x93\x02\n\x14\x41uthorizationService\x12J\n\tAuthorize\x12\x1d.modegate.v1.AuthorizeRequest\x1a\x1e.modegate.v1.AuthorizeResponse\x12Y\n\x0e\x41uthorizeBatch\x12\".modegate.v1.AuthorizeBatchRequest\x1a#.modegate.v1.AuthorizeBatchResponse\x12T\n\x0f\x41uthorizeStream\x12\x1d.modegate.v1.AuthorizeRequest\x1a\x1e.modegate.v1.AuthorizeResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fmodegate/v1/authorization.proto\x12\x0bmodegate.v1\"\xf4\x02\n\x10\x41uthorizeRequest\x12\x0c\n\x04mode\x18\x01 \x01(\t\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x04 \x01(\t\x12\x11\n\tworkspace\x18\x05 \x01(\t\x12\x0b\n\x03\x63wd\x18\x06 \x01(\t\x12\x0f\n\x07runtime\x18\x07 \x01(\t\x12\x0e\n\x06within\x18\x08 \x03(\t\x12\x17\n\x0f\x66ilters_results\x18\t \x01(\x08\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x12\n\nagent_type\x18\x0b \x01(\t\x12\x10\n\x08\x63onfined\x18\x0c \x01(\x08\x12\x18\n\x10request_approval\x18\r \x01(\x08\x12\x16\n\x0enarrows_search\x18\x0e \x01(\x08\x12&\n\x08readings\x18\x0f \x03(\x0b\x32\x14.modegate.v1.Reading\x12\x18\n\x10\x63\x61llback_outcome\x18\x10 \x01(\t\x12\x18\n\x10\x61waited_approval\x18\x11 \x01(\t\"C\n\x07Reading\x12\x0c\n\x04tool\x18\x01 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x02 \x01(\t\x12\x12\n\nagent_type\x18\x03 \x01(\t\"\xce\x02\n\x11\x41uthorizeResponse\x12%\n\x07verdict\x18\x01 \x01(\x0e\x32\x14.modegate.v1.Verdict\x12#\n\x06reason\x18\x02 \x01(\x0e\x32\x13.modegate.v1.Reason\x12\x0f\n\x07message\x18\x03 \x01(\t\x12;\n\x10\x66ile_restriction\x18\x04 \x01(\x0b\x32!.modegate.v1.FileRestrictionError\x12\x10\n\x08revision\x18\x05 \x01(\t\x12\r\n\x05stale\x18\x06 \x01(\x08\x12\x1f\n\x04rule\x18\x07 \x01(\x0b\x32\x11.modegate.v1.Rule\x12\x0f\n\x07\x65xclude\x18\x08 \x03(\t\x12&\n\x08\x66indings\x18\t \x03(\x0b\x32\x14.modegate.v1.Finding\x12\x0f\n\x07\x63onfine\x18\n \x01(\x08\x12\x13\n\x0b\x61pproval_id\x18\x0b \x01(\t\"\x95\x01\n\x07\x46inding\x12%\n\x07verdict\x18\x01 \x01(\x0e\x32\x14.modegate.v1.Verdict\x12#\n\x06reason\x18\x02 \x01(\x0e\x32\x13.modegate.v1.Reason\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\x12\x1f\n\x04rule\x18\x05 \x01(\x0b\x32\x11.modegate.v1.Rule\"H\n\x15\x41uthorizeBatchRequest\x12/\n\x08requests\x18\x01 \x03(\x0b\x32\x1d.modegate.v1.AuthorizeRequest\"K\n\x16\x41uthorizeBatchResponse\x12\x31\n\tresponses\x18\x01 \x03(\x0b\x32\x1e.modegate.v1.AuthorizeResponse\"f\n\x14\x46ileRestrictionError\x12\x0c\n\x04mode\x18\x01 \x01(\t\x12\x0f\n\x07pattern\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\x12\x0c\n\x04tool\x18\x05 \x01(\t\"\"\n\x04Rule\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\r*X\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_ALLOW\x10\x01\x12\x0f\n\x0bVERDICT_ASK\x10\x02\x12\x10\n\x0cVERDICT_DENY\x10\x03*\x87\x03\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x12\n\x0eREASON_ALLOWED\x10\x01\x12\x19\n\x15REASON_INVALID_POLICY\x10\x02\x12\x17\n\x13REASON_INVALID_CALL\x10\x03\x12\x17\n\x13REASON_UNKNOWN_MODE\x10\x04\x12\x17\n\x13REASON_UNKNOWN_TOOL\x10\x05\x12\x1c\n\x18REASON_GROUP_NOT_GRANTED\x10\x06\x12\x1c\n\x18REASON_OUTSIDE_WORKSPACE\x10\x07\x12\x16\n\x12REASON_HIDDEN_FILE\x10\x08\x12\x1b\n\x17REASON_FILE_RESTRICTION\x10\t\x12\x19\n\x15REASON_PROTECTED_FILE\x10\n\x12\x15\n\x11REASON_GROUP_RULE\x10\x0b\x12\x1a\n\x16REASON_UNCLEAR_COMMAND\x10\x0c\x12\x15\n\x11REASON_WIDER_MODE\x10\r\x12\x15\n\x11REASON_LOSES_WORK\x10\x0e\x32\x93\x02\n\x14\x41uthorizationService\x12J\n\tAuthorize\x12\x1d.modegate.v1.AuthorizeRequest\x1a\x1e.modegate.v1.AuthorizeResponse\x12Y\n\x0e\x41uthorizeBatch\x12\".modegate.v1.AuthorizeBatchRequest\x1a#.modegate.v1.AuthorizeBatchResponse\x12T\n\x0f\x41uthorizeStream\x12\x1d.modegate.v1.AuthorizeRequest\x1a\x1e.modegate.v1.AuthorizeResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'modegate.v1.authorization_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERDICT']._serialized_start=813
-  _globals['_VERDICT']._serialized_end=901
-  _globals['_REASON']._serialized_start=904
-  _globals['_REASON']._serialized_end=1272
+  _globals['_VERDICT']._serialized_start=1272
+  _globals['_VERDICT']._serialized_end=1360
+  _globals['_REASON']._serialized_start=1363
+  _globals['_REASON']._serialized_end=1754
   _globals['_AUTHORIZEREQUEST']._serialized_start=49
-  _globals['_AUTHORIZEREQUEST']._serialized_end=261
-  _globals['_AUTHORIZERESPONSE']._serialized_start=264
-  _globals['_AUTHORIZERESPONSE']._serialized_end=520
-  _globals['_AUTHORIZEBATCHREQUEST']._serialized_start=522
-  _globals['_AUTHORIZEBATCHREQUEST']._serialized_end=594
-  _globals['_AUTHORIZEBATCHRESPONSE']._serialized_start=596
-  _globals['_AUTHORIZEBATCHRESPONSE']._serialized_end=671
-  _globals['_FILERESTRICTIONERROR']._serialized_start=673
-  _globals['_FILERESTRICTIONERROR']._serialized_end=775
-  _globals['_RULE']._serialized_start=777
-  _globals['_RULE']._serialized_end=811
-  _globals['_AUTHORIZATIONSERVICE']._serialized_start=1275
-  _globals['_AUTHORIZATIONSERVICE']._serialized_end=1550
+  _globals['_AUTHORIZEREQUEST']._serialized_end=421
+  _globals['_READING']._serialized_start=423
+  _globals['_READING']._serialized_end=490
+  _globals['_AUTHORIZERESPONSE']._serialized_start=493
+  _globals['_AUTHORIZERESPONSE']._serialized_end=827
+  _globals['_FINDING']._serialized_start=830
+  _globals['_FINDING']._serialized_end=979
+  _globals['_AUTHORIZEBATCHREQUEST']._serialized_start=981
+  _globals['_AUTHORIZEBATCHREQUEST']._serialized_end=1053
+  _globals['_AUTHORIZEBATCHRESPONSE']._serialized_start=1055
+  _globals['_AUTHORIZEBATCHRESPONSE']._serialized_end=1130
+  _globals['_FILERESTRICTIONERROR']._serialized_start=1132
+  _globals['_FILERESTRICTIONERROR']._serialized_end=1234
+  _globals['_RULE']._serialized_start=1236
+  _globals['_RULE']._serialized_end=1270
+  _globals['_AUTHORIZATIONSERVICE']._serialized_start=1757
+  _globals['_AUTHORIZATIONSERVICE']._serialized_end=2032
 # @@protoc_insertion_point(module_scope)

@@ -29,6 +29,7 @@ class Reason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REASON_GROUP_RULE: _ClassVar[Reason]
     REASON_UNCLEAR_COMMAND: _ClassVar[Reason]
     REASON_WIDER_MODE: _ClassVar[Reason]
+    REASON_LOSES_WORK: _ClassVar[Reason]
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_ALLOW: Verdict
 VERDICT_ASK: Verdict
@@ -47,9 +48,10 @@ REASON_PROTECTED_FILE: Reason
 REASON_GROUP_RULE: Reason
 REASON_UNCLEAR_COMMAND: Reason
 REASON_WIDER_MODE: Reason
+REASON_LOSES_WORK: Reason
 
 class AuthorizeRequest(_message.Message):
-    __slots__ = ("mode", "tool", "path", "arguments_json", "workspace", "cwd", "runtime", "within", "filters_results", "trace_id", "agent_type")
+    __slots__ = ("mode", "tool", "path", "arguments_json", "workspace", "cwd", "runtime", "within", "filters_results", "trace_id", "agent_type", "confined", "request_approval", "narrows_search", "readings", "callback_outcome", "awaited_approval")
     MODE_FIELD_NUMBER: _ClassVar[int]
     TOOL_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +63,12 @@ class AuthorizeRequest(_message.Message):
     FILTERS_RESULTS_FIELD_NUMBER: _ClassVar[int]
     TRACE_ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_TYPE_FIELD_NUMBER: _ClassVar[int]
+    CONFINED_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    NARROWS_SEARCH_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
+    CALLBACK_OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    AWAITED_APPROVAL_FIELD_NUMBER: _ClassVar[int]
     mode: str
     tool: str
     path: str
@@ -72,10 +80,26 @@ class AuthorizeRequest(_message.Message):
     filters_results: bool
     trace_id: str
     agent_type: str
-    def __init__(self, mode: _Optional[str] = ..., tool: _Optional[str] = ..., path: _Optional[str] = ..., arguments_json: _Optional[str] = ..., workspace: _Optional[str] = ..., cwd: _Optional[str] = ..., runtime: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., filters_results: bool = ..., trace_id: _Optional[str] = ..., agent_type: _Optional[str] = ...) -> None: ...
+    confined: bool
+    request_approval: bool
+    narrows_search: bool
+    readings: _containers.RepeatedCompositeFieldContainer[Reading]
+    callback_outcome: str
+    awaited_approval: str
+    def __init__(self, mode: _Optional[str] = ..., tool: _Optional[str] = ..., path: _Optional[str] = ..., arguments_json: _Optional[str] = ..., workspace: _Optional[str] = ..., cwd: _Optional[str] = ..., runtime: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., filters_results: bool = ..., trace_id: _Optional[str] = ..., agent_type: _Optional[str] = ..., confined: bool = ..., request_approval: bool = ..., narrows_search: bool = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., callback_outcome: _Optional[str] = ..., awaited_approval: _Optional[str] = ...) -> None: ...
+
+class Reading(_message.Message):
+    __slots__ = ("tool", "arguments_json", "agent_type")
+    TOOL_FIELD_NUMBER: _ClassVar[int]
+    ARGUMENTS_JSON_FIELD_NUMBER: _ClassVar[int]
+    AGENT_TYPE_FIELD_NUMBER: _ClassVar[int]
+    tool: str
+    arguments_json: str
+    agent_type: str
+    def __init__(self, tool: _Optional[str] = ..., arguments_json: _Optional[str] = ..., agent_type: _Optional[str] = ...) -> None: ...
 
 class AuthorizeResponse(_message.Message):
-    __slots__ = ("verdict", "reason", "message", "file_restriction", "revision", "stale", "rule", "exclude")
+    __slots__ = ("verdict", "reason", "message", "file_restriction", "revision", "stale", "rule", "exclude", "findings", "confine", "approval_id")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
@@ -84,6 +108,9 @@ class AuthorizeResponse(_message.Message):
     STALE_FIELD_NUMBER: _ClassVar[int]
     RULE_FIELD_NUMBER: _ClassVar[int]
     EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    CONFINE_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_ID_FIELD_NUMBER: _ClassVar[int]
     verdict: Verdict
     reason: Reason
     message: str
@@ -92,7 +119,24 @@ class AuthorizeResponse(_message.Message):
     stale: bool
     rule: Rule
     exclude: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[_Union[Reason, str]] = ..., message: _Optional[str] = ..., file_restriction: _Optional[_Union[FileRestrictionError, _Mapping]] = ..., revision: _Optional[str] = ..., stale: bool = ..., rule: _Optional[_Union[Rule, _Mapping]] = ..., exclude: _Optional[_Iterable[str]] = ...) -> None: ...
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    confine: bool
+    approval_id: str
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[_Union[Reason, str]] = ..., message: _Optional[str] = ..., file_restriction: _Optional[_Union[FileRestrictionError, _Mapping]] = ..., revision: _Optional[str] = ..., stale: bool = ..., rule: _Optional[_Union[Rule, _Mapping]] = ..., exclude: _Optional[_Iterable[str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., confine: bool = ..., approval_id: _Optional[str] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("verdict", "reason", "message", "path", "rule")
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    verdict: Verdict
+    reason: Reason
+    message: str
+    path: str
+    rule: Rule
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[_Union[Reason, str]] = ..., message: _Optional[str] = ..., path: _Optional[str] = ..., rule: _Optional[_Union[Rule, _Mapping]] = ...) -> None: ...
 
 class AuthorizeBatchRequest(_message.Message):
     __slots__ = ("requests",)

@@ -128,7 +128,7 @@ class Mode(_message.Message):
     def __init__(self, slug: _Optional[str] = ..., name: _Optional[str] = ..., description: _Optional[str] = ..., when_to_use: _Optional[str] = ..., source: _Optional[_Union[ModeSource, str]] = ..., tools: _Optional[_Iterable[str]] = ..., groups: _Optional[_Iterable[_Union[GroupGrant, _Mapping]]] = ..., error: _Optional[str] = ..., role_definition: _Optional[str] = ..., custom_instructions: _Optional[str] = ..., defined_at: _Optional[str] = ..., overrides: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GroupGrant(_message.Message):
-    __slots__ = ("group", "file_regex", "description", "has_allow", "allow", "ask", "deny", "unclear")
+    __slots__ = ("group", "file_regex", "description", "has_allow", "allow", "ask", "deny", "unclear", "trust", "products")
     GROUP_FIELD_NUMBER: _ClassVar[int]
     FILE_REGEX_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
@@ -137,6 +137,8 @@ class GroupGrant(_message.Message):
     ASK_FIELD_NUMBER: _ClassVar[int]
     DENY_FIELD_NUMBER: _ClassVar[int]
     UNCLEAR_FIELD_NUMBER: _ClassVar[int]
+    TRUST_FIELD_NUMBER: _ClassVar[int]
+    PRODUCTS_FIELD_NUMBER: _ClassVar[int]
     group: str
     file_regex: str
     description: str
@@ -145,4 +147,6 @@ class GroupGrant(_message.Message):
     ask: _containers.RepeatedScalarFieldContainer[str]
     deny: _containers.RepeatedScalarFieldContainer[str]
     unclear: str
-    def __init__(self, group: _Optional[str] = ..., file_regex: _Optional[str] = ..., description: _Optional[str] = ..., has_allow: bool = ..., allow: _Optional[_Iterable[str]] = ..., ask: _Optional[_Iterable[str]] = ..., deny: _Optional[_Iterable[str]] = ..., unclear: _Optional[str] = ...) -> None: ...
+    trust: _containers.RepeatedScalarFieldContainer[str]
+    products: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, group: _Optional[str] = ..., file_regex: _Optional[str] = ..., description: _Optional[str] = ..., has_allow: bool = ..., allow: _Optional[_Iterable[str]] = ..., ask: _Optional[_Iterable[str]] = ..., deny: _Optional[_Iterable[str]] = ..., unclear: _Optional[str] = ..., trust: _Optional[_Iterable[str]] = ..., products: _Optional[_Iterable[str]] = ...) -> None: ...

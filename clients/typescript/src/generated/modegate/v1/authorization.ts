@@ -23,30 +23,160 @@ export const protobufPackage = "modegate.v1";
 export const protobufFileName = "modegate/v1/authorization.proto";
 
 export enum Verdict {
-  UNSPECIFIED = 0,
-  ALLOW = 1,
+  UNSPECIFIED = "VERDICT_UNSPECIFIED",
+  ALLOW = "VERDICT_ALLOW",
   /** ASK - Not without a person's approval. */
-  ASK = 2,
-  DENY = 3,
-  UNRECOGNIZED = -1,
+  ASK = "VERDICT_ASK",
+  DENY = "VERDICT_DENY",
+  UNRECOGNIZED = "UNRECOGNIZED",
+}
+
+export function verdictFromJSON(object: any): Verdict {
+  switch (object) {
+    case 0:
+    case "VERDICT_UNSPECIFIED":
+      return Verdict.UNSPECIFIED;
+    case 1:
+    case "VERDICT_ALLOW":
+      return Verdict.ALLOW;
+    case 2:
+    case "VERDICT_ASK":
+      return Verdict.ASK;
+    case 3:
+    case "VERDICT_DENY":
+      return Verdict.DENY;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return Verdict.UNRECOGNIZED;
+  }
+}
+
+export function verdictToNumber(object: Verdict): number {
+  switch (object) {
+    case Verdict.UNSPECIFIED:
+      return 0;
+    case Verdict.ALLOW:
+      return 1;
+    case Verdict.ASK:
+      return 2;
+    case Verdict.DENY:
+      return 3;
+    case Verdict.UNRECOGNIZED:
+    default:
+      return -1;
+  }
 }
 
 export enum Reason {
-  UNSPECIFIED = 0,
-  ALLOWED = 1,
-  INVALID_POLICY = 2,
-  INVALID_CALL = 3,
-  UNKNOWN_MODE = 4,
-  UNKNOWN_TOOL = 5,
-  GROUP_NOT_GRANTED = 6,
-  OUTSIDE_WORKSPACE = 7,
-  HIDDEN_FILE = 8,
-  FILE_RESTRICTION = 9,
-  PROTECTED_FILE = 10,
-  GROUP_RULE = 11,
-  UNCLEAR_COMMAND = 12,
-  WIDER_MODE = 13,
-  UNRECOGNIZED = -1,
+  UNSPECIFIED = "REASON_UNSPECIFIED",
+  ALLOWED = "REASON_ALLOWED",
+  INVALID_POLICY = "REASON_INVALID_POLICY",
+  INVALID_CALL = "REASON_INVALID_CALL",
+  UNKNOWN_MODE = "REASON_UNKNOWN_MODE",
+  UNKNOWN_TOOL = "REASON_UNKNOWN_TOOL",
+  GROUP_NOT_GRANTED = "REASON_GROUP_NOT_GRANTED",
+  OUTSIDE_WORKSPACE = "REASON_OUTSIDE_WORKSPACE",
+  HIDDEN_FILE = "REASON_HIDDEN_FILE",
+  FILE_RESTRICTION = "REASON_FILE_RESTRICTION",
+  PROTECTED_FILE = "REASON_PROTECTED_FILE",
+  GROUP_RULE = "REASON_GROUP_RULE",
+  UNCLEAR_COMMAND = "REASON_UNCLEAR_COMMAND",
+  WIDER_MODE = "REASON_WIDER_MODE",
+  LOSES_WORK = "REASON_LOSES_WORK",
+  UNRECOGNIZED = "UNRECOGNIZED",
+}
+
+export function reasonFromJSON(object: any): Reason {
+  switch (object) {
+    case 0:
+    case "REASON_UNSPECIFIED":
+      return Reason.UNSPECIFIED;
+    case 1:
+    case "REASON_ALLOWED":
+      return Reason.ALLOWED;
+    case 2:
+    case "REASON_INVALID_POLICY":
+      return Reason.INVALID_POLICY;
+    case 3:
+    case "REASON_INVALID_CALL":
+      return Reason.INVALID_CALL;
+    case 4:
+    case "REASON_UNKNOWN_MODE":
+      return Reason.UNKNOWN_MODE;
+    case 5:
+    case "REASON_UNKNOWN_TOOL":
+      return Reason.UNKNOWN_TOOL;
+    case 6:
+    case "REASON_GROUP_NOT_GRANTED":
+      return Reason.GROUP_NOT_GRANTED;
+    case 7:
+    case "REASON_OUTSIDE_WORKSPACE":
+      return Reason.OUTSIDE_WORKSPACE;
+    case 8:
+    case "REASON_HIDDEN_FILE":
+      return Reason.HIDDEN_FILE;
+    case 9:
+    case "REASON_FILE_RESTRICTION":
+      return Reason.FILE_RESTRICTION;
+    case 10:
+    case "REASON_PROTECTED_FILE":
+      return Reason.PROTECTED_FILE;
+    case 11:
+    case "REASON_GROUP_RULE":
+      return Reason.GROUP_RULE;
+    case 12:
+    case "REASON_UNCLEAR_COMMAND":
+      return Reason.UNCLEAR_COMMAND;
+    case 13:
+    case "REASON_WIDER_MODE":
+      return Reason.WIDER_MODE;
+    case 14:
+    case "REASON_LOSES_WORK":
+      return Reason.LOSES_WORK;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return Reason.UNRECOGNIZED;
+  }
+}
+
+export function reasonToNumber(object: Reason): number {
+  switch (object) {
+    case Reason.UNSPECIFIED:
+      return 0;
+    case Reason.ALLOWED:
+      return 1;
+    case Reason.INVALID_POLICY:
+      return 2;
+    case Reason.INVALID_CALL:
+      return 3;
+    case Reason.UNKNOWN_MODE:
+      return 4;
+    case Reason.UNKNOWN_TOOL:
+      return 5;
+    case Reason.GROUP_NOT_GRANTED:
+      return 6;
+    case Reason.OUTSIDE_WORKSPACE:
+      return 7;
+    case Reason.HIDDEN_FILE:
+      return 8;
+    case Reason.FILE_RESTRICTION:
+      return 9;
+    case Reason.PROTECTED_FILE:
+      return 10;
+    case Reason.GROUP_RULE:
+      return 11;
+    case Reason.UNCLEAR_COMMAND:
+      return 12;
+    case Reason.WIDER_MODE:
+      return 13;
+    case Reason.LOSES_WORK:
+      return 14;
+    case Reason.UNRECOGNIZED:
+    default:
+      return -1;
+  }
 }
 
 export interface AuthorizeRequest {
@@ -71,12 +201,34 @@ export interface AuthorizeRequest {
   traceId: string;
   /** The type of the sub-agent that makes the call. If it names a mode, that mode replaces `mode`. */
   agentType: string;
+  /** The caller will run this command under `modegate run`, if the answer has `confine`. */
+  confined: boolean;
+  /** If the verdict is VERDICT_ASK, leave a request that a person can approve. */
+  requestApproval: boolean;
+  /** The caller will leave out of a content search what the answer's `exclude` lists. */
+  narrowsSearch: boolean;
+  /** Other ways in which the runtime may take this same call. Each must pass too. */
+  readings: Reading[];
+  /**
+   * What the caller's own `approve` callback said of this call: "approved" or "rejected".
+   * It goes to the audit log, and grants nothing.
+   */
+  callbackOutcome: string;
+  /** The `approval_id` that this repeat of a call waits on. It is not recorded while that is pending. */
+  awaitedApproval: string;
+}
+
+/** A call's tool, arguments and agent type, as a runtime may also take them. */
+export interface Reading {
+  tool: string;
+  argumentsJson: string;
+  agentType: string;
 }
 
 export interface AuthorizeResponse {
   verdict: Verdict;
   reason: Reason;
-  /** For the agent: what was refused, by which rule, and what the mode may do. */
+  /** For the agent: what was refused, by which rules, and what to do next. It covers every finding. */
   message: string;
   /** Set when the reason is REASON_FILE_RESTRICTION. */
   fileRestriction:
@@ -95,6 +247,24 @@ export interface AuthorizeResponse {
    * relative to the searched folder, that it must leave out to be allowed.
    */
   exclude: string[];
+  /**
+   * Every objection: distinct, strictest first, up to 20. `verdict`, `reason`, `rule` and
+   * `file_restriction` are those of the first.
+   */
+  findings: Finding[];
+  /** The command was judged as confined, so it must be run under `modegate run`. */
+  confine: boolean;
+  /** The request that awaits a person's answer, or the approval that let the call through. */
+  approvalId: string;
+}
+
+export interface Finding {
+  verdict: Verdict;
+  reason: Reason;
+  message: string;
+  /** The file that it is about, if any. Absolute if it is outside the workspace. */
+  path: string;
+  rule: Rule | undefined;
 }
 
 export interface AuthorizeBatchRequest {
@@ -134,6 +304,12 @@ function createBaseAuthorizeRequest(): AuthorizeRequest {
     filtersResults: false,
     traceId: "",
     agentType: "",
+    confined: false,
+    requestApproval: false,
+    narrowsSearch: false,
+    readings: [],
+    callbackOutcome: "",
+    awaitedApproval: "",
   };
 }
 
@@ -171,6 +347,24 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
     }
     if (message.agentType !== "") {
       writer.uint32(90).string(message.agentType);
+    }
+    if (message.confined !== false) {
+      writer.uint32(96).bool(message.confined);
+    }
+    if (message.requestApproval !== false) {
+      writer.uint32(104).bool(message.requestApproval);
+    }
+    if (message.narrowsSearch !== false) {
+      writer.uint32(112).bool(message.narrowsSearch);
+    }
+    for (const v of message.readings) {
+      Reading.encode(v!, writer.uint32(122).fork()).join();
+    }
+    if (message.callbackOutcome !== "") {
+      writer.uint32(130).string(message.callbackOutcome);
+    }
+    if (message.awaitedApproval !== "") {
+      writer.uint32(138).string(message.awaitedApproval);
     }
     return writer;
   },
@@ -276,6 +470,54 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
             message.agentType = reader.string();
             continue;
           }
+          case 12: {
+            if (tag !== 96) {
+              break;
+            }
+
+            message.confined = reader.bool();
+            continue;
+          }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.requestApproval = reader.bool();
+            continue;
+          }
+          case 14: {
+            if (tag !== 112) {
+              break;
+            }
+
+            message.narrowsSearch = reader.bool();
+            continue;
+          }
+          case 15: {
+            if (tag !== 122) {
+              break;
+            }
+
+            message.readings.push(Reading.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 16: {
+            if (tag !== 130) {
+              break;
+            }
+
+            message.callbackOutcome = reader.string();
+            continue;
+          }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.awaitedApproval = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -304,30 +546,118 @@ export const AuthorizeRequest: MessageFns<AuthorizeRequest> = {
     message.filtersResults = object.filtersResults ?? false;
     message.traceId = object.traceId ?? "";
     message.agentType = object.agentType ?? "";
+    message.confined = object.confined ?? false;
+    message.requestApproval = object.requestApproval ?? false;
+    message.narrowsSearch = object.narrowsSearch ?? false;
+    message.readings = object.readings?.map((e) => Reading.fromPartial(e)) || [];
+    message.callbackOutcome = object.callbackOutcome ?? "";
+    message.awaitedApproval = object.awaitedApproval ?? "";
+    return message;
+  },
+};
+
+function createBaseReading(): Reading {
+  return { tool: "", argumentsJson: "", agentType: "" };
+}
+
+export const Reading: MessageFns<Reading> = {
+  encode(message: Reading, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.tool !== "") {
+      writer.uint32(10).string(message.tool);
+    }
+    if (message.argumentsJson !== "") {
+      writer.uint32(18).string(message.argumentsJson);
+    }
+    if (message.agentType !== "") {
+      writer.uint32(26).string(message.agentType);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Reading {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseReading();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.tool = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.argumentsJson = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.agentType = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Reading>): Reading {
+    return Reading.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Reading>): Reading {
+    const message = createBaseReading();
+    message.tool = object.tool ?? "";
+    message.argumentsJson = object.argumentsJson ?? "";
+    message.agentType = object.agentType ?? "";
     return message;
   },
 };
 
 function createBaseAuthorizeResponse(): AuthorizeResponse {
   return {
-    verdict: 0,
-    reason: 0,
+    verdict: Verdict.UNSPECIFIED,
+    reason: Reason.UNSPECIFIED,
     message: "",
     fileRestriction: undefined,
     revision: "",
     stale: false,
     rule: undefined,
     exclude: [],
+    findings: [],
+    confine: false,
+    approvalId: "",
   };
 }
 
 export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
   encode(message: AuthorizeResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.verdict !== 0) {
-      writer.uint32(8).int32(message.verdict);
+    if (message.verdict !== Verdict.UNSPECIFIED) {
+      writer.uint32(8).int32(verdictToNumber(message.verdict));
     }
-    if (message.reason !== 0) {
-      writer.uint32(16).int32(message.reason);
+    if (message.reason !== Reason.UNSPECIFIED) {
+      writer.uint32(16).int32(reasonToNumber(message.reason));
     }
     if (message.message !== "") {
       writer.uint32(26).string(message.message);
@@ -346,6 +676,15 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     }
     for (const v of message.exclude) {
       writer.uint32(66).string(v!);
+    }
+    for (const v of message.findings) {
+      Finding.encode(v!, writer.uint32(74).fork()).join();
+    }
+    if (message.confine !== false) {
+      writer.uint32(80).bool(message.confine);
+    }
+    if (message.approvalId !== "") {
+      writer.uint32(90).string(message.approvalId);
     }
     return writer;
   },
@@ -368,7 +707,7 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
               break;
             }
 
-            message.verdict = reader.int32() as any;
+            message.verdict = verdictFromJSON(reader.int32());
             continue;
           }
           case 2: {
@@ -376,7 +715,7 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
               break;
             }
 
-            message.reason = reader.int32() as any;
+            message.reason = reasonFromJSON(reader.int32());
             continue;
           }
           case 3: {
@@ -427,6 +766,30 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
             message.exclude.push(reader.string());
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.findings.push(Finding.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.confine = reader.bool();
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.approvalId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -444,8 +807,8 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
   },
   fromPartial(object: DeepPartial<AuthorizeResponse>): AuthorizeResponse {
     const message = createBaseAuthorizeResponse();
-    message.verdict = object.verdict ?? 0;
-    message.reason = object.reason ?? 0;
+    message.verdict = object.verdict ?? Verdict.UNSPECIFIED;
+    message.reason = object.reason ?? Reason.UNSPECIFIED;
     message.message = object.message ?? "";
     message.fileRestriction = (object.fileRestriction !== undefined && object.fileRestriction !== null)
       ? FileRestrictionError.fromPartial(object.fileRestriction)
@@ -454,6 +817,112 @@ export const AuthorizeResponse: MessageFns<AuthorizeResponse> = {
     message.stale = object.stale ?? false;
     message.rule = (object.rule !== undefined && object.rule !== null) ? Rule.fromPartial(object.rule) : undefined;
     message.exclude = object.exclude?.map((e) => e) || [];
+    message.findings = object.findings?.map((e) => Finding.fromPartial(e)) || [];
+    message.confine = object.confine ?? false;
+    message.approvalId = object.approvalId ?? "";
+    return message;
+  },
+};
+
+function createBaseFinding(): Finding {
+  return { verdict: Verdict.UNSPECIFIED, reason: Reason.UNSPECIFIED, message: "", path: "", rule: undefined };
+}
+
+export const Finding: MessageFns<Finding> = {
+  encode(message: Finding, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.verdict !== Verdict.UNSPECIFIED) {
+      writer.uint32(8).int32(verdictToNumber(message.verdict));
+    }
+    if (message.reason !== Reason.UNSPECIFIED) {
+      writer.uint32(16).int32(reasonToNumber(message.reason));
+    }
+    if (message.message !== "") {
+      writer.uint32(26).string(message.message);
+    }
+    if (message.path !== "") {
+      writer.uint32(34).string(message.path);
+    }
+    if (message.rule !== undefined) {
+      Rule.encode(message.rule, writer.uint32(42).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Finding {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFinding();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.verdict = verdictFromJSON(reader.int32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.reason = reasonFromJSON(reader.int32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.message = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.path = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.rule = Rule.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Finding>): Finding {
+    return Finding.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Finding>): Finding {
+    const message = createBaseFinding();
+    message.verdict = object.verdict ?? Verdict.UNSPECIFIED;
+    message.reason = object.reason ?? Reason.UNSPECIFIED;
+    message.message = object.message ?? "";
+    message.path = object.path ?? "";
+    message.rule = (object.rule !== undefined && object.rule !== null) ? Rule.fromPartial(object.rule) : undefined;
     return message;
   },
 };

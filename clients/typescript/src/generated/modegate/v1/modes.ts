@@ -21,11 +21,48 @@ export const protobufPackage = "modegate.v1";
 export const protobufFileName = "modegate/v1/modes.proto";
 
 export enum ModeSource {
-  UNSPECIFIED = 0,
-  PROJECT = 1,
-  GLOBAL = 2,
-  BUILTIN = 3,
-  UNRECOGNIZED = -1,
+  UNSPECIFIED = "MODE_SOURCE_UNSPECIFIED",
+  PROJECT = "MODE_SOURCE_PROJECT",
+  GLOBAL = "MODE_SOURCE_GLOBAL",
+  BUILTIN = "MODE_SOURCE_BUILTIN",
+  UNRECOGNIZED = "UNRECOGNIZED",
+}
+
+export function modeSourceFromJSON(object: any): ModeSource {
+  switch (object) {
+    case 0:
+    case "MODE_SOURCE_UNSPECIFIED":
+      return ModeSource.UNSPECIFIED;
+    case 1:
+    case "MODE_SOURCE_PROJECT":
+      return ModeSource.PROJECT;
+    case 2:
+    case "MODE_SOURCE_GLOBAL":
+      return ModeSource.GLOBAL;
+    case 3:
+    case "MODE_SOURCE_BUILTIN":
+      return ModeSource.BUILTIN;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return ModeSource.UNRECOGNIZED;
+  }
+}
+
+export function modeSourceToNumber(object: ModeSource): number {
+  switch (object) {
+    case ModeSource.UNSPECIFIED:
+      return 0;
+    case ModeSource.PROJECT:
+      return 1;
+    case ModeSource.GLOBAL:
+      return 2;
+    case ModeSource.BUILTIN:
+      return 3;
+    case ModeSource.UNRECOGNIZED:
+    default:
+      return -1;
+  }
 }
 
 export interface ListModesRequest {
@@ -120,6 +157,10 @@ export interface GroupGrant {
   deny: string[];
   /** allow, ask or deny, if the mode sets it. */
   unclear: string;
+  /** Commands that run unconfined and are never unclear. */
+  trust: string[];
+  /** Further build products, as gitignore patterns. */
+  products: string[];
 }
 
 function createBaseListModesRequest(): ListModesRequest {
@@ -791,7 +832,7 @@ function createBaseMode(): Mode {
     name: "",
     description: "",
     whenToUse: "",
-    source: 0,
+    source: ModeSource.UNSPECIFIED,
     tools: [],
     groups: [],
     error: "",
@@ -816,8 +857,8 @@ export const Mode: MessageFns<Mode> = {
     if (message.whenToUse !== "") {
       writer.uint32(34).string(message.whenToUse);
     }
-    if (message.source !== 0) {
-      writer.uint32(40).int32(message.source);
+    if (message.source !== ModeSource.UNSPECIFIED) {
+      writer.uint32(40).int32(modeSourceToNumber(message.source));
     }
     for (const v of message.tools) {
       writer.uint32(50).string(v!);
@@ -893,7 +934,7 @@ export const Mode: MessageFns<Mode> = {
               break;
             }
 
-            message.source = reader.int32() as any;
+            message.source = modeSourceFromJSON(reader.int32());
             continue;
           }
           case 6: {
@@ -973,7 +1014,7 @@ export const Mode: MessageFns<Mode> = {
     message.name = object.name ?? "";
     message.description = object.description ?? "";
     message.whenToUse = object.whenToUse ?? "";
-    message.source = object.source ?? 0;
+    message.source = object.source ?? ModeSource.UNSPECIFIED;
     message.tools = object.tools?.map((e) => e) || [];
     message.groups = object.groups?.map((e) => GroupGrant.fromPartial(e)) || [];
     message.error = object.error ?? "";
@@ -986,7 +1027,18 @@ export const Mode: MessageFns<Mode> = {
 };
 
 function createBaseGroupGrant(): GroupGrant {
-  return { group: "", fileRegex: "", description: "", hasAllow: false, allow: [], ask: [], deny: [], unclear: "" };
+  return {
+    group: "",
+    fileRegex: "",
+    description: "",
+    hasAllow: false,
+    allow: [],
+    ask: [],
+    deny: [],
+    unclear: "",
+    trust: [],
+    products: [],
+  };
 }
 
 export const GroupGrant: MessageFns<GroupGrant> = {
@@ -1014,6 +1066,12 @@ export const GroupGrant: MessageFns<GroupGrant> = {
     }
     if (message.unclear !== "") {
       writer.uint32(66).string(message.unclear);
+    }
+    for (const v of message.trust) {
+      writer.uint32(74).string(v!);
+    }
+    for (const v of message.products) {
+      writer.uint32(82).string(v!);
     }
     return writer;
   },
@@ -1095,6 +1153,22 @@ export const GroupGrant: MessageFns<GroupGrant> = {
             message.unclear = reader.string();
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.trust.push(reader.string());
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.products.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1120,6 +1194,8 @@ export const GroupGrant: MessageFns<GroupGrant> = {
     message.ask = object.ask?.map((e) => e) || [];
     message.deny = object.deny?.map((e) => e) || [];
     message.unclear = object.unclear ?? "";
+    message.trust = object.trust?.map((e) => e) || [];
+    message.products = object.products?.map((e) => e) || [];
     return message;
   },
 };
