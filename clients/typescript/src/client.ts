@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
 
-import { Confinement } from "./confinement.js";
+import { Commands } from "./commands.js";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { refusal, UnavailableError } from "./errors.js";
 import {
@@ -54,16 +53,16 @@ export interface CommandOptions extends Pick<Call, Context> {
 }
 
 /** Every method fails with `UnavailableError` if the sidecar gives no answer. */
-export class Client {
+export class Client implements AsyncDisposable {
   readonly modes: Modes;
+  /** @internal */
+  readonly commands: Commands;
   readonly #connection: Connection;
   readonly #stub: AuthorizationServiceClient;
   readonly #one: (request: AuthorizeRequest) => Promise<AuthorizeResponse>;
   readonly #batch: (request: AuthorizeBatchRequest) => Promise<AuthorizeBatchResponse>;
   readonly #options: ClientOptions;
   #sidecar?: Sidecar;
-  #foundBinary?: string;
-  readonly #binary = (): string => (this.#foundBinary ??= findBinary(this.#options.binary));
   readonly #unavailable = (cause: Error): Error => new UnavailableError(this.#connection.address, cause);
 
   /** A client with a sidecar of its own, which stops on `close` or with this process. */
@@ -90,11 +89,7 @@ export class Client {
     this.#batch = this.#connection.unary(this.#stub.authorizeBatch.bind(this.#stub), this.#unavailable);
     this.#options = { ...options };
     this.modes = new Modes(this.#connection);
-  }
-
-  /** @internal */
-  get hasPrivateSidecar(): boolean {
-    return this.#sidecar !== undefined;
+    this.commands = new Commands(this.modes, options.binary, this.#unavailable);
   }
 
   /** Resolves if the call may run, and otherwise rejects with a `DeniedError`. */
@@ -113,19 +108,16 @@ export class Client {
   /** As `run`, but leaves starting the command to the caller. */
   async prepare(command: string, { fallBackOnText, signal, ...context }: CommandOptions): Promise<Launch> {
     const call: Call = { ...context, runtime: "custom", tool: "command", arguments: { target: command } };
-    call.confined = !fallBackOnText || (await this.availableConfinement(call)) !== undefined;
+    call.confined = !(fallBackOnText && (await this.commands.cannotConfine(call)));
     let response = await this.authorize(call, signal);
-    if (response.confine && response.verdict === Verdict.ASK) response = await this.#grant(call, response);
-    const confinement = await this.#confinement(call);
-    const cwd = resolve(confinement.root, call.cwd ?? "");
-    if (response.confine) return { ...confinement.launch(response, ["bash", "-c", command]), cwd };
-    return { file: "bash", args: ["-c", command], cwd, env: { ...process.env } };
-  }
-
-  /** @internal How to confine the call's command, if that is sure to work. */
-  async availableConfinement(call: Call): Promise<Confinement | undefined> {
-    const confinement = await this.#confinement(call).catch(() => undefined);
-    return (await confinement?.isAvailable()) ? confinement : undefined;
+    if (response.confine && response.verdict === Verdict.ASK) {
+      // `modegate run` takes approvals only from the store, so the callback's is put there.
+      await this.commands.grant(response, await this.decide({ ...call, requestApproval: true }));
+      response = await this.decide({ ...call, requestApproval: true });
+      if (response.verdict !== Verdict.ALLOW) throw refusal(response);
+    }
+    const launch = await this.commands.launch(call, response, ["bash", "-c", command]);
+    return { ...launch, cwd: resolve(launch.cwd, call.cwd ?? "") };
   }
 
   /** The sidecar's answer, whatever its verdict. */
@@ -157,6 +149,10 @@ export class Client {
     await this.#sidecar?.stop();
   }
 
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
   async #decideAndWait(call: Call, signal?: AbortSignal): Promise<AuthorizeResponse> {
     const deadline = performance.now() + (this.#options.waitForApprovalMs ?? 0);
     let response = await this.decide({ ...call, requestApproval: true });
@@ -174,25 +170,6 @@ export class Client {
     const report = await this.decide({ ...call, callbackOutcome: isApproved ? "approved" : "rejected" });
     if (report.verdict === Verdict.DENY) throw refusal(report);
     return isApproved;
-  }
-
-  /** `modegate run` takes approvals only from the store, so the callback's is put there. */
-  async #grant(call: Call, shown: AuthorizeResponse): Promise<AuthorizeResponse> {
-    let response = await this.decide({ ...call, requestApproval: true });
-    if (response.verdict === Verdict.ASK && response.approvalId && isDeepStrictEqual(response.findings, shown.findings)) {
-      await execute({ file: this.#binary(), args: ["approve", response.approvalId], cwd: "/", env: process.env });
-      response = await this.decide({ ...call, requestApproval: true });
-    }
-    if (response.verdict !== Verdict.ALLOW) throw refusal(response);
-    return response;
-  }
-
-  async #confinement(call: Call): Promise<Confinement> {
-    try {
-      return new Confinement(this.#binary, call, await this.modes.get(call.mode, { workspace: call.workspace }));
-    } catch (error) {
-      throw this.#unavailable(error as Error);
-    }
   }
 }
 

@@ -21,7 +21,8 @@ export interface RunResult {
 }
 
 /** Past this much on one stream, the rest is dropped, so that no command can exhaust the caller's memory. */
-const MAX_OUTPUT_LENGTH = 64 << 20;
+const MAX_OUTPUT_LENGTH = 16 << 20;
+const CUT_NOTE = "\n[the rest of the output was dropped]\n";
 
 /** An abort kills the program's whole process group, and rejects with the signal's reason. */
 export async function execute({ file, args, cwd, env }: Launch, abort?: AbortSignal): Promise<RunResult> {
@@ -30,7 +31,9 @@ export async function execute({ file, args, cwd, env }: Launch, abort?: AbortSig
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream].setEncoding("utf8").on("data", (text: string) => {
-      if (output[stream].length < MAX_OUTPUT_LENGTH) output[stream] += text;
+      if (output[stream].length > MAX_OUTPUT_LENGTH) return;
+      output[stream] += text;
+      if (output[stream].length > MAX_OUTPUT_LENGTH) output[stream] += CUT_NOTE;
     });
   }
   try {

@@ -1,21 +1,19 @@
 /** An OpenCode plugin that asks modegate before every tool call. A throw blocks the call. */
 
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 
-import { status } from "@grpc/grpc-js";
-
 import { Client, type ClientOptions, type StartOptions } from "./client.js";
-import { ModeError, UnavailableError } from "./errors.js";
-import { defaultSocket } from "./local.js";
+import { DeniedError, UnavailableError } from "./errors.js";
 import { Shell, type CallName } from "./opencode/shell.js";
 import { authorizeCommand, authorizeSearch, McpTools, type Arguments, type ToolCall } from "./opencode/tools.js";
 
-export interface Options extends ClientOptions, StartOptions {
+export interface Options extends Omit<ClientOptions & StartOptions, "approve"> {
   /** Default: `MODEGATE_MODE`. */
   mode?: string;
   /** Default: `MODEGATE_WORKSPACE`, else the project's git root, else the folder that OpenCode started in. */
   workspace?: string;
+  /** Start a private sidecar, with `flags`, in place of asking one that is running. */
+  start?: boolean;
   /** `false` judges each command by its text alone. */
   confine?: boolean;
 }
@@ -98,14 +96,12 @@ function hooks({ directory, worktree }: Project, options: Options): Hooks {
         requestApproval: true,
       };
       const attempt = (connected ??= connect(workspace, options));
-      let client: Client | undefined;
       try {
-        client = await attempt;
-        await authorize(client, call, { sessionID, callID });
+        await authorize(await attempt, call, { sessionID, callID });
       } catch (error) {
-        // The next call starts a private sidecar afresh. A shared one is never given up for a private one.
-        const isLost = !client || (client.hasPrivateSidecar && error instanceof UnavailableError);
-        if (isLost && connected === attempt) await disconnect();
+        // The next call tries again, with a new private sidecar if this one has ended.
+        const isAnswered = error instanceof DeniedError && !(error instanceof UnavailableError);
+        if (options.start && !isAnswered && connected === attempt) await disconnect();
         throw error;
       }
     },
@@ -116,20 +112,12 @@ function hooks({ directory, worktree }: Project, options: Options): Hooks {
   };
 }
 
-/** A sidecar that someone has set up may have a ceiling or a log, so it comes before a private one. */
+/** A private sidecar never stands in for a shared one that is down, which may have a ceiling or a log. */
 async function connect(workspace: string, options: Options): Promise<Client> {
-  if (options.server || process.env.MODEGATE_SERVER) {
-    if (options.flags) throw new Error("denied, because the modegate plugin's `flags` cannot apply to a `server`");
-    return new Client(options);
-  }
-  if (!options.flags && existsSync(defaultSocket())) {
-    const shared = new Client(options);
-    const fault = await shared.modes.list({ workspace }).catch((error: unknown) => error);
-    const servesOthersOnly = fault instanceof ModeError && fault.code === status.INVALID_ARGUMENT;
-    if (!servesOthersOnly) return shared;
-    await shared.close();
-  }
-  return Client.start(workspace, options);
+  if (options.start && options.server) throw new Error("denied, because the modegate plugin has `start` and `server`");
+  if (options.start) return Client.start(workspace, options);
+  if (options.flags) throw new Error("denied, because the modegate plugin's `flags` need `start`");
+  return new Client(options);
 }
 
 export default {

@@ -55,6 +55,7 @@ export class Sidecar {
 
   async stop(): Promise<void> {
     this.#child.stdin.destroy();
+    // The timer also keeps this process alive until the sidecar has ended.
     const impatience = setTimeout(() => this.#child.kill("SIGKILL"), STOP_LIMIT_MS);
     await this.#ended;
     clearTimeout(impatience);

@@ -7,7 +7,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
-import { isSetting } from "../confinement.js";
+import { isSetting } from "../commands.js";
 import type { Launch } from "../launch.js";
 import { findProgram, stateFolder } from "../local.js";
 
@@ -19,7 +19,7 @@ set -- "\${${VARIABLE}:-exec \\"\\\${SHELL:-/bin/sh}\\"}" "$@"
 unset ${VARIABLE}
 eval "shift; $1 \\"\\$@\\""
 `;
-const POSIX_SHELLS = ["bash", "dash", "ksh", "sh", "zsh"];
+const POSIX_SHELLS = ["bash", "dash", "sh", "zsh"];
 /** OpenCode gives these to a person, but never to an agent. */
 const PERSONAL_SHELLS = ["fish", "nu"];
 
@@ -71,18 +71,16 @@ export class Shell {
     return this.#isInUse && this.#config.shell === this.#script && existsSync(this.#script);
   }
 
-  /** Some providers give several calls one id. Those share a line, so it must confine if any of them needs that. */
-  isConfined(call: CallName): boolean {
-    return this.#calls.get(key(call))?.isConfined ?? false;
-  }
-
-  /** `confined` starts the shell under `modegate run`. */
+  /**
+   * `confined` starts the shell under `modegate run`. Some providers give several calls one id. Those share
+   * a line, so it confines if any of them needs that.
+   */
   arrange(call: CallName, confined: Launch | undefined): void {
     if (confined) {
       const settings = Object.keys(process.env).filter((name) => isSetting(name) && /^\w+$/.test(name));
       const line = `unset ${[VARIABLE, ...settings].join(" ")}; ${exec(confined.file, ...confined.args)}`;
       this.#calls.set(key(call), { line, isConfined: true });
-    } else if (!this.isConfined(call)) {
+    } else if (!this.#calls.get(key(call))?.isConfined) {
       this.#calls.set(key(call), { line: exec(this.program), isConfined: false });
     }
   }

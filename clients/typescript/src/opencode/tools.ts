@@ -12,10 +12,9 @@ export type ToolCall = Call & { arguments: Arguments; cwd: string };
 
 /** Where confinement is not certain, the command is judged by its text. */
 export async function authorizeCommand(client: Client, call: ToolCall, shell: Shell, name: CallName): Promise<void> {
-  const confinement = shell.isCertain ? await client.availableConfinement(call) : undefined;
-  const response = await client.authorize({ ...call, confined: confinement !== undefined });
-  const confines = response.confine || shell.isConfined(name);
-  shell.arrange(name, confines ? confinement?.launch(response, [shell.program]) : undefined);
+  const confined = shell.isCertain && !(await client.commands.cannotConfine(call));
+  const response = await client.authorize({ ...call, confined });
+  shell.arrange(name, response.confine ? await client.commands.launch(call, response, [shell.program]) : undefined);
 }
 
 /** Leaves out what the mode may not read, where the search's one glob is free to say so. */
@@ -49,7 +48,10 @@ export class McpTools {
       if (!call.tool.startsWith(prefix)) return [];
       return [{ server_name: server, tool_name: call.tool.slice(prefix.length), arguments: call.arguments }];
     });
-    if (!use || !(await this.#isUnknown(client, call))) return void (await client.authorize(call));
+    if (!use || !(await this.#isUnknown(client, call))) {
+      await client.authorize(call);
+      return;
+    }
     const tool = "use_mcp_tool";
     const agentType = call.agentType ?? "";
     const readings = others.map((other) => ({ tool, argumentsJson: JSON.stringify(other), agentType }));
