@@ -27,6 +27,16 @@ test("a restricted file rejects with its details", async (t) => {
   await assert.rejects(refused, { ...rule, path: "src/main.rs", tool: "apply_diff" });
 });
 
+test("answers and errors have every finding, by name", async (t) => {
+  await serve(t);
+  const call = { mode: "docs", tool: "execute_command", arguments: { command: "touch CHANGELOG.md src/a.rs" } };
+  const error = await connect(t).authorize(call).catch((error) => error);
+  const shown = error.findings.map(({ verdict, reason, path }) => `${verdict} ${reason} ${path}`);
+  assert.deepEqual(shown, ["DENY FILE_RESTRICTION src/a.rs", "ASK GROUP_RULE CHANGELOG.md"]);
+  assert.deepEqual((await connect(t).decide(call)).findings, error.findings);
+  assert.equal(Verdict[error.response.verdict], "DENY");
+});
+
 test("approval covers ask, and never deny", async (t) => {
   await serve(t);
   for (const approve of [undefined, async () => false, () => "no"]) {
@@ -89,8 +99,10 @@ test("a hung sidecar denies", async (t) => {
 test("unknown verdicts and missing answers deny", async (t) => {
   const address = `unix:${scratch(t).home}/faulty.sock`;
   const server = new Server();
-  server.addService(wire.AuthorizationServiceService, {
-    authorize: ({ request }, answer) => answer(null, wire.AuthorizeResponse.create({ verdict: +request.path })),
+  const service = wire.AuthorizationServiceService;
+  // Raw bytes, since the generated code cannot write a verdict that it does not know.
+  server.addService({ ...service, authorize: { ...service.authorize, responseSerialize: (bytes) => bytes } }, {
+    authorize: ({ request }, answer) => answer(null, Buffer.from([8, +request.path])),
     authorizeBatch: (_, answer) => answer(null, { responses: [] }),
     authorizeStream: (stream) => stream.on("end", () => stream.end()).resume(),
   });

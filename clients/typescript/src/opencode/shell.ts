@@ -28,11 +28,18 @@ export interface CallName {
   callID?: string;
 }
 
+interface Arrangement {
+  line: string;
+  isConfined: boolean;
+  /** How many calls with this id have yet to start. Some providers give several calls one id. */
+  waiting: number;
+}
+
 export class Shell {
   readonly #config: { shell?: string };
   readonly #script: string;
   readonly #personalShell: string;
-  readonly #calls = new Map<string, { line: string; isConfined: boolean }>();
+  readonly #calls = new Map<string, Arrangement>();
   #isInUse = false;
 
   /** Leaves the configuration as it is, and returns nothing, if the shell is of an unknown kind. */
@@ -71,23 +78,26 @@ export class Shell {
     return this.#isInUse && this.#config.shell === this.#script && existsSync(this.#script);
   }
 
-  /**
-   * `confined` starts the shell under `modegate run`. Some providers give several calls one id. Those share
-   * a line, so it confines if any of them needs that.
-   */
+  /** `confined` starts the shell under `modegate run`. Calls that share a line confine if any of them must. */
   arrange(call: CallName, confined: Launch | undefined): void {
+    const earlier = this.#calls.get(key(call));
+    const waiting = (earlier?.waiting ?? 0) + 1;
     if (confined) {
       const settings = Object.keys(process.env).filter((name) => isSetting(name) && /^\w+$/.test(name));
       const line = `unset ${[VARIABLE, ...settings].join(" ")}; ${exec(confined.file, ...confined.args)}`;
-      this.#calls.set(key(call), { line, isConfined: true });
-    } else if (!this.#calls.get(key(call))?.isConfined) {
-      this.#calls.set(key(call), { line: exec(this.program), isConfined: false });
+      this.#calls.set(key(call), { line, isConfined: true, waiting });
+    } else if (earlier?.isConfined && earlier.waiting > 0) {
+      earlier.waiting = waiting;
+    } else {
+      this.#calls.set(key(call), { line: exec(this.program), isConfined: false, waiting });
     }
   }
 
-  /** What no tool call asked for is the person's own command or terminal. */
+  /** For a shell that is about to start. What no tool call asked for is the person's own command or terminal. */
   environment(call: CallName): Record<string, string> {
-    return { [VARIABLE]: this.#calls.get(key(call))?.line ?? exec(this.#personalShell, "-l") };
+    const arranged = this.#calls.get(key(call));
+    if (arranged?.waiting) arranged.waiting -= 1;
+    return { [VARIABLE]: arranged?.line ?? exec(this.#personalShell, "-l") };
   }
 }
 
