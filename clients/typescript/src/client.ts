@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 
 import { Commands } from "./commands.js";
 import { Connection, type ConnectionOptions } from "./connection.js";
@@ -163,12 +164,13 @@ export class Client implements AsyncDisposable {
     return response;
   }
 
-  /** An approval counts only once the audit log has it, and never if the call is denied by then. */
+  /** An approval counts only once the audit log has it, and only for the findings that were shown. */
   async #isApproved(call: Call, response: AuthorizeResponse): Promise<boolean> {
     if (!this.#options.approve) return false;
     const isApproved = (await this.#options.approve(call, response)) === true;
     const report = await this.decide({ ...call, callbackOutcome: isApproved ? "approved" : "rejected" });
-    if (report.verdict === Verdict.DENY) throw refusal(report);
+    const isShown = report.findings.every((finding) => response.findings.some((shown) => isDeepStrictEqual(finding, shown)));
+    if (report.verdict === Verdict.DENY || !isShown) throw refusal(report);
     return isApproved;
   }
 }

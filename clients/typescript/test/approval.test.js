@@ -44,7 +44,7 @@ test("a callback's outcome is logged", async (t) => {
   const { client, records } = await start(t, { approve: () => outcomes.shift() });
   await client.authorize(ASKED);
   await assert.rejects(client.authorize(ASKED), ApprovalRequiredError);
-  assert.deepEqual(records().flatMap(({ outcome }) => outcome ?? []), ["approved", "rejected"]);
+  assert.deepEqual(records().flatMap((record) => record.callback_outcome ?? []), ["approved", "rejected"]);
 });
 
 test("options that cannot work are refused", () => {

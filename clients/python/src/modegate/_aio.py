@@ -2,22 +2,21 @@
 
 import asyncio
 import inspect
-import os
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from subprocess import CompletedProcess
 from typing import Any, Self, Unpack
 
 import grpc
 
 from ._answer import Answer
-from ._approval import Wait, check_options, needing_approval, report_of, requesting, require_approval
+from ._approval import Wait, allowed, check_options, needing_approval, report_of, requesting, require_approval
 from ._calls import Call, Context, known, to_request, unpack
 from ._commands import Commands, command_call, needs_grant
 from ._connection import Connection, Options
 from ._errors import unavailable
 from ._launch import Launch, async_execute
-from ._local import find_binary
+from ._local import Binary, StrPath, find_binary
 from ._modes import AsyncModes, Modes
 from ._sidecar import Flags, Sidecar
 from ._tally import Tally
@@ -34,7 +33,7 @@ class AsyncClient:
         timeout: float = 10,
         approve: Callable[[Call, Answer], bool | Awaitable[bool]] | None = None,
         wait_for_approval: float = 0,
-        binary: str | os.PathLike[str] | None = None,
+        binary: Binary = None,
         **options: Unpack[Options],
     ) -> None:
         check_options(wait_for_approval, approve)
@@ -42,19 +41,18 @@ class AsyncClient:
         self._timeout = timeout
         self._approve = approve
         self._wait_for_approval = wait_for_approval
-        self._sidecar: Sidecar | None = None
         self._modes_channel = self._connection.channel()
         modes = Modes(self._modes_channel, self._connection, timeout)
         self.modes = AsyncModes(modes)
-        self._commands = Commands(modes, cache(lambda: find_binary(binary)), self._connection.address)
+        self._commands = Commands(modes, binary, self._connection.address)
 
     @classmethod
     async def start(
         cls,
-        workspace: str | os.PathLike[str] = ".",
+        workspace: StrPath = ".",
         *,
         flags: Flags = (),
-        binary: str | os.PathLike[str] | None = None,
+        binary: Binary = None,
         timeout: float = 10,
         approve: Callable[[Call, Answer], bool | Awaitable[bool]] | None = None,
         wait_for_approval: float = 0,
@@ -69,7 +67,7 @@ class AsyncClient:
             approve=approve,
             wait_for_approval=wait_for_approval,
         )
-        client._sidecar = sidecar
+        client._connection.sidecar = sidecar
         return client
 
     # Made on first use, since a channel belongs to the loop that is running when it is made.
@@ -110,11 +108,12 @@ class AsyncClient:
         self, command: str, *, mode: str, fall_back_on_text: bool = False, **context: Unpack[Context]
     ) -> Launch:
         call = command_call(command, mode, context)
-        call["confined"] = not fall_back_on_text or await asyncio.to_thread(self._commands.can_confine, call)
+        by_text = fall_back_on_text and await asyncio.to_thread(self._commands.cannot_confine, call)
+        call["confined"] = not by_text
         answer = await self.authorize(**call)
         if needs_grant(answer):
             await asyncio.to_thread(self._commands.grant, answer, await self.decide(**requesting(call)))
-            answer = await self.decide(**requesting(call))
+            answer = allowed(await self.decide(**requesting(call)))
         return await asyncio.to_thread(self._commands.launch, command, call, answer)
 
     async def decide(self, **call: Unpack[Call]) -> Answer:
@@ -168,8 +167,8 @@ class AsyncClient:
     async def close(self) -> None:
         self._modes_channel.close()
         await self._channel.close()
-        if self._sidecar:
-            await asyncio.to_thread(self._sidecar.stop)
+        if sidecar := self._connection.sidecar:
+            await asyncio.to_thread(sidecar.stop)
 
     async def __aenter__(self) -> Self:
         return self

@@ -82,7 +82,7 @@ class Answer:
     def __eq__(self, other: object) -> bool:
         return self.wire == (other.wire if isinstance(other, Answer) else other)
 
-    def __reduce__(self) -> tuple[type["Answer"], tuple[AuthorizeResponse]]:
+    def __reduce__(self) -> tuple[type[Answer], tuple[AuthorizeResponse]]:
         return Answer, (self.wire,)
 
     def __repr__(self) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Required, TypedDict
 
 from ._answer import Answer
 from ._errors import unavailable
+from ._local import StrPath
 from .v1.authorization_pb2 import (
     VERDICT_ALLOW,
     VERDICT_ASK,
@@ -21,8 +22,8 @@ from .v1.authorization_pb2 import (
 class Context(TypedDict, total=False):
     """Where, and on whose behalf, a call is made."""
 
-    workspace: str | os.PathLike[str]
-    cwd: str | os.PathLike[str]
+    workspace: StrPath
+    cwd: StrPath
     runtime: str
     within: Sequence[str]
     filters_results: bool
@@ -36,7 +37,7 @@ class Call(Context, total=False):
 
     mode: Required[str]
     tool: Required[str]
-    path: str | os.PathLike[str]
+    path: StrPath
     arguments: Mapping[str, Any]
     confined: bool
     narrows_search: bool

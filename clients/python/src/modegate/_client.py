@@ -1,23 +1,21 @@
 """The blocking client."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from subprocess import CompletedProcess
 from typing import Any, Self, Unpack
 
 import grpc
 
 from ._answer import Answer
-from ._approval import Wait, check_options, needing_approval, report_of, requesting, require_approval
+from ._approval import Wait, allowed, check_options, needing_approval, report_of, requesting, require_approval
 from ._calls import Call, Context, known, to_request, unpack
 from ._commands import Commands, command_call, needs_grant
 from ._connection import Connection, Options
 from ._errors import unavailable
 from ._launch import Launch, execute
-from ._local import find_binary
+from ._local import Binary, StrPath, find_binary
 from ._modes import Modes
 from ._sidecar import Flags, Sidecar
 from ._tally import Tally
@@ -38,7 +36,7 @@ class Client:
         timeout: float = 10,
         approve: Callable[[Call, Answer], bool] | None = None,
         wait_for_approval: float = 0,
-        binary: str | os.PathLike[str] | None = None,
+        binary: Binary = None,
         **options: Unpack[Options],
     ) -> None:
         check_options(wait_for_approval, approve)
@@ -48,17 +46,16 @@ class Client:
         self._timeout = timeout
         self._approve = approve
         self._wait_for_approval = wait_for_approval
-        self._sidecar: Sidecar | None = None
         self.modes = Modes(self._channel, self._connection, timeout)
-        self._commands = Commands(self.modes, cache(lambda: find_binary(binary)), self._connection.address)
+        self._commands = Commands(self.modes, binary, self._connection.address)
 
     @classmethod
     def start(
         cls,
-        workspace: str | os.PathLike[str] = ".",
+        workspace: StrPath = ".",
         *,
         flags: Flags = (),
-        binary: str | os.PathLike[str] | None = None,
+        binary: Binary = None,
         timeout: float = 10,
         approve: Callable[[Call, Answer], bool] | None = None,
         wait_for_approval: float = 0,
@@ -77,7 +74,7 @@ class Client:
             approve=approve,
             wait_for_approval=wait_for_approval,
         )
-        client._sidecar = sidecar
+        client._connection.sidecar = sidecar
         return client
 
     def authorize(self, **call: Unpack[Call]) -> Answer:
@@ -115,11 +112,11 @@ class Client:
     ) -> Launch:
         """As `run`, but leaves starting the command to the caller."""
         call = command_call(command, mode, context)
-        call["confined"] = not fall_back_on_text or self._commands.can_confine(call)
+        call["confined"] = not (fall_back_on_text and self._commands.cannot_confine(call))
         answer = self.authorize(**call)
         if needs_grant(answer):
             self._commands.grant(answer, self.decide(**requesting(call)))
-            answer = self.decide(**requesting(call))
+            answer = allowed(self.decide(**requesting(call)))
         return self._commands.launch(command, call, answer)
 
     def decide(self, **call: Unpack[Call]) -> Answer:
@@ -168,8 +165,8 @@ class Client:
 
     def close(self) -> None:
         self._channel.close()
-        if self._sidecar:
-            self._sidecar.stop()
+        if sidecar := self._connection.sidecar:
+            sidecar.stop()
 
     def __enter__(self) -> Self:
         return self

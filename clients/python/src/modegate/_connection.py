@@ -10,7 +10,8 @@ from urllib.parse import quote
 
 import grpc
 
-from ._local import default_socket
+from ._local import StrPath, default_socket
+from ._sidecar import Sidecar
 
 
 class Options(TypedDict, total=False):
@@ -18,10 +19,13 @@ class Options(TypedDict, total=False):
 
     server: str
     token: str
-    tls_ca: str | os.PathLike[str]
+    tls_ca: StrPath
 
 
 class Connection:
+    # A private sidecar runs for as long as anything holds its connection.
+    sidecar: Sidecar | None = None
+
     def __init__(self, options: Options) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unknown option {unknown.pop()!r}")
@@ -75,5 +79,5 @@ def _environment_token() -> str:
     return os.getenv("MODEGATE_TOKEN") or (Path(file).read_text("utf-8-sig") if file else "")
 
 
-def _trusting(ca: str | os.PathLike[str] | None) -> grpc.ChannelCredentials:
+def _trusting(ca: StrPath | None) -> grpc.ChannelCredentials:
     return grpc.ssl_channel_credentials(Path(ca).read_bytes() if ca else None)

@@ -4,8 +4,11 @@ import os
 import shutil
 from pathlib import Path
 
+type StrPath = str | os.PathLike[str]
+type Binary = StrPath | None
 
-def find_binary(binary: str | os.PathLike[str] | None) -> str:
+
+def find_binary(binary: Binary) -> str:
     """The path is absolute, so that it means the same program in a command's folder."""
     name = os.fspath(binary or os.getenv("MODEGATE_BIN") or "modegate")
     if found := shutil.which(name):

@@ -1,18 +1,16 @@
 """The mode service: which modes there are, and what to give the model in each."""
 
 import asyncio
+import os
 from collections.abc import Callable, Coroutine
-from typing import ParamSpec, TypeVar
 
 import grpc
 
 from ._connection import Connection
 from ._errors import ModeError
+from ._local import StrPath
 from .v1 import modes_pb2 as wire
 from .v1.modes_pb2_grpc import ModeServiceStub
-
-_Arguments = ParamSpec("_Arguments")
-_Response = TypeVar("_Response")
 
 
 class Modes:
@@ -20,31 +18,32 @@ class Modes:
 
     def __init__(self, channel: grpc.Channel, connection: Connection, timeout: float) -> None:
         self._stub = ModeServiceStub(channel)
-        self._options = {"timeout": timeout, "metadata": connection.metadata}
+        self._connection = connection
+        self._timeout = timeout
 
-    def list(self, *, workspace: str = "", runtime: str = "") -> wire.ListModesResponse:
-        return self._send(self._stub.ListModes, wire.ListModesRequest(workspace=workspace, runtime=runtime))
+    def list(self, *, workspace: StrPath = "", runtime: str = "") -> wire.ListModesResponse:
+        return self._send(self._stub.ListModes, wire.ListModesRequest(workspace=os.fspath(workspace), runtime=runtime))
 
-    def get(self, mode: str, *, workspace: str = "", runtime: str = "") -> wire.GetModeResponse:
+    def get(self, mode: str, *, workspace: StrPath = "", runtime: str = "") -> wire.GetModeResponse:
         return self._send(
-            self._stub.GetMode, wire.GetModeRequest(mode=mode, workspace=workspace, runtime=runtime)
+            self._stub.GetMode, wire.GetModeRequest(mode=mode, workspace=os.fspath(workspace), runtime=runtime)
         )
 
-    def prompt(self, mode: str, *, workspace: str = "") -> wire.GetPromptResponse:
-        return self._send(self._stub.GetPrompt, wire.GetPromptRequest(mode=mode, workspace=workspace))
+    def prompt(self, mode: str, *, workspace: StrPath = "") -> wire.GetPromptResponse:
+        return self._send(self._stub.GetPrompt, wire.GetPromptRequest(mode=mode, workspace=os.fspath(workspace)))
 
-    def model(self, mode: str, *, workspace: str = "") -> wire.StickyModel:
+    def model(self, mode: str, *, workspace: StrPath = "") -> wire.StickyModel:
         return self._send(
-            self._stub.GetStickyModel, wire.GetStickyModelRequest(mode=mode, workspace=workspace)
+            self._stub.GetStickyModel, wire.GetStickyModelRequest(mode=mode, workspace=os.fspath(workspace))
         )
 
-    def set_model(self, mode: str, model: str, *, workspace: str = "") -> wire.StickyModel:
-        request = wire.SetStickyModelRequest(mode=mode, model=model, workspace=workspace)
+    def set_model(self, mode: str, model: str, *, workspace: StrPath = "") -> wire.StickyModel:
+        request = wire.SetStickyModelRequest(mode=mode, model=model, workspace=os.fspath(workspace))
         return self._send(self._stub.SetStickyModel, request)
 
-    def _send(self, method: Callable[..., _Response], request: object) -> _Response:
+    def _send[Response](self, method: Callable[..., Response], request: object) -> Response:
         try:
-            return method(request, **self._options)
+            return method(request, timeout=self._timeout, metadata=self._connection.metadata)
         except grpc.RpcError as error:
             raise ModeError(error.details(), error.code()) from error
 
@@ -60,7 +59,7 @@ class AsyncModes:
         self.set_model = _in_thread(modes.set_model)
 
 
-def _in_thread(
-    method: Callable[_Arguments, _Response],
-) -> Callable[_Arguments, Coroutine[None, None, _Response]]:
+def _in_thread[**Arguments, Response](
+    method: Callable[Arguments, Response],
+) -> Callable[Arguments, Coroutine[None, None, Response]]:
     return lambda *args, **kwargs: asyncio.to_thread(method, *args, **kwargs)

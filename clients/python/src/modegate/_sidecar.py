@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from ._errors import StartError
-from ._local import state_folder
+from ._local import StrPath, state_folder
 
 _START_LIMIT = 60
 _STOP_LIMIT = 10
@@ -23,11 +23,11 @@ _SHARED_SETTINGS = {
     f"MODEGATE_{name}" for name in ["HTTP", "SOCKET_MODE", "TLS_CERT", "TLS_KEY", "TOKEN", "TOKEN_FILE"]
 }
 
-Flags = Sequence[str | os.PathLike[str]]
+type Flags = Sequence[StrPath]
 
 
 class Sidecar:
-    def __init__(self, binary: str, workspace: str | os.PathLike[str], flags: Flags) -> None:
+    def __init__(self, binary: str, workspace: StrPath, flags: Flags) -> None:
         if isinstance(flags, str):
             raise TypeError("flags must be a list of words, not one string")
         path = _socket_path()
@@ -51,7 +51,7 @@ class Sidecar:
 
 
 def _socket_path() -> Path:
-    """No agent can write in the state folder. The temporary folder is for a home that cannot hold a socket."""
+    """No agent can write in the state folder. The temporary one is for a home that holds no socket."""
     name = f"modegate-{secrets.token_hex(6)}.sock"
     path = state_folder() / name
     try:

@@ -20,7 +20,7 @@ from ._client import Client
 from ._errors import DeniedError
 from ._gate import Gate, Shell, ToolRule
 
-_Result = ToolMessage | Command[Any]
+type _Result = ToolMessage | Command[Any]
 
 
 class ModegateMiddleware(AgentMiddleware):

@@ -6,7 +6,7 @@ import inspect
 import json
 from collections.abc import Callable, Mapping
 from subprocess import TimeoutExpired
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 import agents
 from agents import ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
@@ -20,9 +20,6 @@ from ._calls import Call, Context
 from ._client import Client
 from ._errors import DeniedError
 from ._gate import Gate, Shell, ToolRule
-
-_Agent = TypeVar("_Agent", bound=agents.Agent[Any])
-_Approvable = TypeVar("_Approvable", agents.ShellTool, agents.ApplyPatchTool)
 
 # What a shell gives for a command that it may not run.
 _REFUSED_STATUS = 126
@@ -38,15 +35,15 @@ _HOSTED = (
 )
 
 
-def guard(
-    agent: _Agent,
+def guard[Agent: agents.Agent[Any]](
+    agent: Agent,
     mode: str,
     *,
     tools: Mapping[str, ToolRule] | None = None,
     shell: Shell | None = None,
     client: Client | AsyncClient | None = None,
     **context: Unpack[Context],
-) -> _Agent:
+) -> Agent:
     """Holds the agent's present tools and MCP servers to the mode, and returns the agent.
 
     Tools are copied, so agents may share them. A shared MCP server is held to every mode that guards it.
@@ -125,9 +122,9 @@ def _guardrail(gate: Gate, translate: Callable[[str, dict[str, Any]], list[Call]
     return ToolInputGuardrail(modegate)
 
 
-def _with_approval(
-    tool: _Approvable, gate: Gate, translate: Callable[[Gate, Any], list[Call]]
-) -> _Approvable:
+def _with_approval[Tool: (agents.ShellTool, agents.ApplyPatchTool)](
+    tool: Tool, gate: Gate, translate: Callable[[Gate, Any], list[Call]]
+) -> Tool:
     """Guardrails skip these tools, so a refused call "needs approval" and is rejected with the reason."""
     if tool.needs_approval or tool.on_approval:
         # The SDK stops asking once a person has approved, which would let later operations through.
