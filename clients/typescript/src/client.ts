@@ -82,7 +82,8 @@ export class Client implements AsyncDisposable {
 
   constructor(options: ClientOptions = {}) {
     const wait = options.waitForApprovalMs ?? 0;
-    if (typeof wait !== "number" || !(wait >= 0)) throw new Error("waitForApprovalMs must be a number, 0 or more");
+    if (typeof wait !== "number" || !(wait >= 0))
+      throw new Error("waitForApprovalMs must be a number, 0 or more");
     if (wait > 0 && options.approve) throw new Error("give `approve` or `waitForApprovalMs`, not both");
     this.#connection = new Connection(options);
     this.#stub = this.#connection.stub(AuthorizationServiceClient);
@@ -95,7 +96,9 @@ export class Client implements AsyncDisposable {
 
   /** Resolves if the call may run, and otherwise rejects with a `DeniedError`. */
   async authorize(call: Call, signal?: AbortSignal): Promise<AuthorizeResponse> {
-    const response = await (this.#options.waitForApprovalMs ? this.#decideAndWait(call, signal) : this.decide(call));
+    const response = await (this.#options.waitForApprovalMs
+      ? this.#decideAndWait(call, signal)
+      : this.decide(call));
     if (response.verdict === Verdict.ALLOW) return response;
     if (response.verdict === Verdict.ASK && (await this.#isApproved(call, response))) return response;
     throw refusal(response);
@@ -169,7 +172,9 @@ export class Client implements AsyncDisposable {
     if (!this.#options.approve) return false;
     const isApproved = (await this.#options.approve(call, response)) === true;
     const report = await this.decide({ ...call, callbackOutcome: isApproved ? "approved" : "rejected" });
-    const isShown = report.findings.every((finding) => response.findings.some((shown) => isDeepStrictEqual(finding, shown)));
+    const isShown = report.findings.every((finding) =>
+      response.findings.some((shown) => isDeepStrictEqual(finding, shown)),
+    );
     if (report.verdict === Verdict.DENY || !isShown) throw refusal(report);
     return isApproved;
   }

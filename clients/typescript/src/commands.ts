@@ -46,10 +46,16 @@ export class Commands {
   }
 
   /** How to start the program of an authorized call, in the workspace's root. */
-  async launch(call: Call, answer: AuthorizeResponse, [file, ...args]: [string, ...string[]]): Promise<Launch> {
-    const { runFlags } = await this.#modes.get(call.mode, { workspace: call.workspace }).catch((error: Error) => {
-      throw this.#unavailable(error);
-    });
+  async launch(
+    call: Call,
+    answer: AuthorizeResponse,
+    [file, ...args]: [string, ...string[]],
+  ): Promise<Launch> {
+    const { runFlags } = await this.#modes
+      .get(call.mode, { workspace: call.workspace })
+      .catch((error: Error) => {
+        throw this.#unavailable(error);
+      });
     const cwd = runFlags[0]?.slice(WORKSPACE_FLAG.length);
     if (!cwd) throw this.#unavailable(new Error("it does not say how to confine a command"));
     if (!answer.confine) return { file, args, cwd, env: { ...process.env } };

@@ -41,7 +41,9 @@ export class Connection {
   }
 
   /** A generated client on this connection, which overrides the address and credentials that it is given. */
-  stub<Stub>(Service: new (address: string, credentials: ChannelCredentials, options: ClientOptions) => Stub): Stub {
+  stub<Stub>(
+    Service: new (address: string, credentials: ChannelCredentials, options: ClientOptions) => Stub,
+  ): Stub {
     return new Service(this.address, credentials.createInsecure(), { channelOverride: this.#channel });
   }
 
@@ -67,7 +69,9 @@ export class Connection {
 function openChannel(address: string, ca?: string): Channel {
   const isSocket = address.startsWith("unix:");
   const inClear = isSocket || (!ca && isLoopback(address));
-  const security = inClear ? credentials.createInsecure() : credentials.createSsl(ca ? readFileSync(ca) : null);
+  const security = inClear
+    ? credentials.createInsecure()
+    : credentials.createSsl(ca ? readFileSync(ca) : null);
   return new Channel(isSocket ? address : `dns:${address}`, security, {
     // A proxy would carry the token off the machine.
     "grpc.enable_http_proxy": inClear ? 0 : 1,

@@ -8,7 +8,9 @@ export function findBinary(binary?: string): string {
   const name = binary || process.env.MODEGATE_BIN || "modegate";
   const found = findProgram(name);
   if (found) return found;
-  throw new Error(`cannot find the program ${JSON.stringify(name)}: install it, or set \`binary\` or MODEGATE_BIN`);
+  throw new Error(
+    `cannot find the program ${JSON.stringify(name)}: install it, or set \`binary\` or MODEGATE_BIN`,
+  );
 }
 
 /** The path is absolute, so that it means the same program in a command's folder. */

@@ -5,7 +5,13 @@ import { resolve } from "node:path";
 import { Client, type ClientOptions, type StartOptions } from "./client.js";
 import { DeniedError, UnavailableError } from "./errors.js";
 import { Shell, type CallName } from "./opencode/shell.js";
-import { authorizeCommand, authorizeSearch, McpTools, type Arguments, type ToolCall } from "./opencode/tools.js";
+import {
+  authorizeCommand,
+  authorizeSearch,
+  McpTools,
+  type Arguments,
+  type ToolCall,
+} from "./opencode/tools.js";
 
 export interface Options extends Omit<ClientOptions & StartOptions, "approve"> {
   /** Default: `MODEGATE_MODE`. */
@@ -114,7 +120,8 @@ function hooks({ directory, worktree }: Project, options: Options): Hooks {
 
 /** A private sidecar never stands in for a shared one that is down, which may have a ceiling or a log. */
 async function connect(workspace: string, options: Options): Promise<Client> {
-  if (options.start && options.server) throw new Error("denied, because the modegate plugin has `start` and `server`");
+  if (options.start && options.server)
+    throw new Error("denied, because the modegate plugin has `start` and `server`");
   if (options.start) return Client.start(workspace, options);
   if (options.flags) throw new Error("denied, because the modegate plugin's `flags` need `start`");
   return new Client(options);
@@ -122,5 +129,6 @@ async function connect(workspace: string, options: Options): Promise<Client> {
 
 export default {
   id: "modegate",
-  server: (project: Project, options: Options = {}): Promise<Hooks> => Promise.resolve(hooks(project, options)),
+  server: (project: Project, options: Options = {}): Promise<Hooks> =>
+    Promise.resolve(hooks(project, options)),
 };

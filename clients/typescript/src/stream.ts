@@ -42,11 +42,12 @@ export async function* exchange<Call, Request, Response>(
   let stuckAt: number | undefined;
   const watchdog = setInterval(() => {
     const awaited = listening && (asked > answered || allAsked) ? answered : undefined;
-    if (awaited !== undefined && awaited === stuckAt) fail(wire.unavailable(new Error("the stream timed out")));
+    if (awaited !== undefined && awaited === stuckAt)
+      fail(wire.unavailable(new Error("the stream timed out")));
     stuckAt = awaited;
   }, wire.timeoutMs).unref();
 
-  stream.on("error", (error) => fail(wire.unavailable(error)));
+  stream.on("error", (error: Error) => fail(wire.unavailable(error)));
   ask().catch(fail);
   try {
     for await (const response of stream as AsyncIterable<Response>) {

@@ -44,10 +44,14 @@ test("a callback's outcome is logged", async (t) => {
   const { client, records } = await start(t, { approve: () => outcomes.shift() });
   await client.authorize(ASKED);
   await assert.rejects(client.authorize(ASKED), ApprovalRequiredError);
-  assert.deepEqual(records().flatMap((record) => record.callback_outcome ?? []), ["approved", "rejected"]);
+  assert.deepEqual(
+    records().flatMap((record) => record.callback_outcome ?? []),
+    ["approved", "rejected"],
+  );
 });
 
 test("options that cannot work are refused", () => {
-  for (const waitForApprovalMs of [-1, NaN, "5m"]) assert.throws(() => new Client({ waitForApprovalMs }), /a number/);
+  for (const waitForApprovalMs of [-1, NaN, "5m"])
+    assert.throws(() => new Client({ waitForApprovalMs }), /a number/);
   assert.throws(() => new Client({ waitForApprovalMs: 1, approve: () => true }), /not both/);
 });

@@ -21,7 +21,12 @@ test("a restricted file rejects with its details", async (t) => {
   await serve(t);
   const client = connect(t);
   assert.equal((await client.authorize(edit("a.md"))).verdict, ALLOW);
-  const refused = client.authorize({ mode: "docs", tool: "apply_diff", arguments: { path: "main.rs" }, cwd: "src" });
+  const refused = client.authorize({
+    mode: "docs",
+    tool: "apply_diff",
+    arguments: { path: "main.rs" },
+    cwd: "src",
+  });
   await assert.rejects(refused, FileRestrictionError);
   const rule = { mode: "Docs Writer", pattern: "\\.md$", description: "Markdown only" };
   await assert.rejects(refused, { ...rule, path: "src/main.rs", tool: "apply_diff" });
@@ -29,8 +34,14 @@ test("a restricted file rejects with its details", async (t) => {
 
 test("answers and errors have every finding, by name", async (t) => {
   await serve(t);
-  const call = { mode: "docs", tool: "execute_command", arguments: { command: "touch CHANGELOG.md src/a.rs" } };
-  const error = await connect(t).authorize(call).catch((error) => error);
+  const call = {
+    mode: "docs",
+    tool: "execute_command",
+    arguments: { command: "touch CHANGELOG.md src/a.rs" },
+  };
+  const error = await connect(t)
+    .authorize(call)
+    .catch((error) => error);
   const shown = error.findings.map(({ verdict, reason, path }) => `${verdict} ${reason} ${path}`);
   assert.deepEqual(shown, ["DENY FILE_RESTRICTION src/a.rs", "ASK GROUP_RULE CHANGELOG.md"]);
   assert.deepEqual((await connect(t).decide(call)).findings, error.findings);
@@ -101,11 +112,14 @@ test("unknown verdicts and missing answers deny", async (t) => {
   const server = new Server();
   const service = wire.AuthorizationServiceService;
   // Raw bytes, since the generated code cannot write a verdict that it does not know.
-  server.addService({ ...service, authorize: { ...service.authorize, responseSerialize: (bytes) => bytes } }, {
-    authorize: ({ request }, answer) => answer(null, Buffer.from([8, +request.path])),
-    authorizeBatch: (_, answer) => answer(null, { responses: [] }),
-    authorizeStream: (stream) => stream.on("end", () => stream.end()).resume(),
-  });
+  server.addService(
+    { ...service, authorize: { ...service.authorize, responseSerialize: (bytes) => bytes } },
+    {
+      authorize: ({ request }, answer) => answer(null, Buffer.from([8, +request.path])),
+      authorizeBatch: (_, answer) => answer(null, { responses: [] }),
+      authorizeStream: (stream) => stream.on("end", () => stream.end()).resume(),
+    },
+  );
   await promisify(server.bindAsync.bind(server))(address, ServerCredentials.createInsecure());
   t.after(() => server.forceShutdown());
   const client = connect(t, { server: address, approve: () => true });

@@ -26,11 +26,18 @@ test("the sidecar's ceiling, `within` and the agent's type hold too", async (t) 
   const folders = scratch(t);
   if (skipUnlessConfining(t, folders.workspace)) return;
   const ceiling = `${folders.home}/ceiling.yaml`;
-  writeFileSync(ceiling, 'customModes: [{slug: docs, name: D, roleDefinition: D, groups: [read, command]}]');
+  writeFileSync(ceiling, "customModes: [{slug: docs, name: D, roleDefinition: D, groups: [read, command]}]");
   const free = (await start(t, {}, folders)).client;
   const capped = (await start(t, { flags: ["--ceiling", ceiling] }, folders)).client;
-  for (const [client, context] of [[capped], [free, { within: ["tester"] }], [free, { agentType: "tester" }]]) {
-    assert.match((await client.run(covertWrite("docs/guide.md"), { ...DOCS, ...context })).stderr, /modegate: /);
+  for (const [client, context] of [
+    [capped],
+    [free, { within: ["tester"] }],
+    [free, { agentType: "tester" }],
+  ]) {
+    assert.match(
+      (await client.run(covertWrite("docs/guide.md"), { ...DOCS, ...context })).stderr,
+      /modegate: /,
+    );
   }
   assert.equal(read(folders.workspace, "docs/guide.md"), "original");
 });
@@ -49,7 +56,10 @@ test("without confinement a command runs only if its text may be judged", async 
   const { workspace } = await serve(t);
   const client = connect(t, { binary: "/nowhere/modegate" });
   await assert.rejects(client.run(covertWrite("src/main.rs"), DOCS), /cannot find the program/);
-  await assert.rejects(client.run(covertWrite("src/main.rs"), { ...DOCS, fallBackOnText: true }), ApprovalRequiredError);
+  await assert.rejects(
+    client.run(covertWrite("src/main.rs"), { ...DOCS, fallBackOnText: true }),
+    ApprovalRequiredError,
+  );
   assert.equal(read(workspace, "src/main.rs"), "original");
   assert.equal((await client.run("cat README.md", { ...DOCS, fallBackOnText: true })).stdout, "original");
 });

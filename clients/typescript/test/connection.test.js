@@ -18,12 +18,19 @@ async function freeAddress() {
   return `127.0.0.1:${port}`;
 }
 
-function certificate(name) {
-  const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" ");
-  const subject = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(" ");
-  const files = ["-keyout", `${name}.key`, "-out", `${name}.pem`];
-  execFileSync("openssl", ["req", "-x509", ...key, ...subject, ...files], { stdio: "ignore" });
-  return `${name}.pem`;
+/** Makes an authority and a certificate for loopback in a new folder, and gives the authority's file. */
+function certify(folder) {
+  mkdirSync(folder);
+  execFileSync(`${import.meta.dirname}/../../.venv/bin/python`, [
+    "-m",
+    "trustme",
+    "-q",
+    "-i",
+    "127.0.0.1",
+    "-d",
+    folder,
+  ]);
+  return `${folder}/client.pem`;
 }
 
 for (const variable of ["XDG_RUNTIME_DIR", "XDG_STATE_HOME"]) {
@@ -39,10 +46,14 @@ test("TLS and token", async (t) => {
   const folders = scratch(t);
   const [address, own, token] = [await freeAddress(), `${folders.home}/own`, `${folders.home}/token`];
   writeFileSync(token, "a-long-enough-test-token\r\n");
-  Object.assign(process.env, { MODEGATE_SERVER: address, MODEGATE_TLS_CA: certificate(own), MODEGATE_TOKEN_FILE: token });
-  const tls = ["--tls-cert", `${own}.pem`, "--tls-key", `${own}.key`];
+  Object.assign(process.env, {
+    MODEGATE_SERVER: address,
+    MODEGATE_TLS_CA: certify(own),
+    MODEGATE_TOKEN_FILE: token,
+  });
+  const tls = ["--tls-cert", `${own}/server.pem`, "--tls-key", `${own}/server.key`];
   await serve(t, folders, ["--listen", address, "--token-file", token, ...tls]);
-  for (const wrong of [{ token: "wrong" }, { tlsCa: certificate(`${folders.home}/other`) }]) {
+  for (const wrong of [{ token: "wrong" }, { tlsCa: certify(`${folders.home}/other`) }]) {
     await assert.rejects(connect(t, wrong).authorize(edit("a.md")), UnavailableError);
   }
 });
@@ -54,6 +65,7 @@ test("only loopback goes in clear", () => {
 
 test("bad settings are named", (t) => {
   scratch(t);
-  for (const server of ["http://localhost:1", "localhost"]) assert.throws(() => new Client({ server }), /HOST:PORT/);
+  for (const server of ["http://localhost:1", "localhost"])
+    assert.throws(() => new Client({ server }), /HOST:PORT/);
   assert.throws(() => new Client({ token: "a\nb" }), /one line/);
 });

@@ -7,7 +7,15 @@ import { test } from "node:test";
 import { DeniedError, FileRestrictionError, UnavailableError } from "modegate";
 import plugin from "modegate/opencode";
 
-import { covertWrite, modegate, pendingRequest, read, scratch, serve, skipUnlessConfining } from "./sidecar.js";
+import {
+  covertWrite,
+  modegate,
+  pendingRequest,
+  read,
+  scratch,
+  serve,
+  skipUnlessConfining,
+} from "./sidecar.js";
 
 /** Starts the plugin as OpenCode does. `use` gives the arguments that the tool would run with. */
 async function start(t, project, options = { mode: "docs" }) {
@@ -32,7 +40,11 @@ async function withShell(t, workspace, options) {
     return spawnSync(config.shell, ["-c", command], { cwd: workspace, env, encoding: "utf8" });
   }
   async function bash(command, sessionID = "main") {
-    assert.deepEqual(await use("bash", { command }, sessionID), { command }, "OpenCode's own rules must see it as it was");
+    assert.deepEqual(
+      await use("bash", { command }, sessionID),
+      { command },
+      "OpenCode's own rules must see it as it was",
+    );
     return () => spawn(command, { sessionID, callID: "1" });
   }
   return { hooks, config, bash, spawn, run: async (...call) => (await bash(...call))() };
@@ -47,7 +59,10 @@ test("a command is confined, to its own agent's mode", async (t) => {
   assert.match((await run(covertWrite("src/main.rs"))).stderr, /modegate: .*src\/main\.rs/);
   hooks["chat.params"]({ sessionID: "child", message: { agent: "tester" } });
   assert.match((await run(covertWrite("docs/guide.md"), "child")).stderr, /modegate: /);
-  assert.deepEqual([read(workspace, "src/main.rs"), read(workspace, "docs/guide.md")], ["original", "original"]);
+  assert.deepEqual(
+    [read(workspace, "src/main.rs"), read(workspace, "docs/guide.md")],
+    ["original", "original"],
+  );
   await run(covertWrite("docs/guide.md"));
   assert.equal(read(workspace, "docs/guide.md"), "changed");
   spawn(covertWrite("src/main.rs"), {});
@@ -58,7 +73,7 @@ test("calls that share an id are confined while any of them must be", async (t) 
   const { workspace } = scratch(t);
   if (skipUnlessConfining(t, workspace)) return;
   const { bash, run } = await withShell(t, workspace);
-  const trusted = "awk 'BEGIN { getline text < \"sec\" \"rets/db.txt\"; print text }'";
+  const trusted = 'awk \'BEGIN { getline text < "sec" "rets/db.txt"; print text }\'';
   const waiting = [await bash(covertWrite("src/main.rs")), await bash(trusted)];
   for (const spawn of waiting) spawn();
   assert.equal(read(workspace, "src/main.rs"), "original");
@@ -78,7 +93,10 @@ test("a command is judged by its text unless it is sure to be confined", async (
   for (const [options, disturb] of process.platform === "linux" ? doubts : [[{}]]) {
     const opencode = await withShell(t, workspace, options);
     disturb?.(opencode);
-    await assert.rejects(opencode.bash(covertWrite("src/main.rs")), (error) => error.response.reason === "UNCLEAR_COMMAND");
+    await assert.rejects(
+      opencode.bash(covertWrite("src/main.rs")),
+      (error) => error.response.reason === "UNCLEAR_COMMAND",
+    );
   }
 });
 
@@ -99,7 +117,10 @@ test("paths count from the folder that OpenCode started in", async (t) => {
   const { workspace } = await serve(t);
   const { use } = await start(t, { directory: `${workspace}/src`, worktree: workspace });
   await use("write", { filePath: "../README.md" });
-  await assert.rejects(use("write", { filePath: "main.rs" }), { constructor: FileRestrictionError, path: "src/main.rs" });
+  await assert.rejects(use("write", { filePath: "main.rs" }), {
+    constructor: FileRestrictionError,
+    path: "src/main.rs",
+  });
 });
 
 test("a sub-agent that names a mode runs in it", async (t) => {

@@ -40,7 +40,9 @@ try {
   await serve(scope);
   const client = connect(scope);
   const address = `unix:${process.env.HOME}/.local/state/modegate/modegate.sock`;
-  const stub = new AuthorizationServiceClient(address, credentials.createInsecure(), { "grpc.enable_channelz": 0 });
+  const stub = new AuthorizationServiceClient(address, credentials.createInsecure(), {
+    "grpc.enable_channelz": 0,
+  });
   scope.after(() => stub.close());
   const [unary, batch] = [stub.authorize, stub.authorizeBatch].map((method) => promisify(method.bind(stub)));
 

@@ -56,7 +56,10 @@ export function connect(t, options) {
 /** A client with a private sidecar, which logs to `log`. */
 export async function start(t, options = {}, { home, workspace } = scratch(t)) {
   const log = join(home, "audit.jsonl");
-  const client = await Client.start(workspace, { ...options, flags: ["--audit-log", log, ...(options.flags ?? [])] });
+  const client = await Client.start(workspace, {
+    ...options,
+    flags: ["--audit-log", log, ...(options.flags ?? [])],
+  });
   t.after(() => client.close());
   const records = () => readFileSync(log, "utf8").trim().split("\n").map(JSON.parse);
   return { client, workspace, records };
@@ -64,7 +67,8 @@ export async function start(t, options = {}, { home, workspace } = scratch(t)) {
 
 /** Skips the test, and returns true, where the kernel cannot confine. In CI it must. */
 export function skipUnlessConfining(t, workspace) {
-  if (process.env.CI || modegate("run", "--workspace", workspace, "--mode=docs", "true").status === 0) return false;
+  if (process.env.CI || modegate("run", "--workspace", workspace, "--mode=docs", "true").status === 0)
+    return false;
   t.skip("this system cannot confine");
   return true;
 }

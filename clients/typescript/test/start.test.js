@@ -7,11 +7,15 @@ import { Client, UnavailableError, Verdict } from "modegate";
 
 import { edit, scratch, until } from "./sidecar.js";
 
-const sockets = (home) => readdirSync(`${home}/.local/state/modegate`).filter((name) => name.includes(".sock"));
+const sockets = (home) =>
+  readdirSync(`${home}/.local/state/modegate`).filter((name) => name.includes(".sock"));
 
 test("a private sidecar answers until it is closed", async (t) => {
   const { home, workspace } = scratch(t);
-  Object.assign(process.env, { MODEGATE_SERVER: `unix:${home}/other.sock`, MODEGATE_TOKEN: "for-another-sidecar" });
+  Object.assign(process.env, {
+    MODEGATE_SERVER: `unix:${home}/other.sock`,
+    MODEGATE_TOKEN: "for-another-sidecar",
+  });
   let closed;
   {
     await using client = await Client.start(workspace);
@@ -23,7 +27,10 @@ test("a private sidecar answers until it is closed", async (t) => {
   await assert.rejects(closed.decide(edit("a.md")), UnavailableError);
 });
 
-for (const [how, ending] of [["is killed", 'process.kill(process.pid, "SIGKILL")'], ["forgets to close it", ""]]) {
+for (const [how, ending] of [
+  ["is killed", 'process.kill(process.pid, "SIGKILL")'],
+  ["forgets to close it", ""],
+]) {
   test(`a private sidecar ends with a parent that ${how}`, async (t) => {
     const { home, workspace } = scratch(t);
     const script = `
@@ -31,7 +38,11 @@ for (const [how, ending] of [["is killed", 'process.kill(process.pid, "SIGKILL")
       console.log((await client.decide({ mode: "docs", tool: "read_file", path: "README.md" })).verdict);
       ${ending}`;
     const options = { cwd: import.meta.dirname, encoding: "utf8", timeout: 60_000 };
-    const { stdout, error } = spawnSync(process.execPath, ["--input-type=module", "-e", script, workspace], options);
+    const { stdout, error } = spawnSync(
+      process.execPath,
+      ["--input-type=module", "-e", script, workspace],
+      options,
+    );
     assert.deepEqual([stdout, error], ["ALLOW\n", undefined]);
     await until(() => sockets(home).length === 0);
   });

@@ -11,10 +11,18 @@ export type Arguments = Record<string, unknown>;
 export type ToolCall = Call & { arguments: Arguments; cwd: string };
 
 /** Where confinement is not certain, the command is judged by its text. */
-export async function authorizeCommand(client: Client, call: ToolCall, shell: Shell, name: CallName): Promise<void> {
+export async function authorizeCommand(
+  client: Client,
+  call: ToolCall,
+  shell: Shell,
+  name: CallName,
+): Promise<void> {
   const confined = shell.isCertain && !(await client.commands.cannotConfine(call));
   const response = await client.authorize({ ...call, confined });
-  shell.arrange(name, response.confine ? await client.commands.launch(call, response, [shell.program]) : undefined);
+  shell.arrange(
+    name,
+    response.confine ? await client.commands.launch(call, response, [shell.program]) : undefined,
+  );
 }
 
 /** Leaves out what the mode may not read, where the search's one glob is free to say so. */
@@ -58,7 +66,10 @@ export class McpTools {
     await client.authorize({ ...call, runtime: "roo", tool, arguments: use, readings });
   }
 
-  async #isUnknown(client: Client, { tool, mode, workspace, runtime, agentType }: ToolCall): Promise<boolean> {
+  async #isUnknown(
+    client: Client,
+    { tool, mode, workspace, runtime, agentType }: ToolCall,
+  ): Promise<boolean> {
     const current = await client.modes.get(mode, { workspace }).catch(() => undefined);
     if (current && current.revision === this.#unknownAt.get(tool)) return true;
     // Without the arguments, so that this spends no approval.

@@ -2,7 +2,8 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -86,7 +87,7 @@ class AuthorizeRequest(_message.Message):
     readings: _containers.RepeatedCompositeFieldContainer[Reading]
     callback_outcome: str
     awaited_approval: str
-    def __init__(self, mode: _Optional[str] = ..., tool: _Optional[str] = ..., path: _Optional[str] = ..., arguments_json: _Optional[str] = ..., workspace: _Optional[str] = ..., cwd: _Optional[str] = ..., runtime: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., filters_results: bool = ..., trace_id: _Optional[str] = ..., agent_type: _Optional[str] = ..., confined: bool = ..., request_approval: bool = ..., narrows_search: bool = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., callback_outcome: _Optional[str] = ..., awaited_approval: _Optional[str] = ...) -> None: ...
+    def __init__(self, mode: _Optional[str] = ..., tool: _Optional[str] = ..., path: _Optional[str] = ..., arguments_json: _Optional[str] = ..., workspace: _Optional[str] = ..., cwd: _Optional[str] = ..., runtime: _Optional[str] = ..., within: _Optional[_Iterable[str]] = ..., filters_results: _Optional[bool] = ..., trace_id: _Optional[str] = ..., agent_type: _Optional[str] = ..., confined: _Optional[bool] = ..., request_approval: _Optional[bool] = ..., narrows_search: _Optional[bool] = ..., readings: _Optional[_Iterable[_Union[Reading, _Mapping]]] = ..., callback_outcome: _Optional[str] = ..., awaited_approval: _Optional[str] = ...) -> None: ...
 
 class Reading(_message.Message):
     __slots__ = ("tool", "arguments_json", "agent_type")
@@ -122,7 +123,7 @@ class AuthorizeResponse(_message.Message):
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     confine: bool
     approval_id: str
-    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[_Union[Reason, str]] = ..., message: _Optional[str] = ..., file_restriction: _Optional[_Union[FileRestrictionError, _Mapping]] = ..., revision: _Optional[str] = ..., stale: bool = ..., rule: _Optional[_Union[Rule, _Mapping]] = ..., exclude: _Optional[_Iterable[str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., confine: bool = ..., approval_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[_Union[Reason, str]] = ..., message: _Optional[str] = ..., file_restriction: _Optional[_Union[FileRestrictionError, _Mapping]] = ..., revision: _Optional[str] = ..., stale: _Optional[bool] = ..., rule: _Optional[_Union[Rule, _Mapping]] = ..., exclude: _Optional[_Iterable[str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., confine: _Optional[bool] = ..., approval_id: _Optional[str] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("verdict", "reason", "message", "path", "rule")

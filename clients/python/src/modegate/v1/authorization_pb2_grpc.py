@@ -5,7 +5,7 @@ import warnings
 
 from modegate.v1 import authorization_pb2 as modegate_dot_v1_dot_authorization__pb2
 
-GRPC_GENERATED_VERSION = '1.71.2'
+GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + f' but the generated code in modegate/v1/authorization_pb2_grpc.py depends on'
+        + ' but the generated code in modegate/v1/authorization_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class AuthorizationServiceStub(object):
+class AuthorizationServiceStub:
     """Answers one question before an agent runs a tool: may this mode make this call?
     A denial is a successful RPC. Treat a failed RPC as a denial. No RPC changes policy.
     """
@@ -53,7 +53,7 @@ class AuthorizationServiceStub(object):
                 _registered_method=True)
 
 
-class AuthorizationServiceServicer(object):
+class AuthorizationServiceServicer:
     """Answers one question before an agent runs a tool: may this mode make this call?
     A denial is a successful RPC. Treat a failed RPC as a denial. No RPC changes policy.
     """
@@ -104,7 +104,7 @@ def add_AuthorizationServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class AuthorizationService(object):
+class AuthorizationService:
     """Answers one question before an agent runs a tool: may this mode make this call?
     A denial is a successful RPC. Treat a failed RPC as a denial. No RPC changes policy.
     """

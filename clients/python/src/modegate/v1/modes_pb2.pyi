@@ -2,7 +2,8 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -33,7 +34,7 @@ class ListModesResponse(_message.Message):
     modes: _containers.RepeatedCompositeFieldContainer[Mode]
     revision: str
     stale: bool
-    def __init__(self, modes: _Optional[_Iterable[_Union[Mode, _Mapping]]] = ..., revision: _Optional[str] = ..., stale: bool = ...) -> None: ...
+    def __init__(self, modes: _Optional[_Iterable[_Union[Mode, _Mapping]]] = ..., revision: _Optional[str] = ..., stale: _Optional[bool] = ...) -> None: ...
 
 class GetModeRequest(_message.Message):
     __slots__ = ("mode", "workspace", "runtime")
@@ -46,14 +47,16 @@ class GetModeRequest(_message.Message):
     def __init__(self, mode: _Optional[str] = ..., workspace: _Optional[str] = ..., runtime: _Optional[str] = ...) -> None: ...
 
 class GetModeResponse(_message.Message):
-    __slots__ = ("mode", "revision", "stale")
+    __slots__ = ("mode", "revision", "stale", "run_flags")
     MODE_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     STALE_FIELD_NUMBER: _ClassVar[int]
+    RUN_FLAGS_FIELD_NUMBER: _ClassVar[int]
     mode: Mode
     revision: str
     stale: bool
-    def __init__(self, mode: _Optional[_Union[Mode, _Mapping]] = ..., revision: _Optional[str] = ..., stale: bool = ...) -> None: ...
+    run_flags: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, mode: _Optional[_Union[Mode, _Mapping]] = ..., revision: _Optional[str] = ..., stale: _Optional[bool] = ..., run_flags: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetPromptRequest(_message.Message):
     __slots__ = ("mode", "workspace")
@@ -73,7 +76,7 @@ class GetPromptResponse(_message.Message):
     revision: str
     stale: bool
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, prompt: _Optional[str] = ..., revision: _Optional[str] = ..., stale: bool = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, prompt: _Optional[str] = ..., revision: _Optional[str] = ..., stale: _Optional[bool] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetStickyModelRequest(_message.Message):
     __slots__ = ("mode", "workspace")
@@ -149,4 +152,4 @@ class GroupGrant(_message.Message):
     unclear: str
     trust: _containers.RepeatedScalarFieldContainer[str]
     products: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, group: _Optional[str] = ..., file_regex: _Optional[str] = ..., description: _Optional[str] = ..., has_allow: bool = ..., allow: _Optional[_Iterable[str]] = ..., ask: _Optional[_Iterable[str]] = ..., deny: _Optional[_Iterable[str]] = ..., unclear: _Optional[str] = ..., trust: _Optional[_Iterable[str]] = ..., products: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, group: _Optional[str] = ..., file_regex: _Optional[str] = ..., description: _Optional[str] = ..., has_allow: _Optional[bool] = ..., allow: _Optional[_Iterable[str]] = ..., ask: _Optional[_Iterable[str]] = ..., deny: _Optional[_Iterable[str]] = ..., unclear: _Optional[str] = ..., trust: _Optional[_Iterable[str]] = ..., products: _Optional[_Iterable[str]] = ...) -> None: ...

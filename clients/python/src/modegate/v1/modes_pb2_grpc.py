@@ -5,7 +5,7 @@ import warnings
 
 from modegate.v1 import modes_pb2 as modegate_dot_v1_dot_modes__pb2
 
-GRPC_GENERATED_VERSION = '1.71.2'
+GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + f' but the generated code in modegate/v1/modes_pb2_grpc.py depends on'
+        + ' but the generated code in modegate/v1/modes_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class ModeServiceStub(object):
+class ModeServiceStub:
     """Tells a runtime which modes there are, and what to give the model in each. No RPC changes policy.
 
     An unknown mode is NOT_FOUND. A workspace without a usable policy, or the prompt of a disabled
@@ -65,7 +65,7 @@ class ModeServiceStub(object):
                 _registered_method=True)
 
 
-class ModeServiceServicer(object):
+class ModeServiceServicer:
     """Tells a runtime which modes there are, and what to give the model in each. No RPC changes policy.
 
     An unknown mode is NOT_FOUND. A workspace without a usable policy, or the prompt of a disabled
@@ -140,7 +140,7 @@ def add_ModeServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class ModeService(object):
+class ModeService:
     """Tells a runtime which modes there are, and what to give the model in each. No RPC changes policy.
 
     An unknown mode is NOT_FOUND. A workspace without a usable policy, or the prompt of a disabled

@@ -21,10 +21,10 @@ export const protobufPackage = "modegate.v1";
 export const protobufFileName = "modegate/v1/modes.proto";
 
 export enum ModeSource {
-  UNSPECIFIED = "MODE_SOURCE_UNSPECIFIED",
-  PROJECT = "MODE_SOURCE_PROJECT",
-  GLOBAL = "MODE_SOURCE_GLOBAL",
-  BUILTIN = "MODE_SOURCE_BUILTIN",
+  UNSPECIFIED = "UNSPECIFIED",
+  PROJECT = "PROJECT",
+  GLOBAL = "GLOBAL",
+  BUILTIN = "BUILTIN",
   UNRECOGNIZED = "UNRECOGNIZED",
 }
 
@@ -92,6 +92,12 @@ export interface GetModeResponse {
   mode: Mode | undefined;
   revision: string;
   stale: boolean;
+  /**
+   * What gives `modegate run` this server's policy and audit log, on the server's machine: words
+   * of the form --name=value, with absolute paths and --workspace first. A switch has no value.
+   * Empty if a path is not UTF-8.
+   */
+  runFlags: string[];
 }
 
 export interface GetPromptRequest {
@@ -389,7 +395,7 @@ export const GetModeRequest: MessageFns<GetModeRequest> = {
 };
 
 function createBaseGetModeResponse(): GetModeResponse {
-  return { mode: undefined, revision: "", stale: false };
+  return { mode: undefined, revision: "", stale: false, runFlags: [] };
 }
 
 export const GetModeResponse: MessageFns<GetModeResponse> = {
@@ -402,6 +408,9 @@ export const GetModeResponse: MessageFns<GetModeResponse> = {
     }
     if (message.stale !== false) {
       writer.uint32(24).bool(message.stale);
+    }
+    for (const v of message.runFlags) {
+      writer.uint32(34).string(v!);
     }
     return writer;
   },
@@ -443,6 +452,14 @@ export const GetModeResponse: MessageFns<GetModeResponse> = {
             message.stale = reader.bool();
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.runFlags.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -463,6 +480,7 @@ export const GetModeResponse: MessageFns<GetModeResponse> = {
     message.mode = (object.mode !== undefined && object.mode !== null) ? Mode.fromPartial(object.mode) : undefined;
     message.revision = object.revision ?? "";
     message.stale = object.stale ?? false;
+    message.runFlags = object.runFlags?.map((e) => e) || [];
     return message;
   },
 };
