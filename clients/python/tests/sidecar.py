@@ -1,5 +1,6 @@
 """A real sidecar on a scratch workspace."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,6 +11,31 @@ from pathlib import Path
 from modegate import Client, UnavailableError
 
 BINARY = os.path.abspath(os.environ["MODEGATE_BIN"])
+
+
+def edit(path):
+    return {"mode": "docs", "tool": "write_to_file", "path": path}
+
+
+def covert_write(path):
+    """A command whose text does not name the file, so that only the kernel can stop it."""
+    return f'printf changed > "$(echo {path.upper()} | tr A-Z a-z)"'
+
+
+def modegate(*words):
+    return subprocess.run([BINARY, *words], capture_output=True, text=True)
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
+
+
+def pending_requests():
+    return [request["id"] for request in json.loads(modegate("approvals", "--json").stdout)]
 
 
 def make_workspace(root):

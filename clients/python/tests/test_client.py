@@ -1,7 +1,8 @@
 """Each test runs on both clients."""
 
 import asyncio
-import inspect
+import json
+import pickle
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,9 @@ from pathlib import Path
 
 import grpc
 import pytest
+from google.protobuf.json_format import MessageToDict
 
+from blocking import Blocking
 from modegate import (
     ApprovalRequiredError,
     AsyncClient,
@@ -23,44 +26,9 @@ from modegate import (
     Verdict,
 )
 from modegate.v1 import authorization_pb2, authorization_pb2_grpc
-from sidecar import serving
+from sidecar import edit, serving
 
 ALLOW, ASK, DENY = Verdict.VERDICT_ALLOW, Verdict.VERDICT_ASK, Verdict.VERDICT_DENY
-
-
-def edit(path):
-    return {"mode": "docs", "tool": "write_to_file", "path": path}
-
-
-class Blocking:
-    """Runs each method of either client to its end."""
-
-    def __init__(self, client, runner):
-        self.client, self.runner = client, runner
-
-    def __getattr__(self, name):
-        async def finish(result):
-            if inspect.isasyncgen(result):
-                return [item async for item in result]
-            if inspect.isgenerator(result):
-                return list(result)
-            return await result if inspect.isawaitable(result) else result
-
-        return lambda *args, **kwargs: self.runner.run(finish(getattr(self.client, name)(*args, **kwargs)))
-
-
-@pytest.fixture(params=[Client, AsyncClient])
-def connect(request):
-    clients = []
-    with asyncio.Runner() as runner:
-
-        def connect(**options):
-            clients.append(Blocking(request.param(**options), runner))
-            return clients[-1]
-
-        yield connect
-        for client in clients:
-            client.close()
 
 
 def assert_every_method_is_unavailable(client):
@@ -88,6 +56,32 @@ def test_other_denials_carry_their_reason(sidecar, connect):
     with pytest.raises(DeniedError) as caught:
         connect().authorize(**edit("a.md"), within=["reviewer"])
     assert caught.value.response.reason == Reason.REASON_GROUP_NOT_GRANTED
+
+
+def test_answers_and_errors_have_every_finding_by_name(sidecar, connect):
+    call = {
+        "mode": "docs",
+        "tool": "execute_command",
+        "arguments": {"command": "touch CHANGELOG.md src/a.rs"},
+    }
+    with pytest.raises(DeniedError) as caught:
+        connect().authorize(**call)
+    assert [f"{each.verdict} {each.reason} {each.path}" for each in caught.value.findings] == [
+        "VERDICT_DENY REASON_FILE_RESTRICTION src/a.rs",
+        "VERDICT_ASK REASON_GROUP_RULE CHANGELOG.md",
+    ]
+    answer = connect().decide(**call)
+    assert answer.findings == caught.value.findings
+    assert (str(answer.verdict), repr(answer.reason)) == ("VERDICT_DENY", "REASON_FILE_RESTRICTION")
+
+
+def test_answer_still_works_as_the_generated_message(sidecar, connect):
+    answer = connect().decide(**edit("a.rs"))
+    assert Verdict.Name(answer.verdict) == "VERDICT_DENY"
+    assert (json.dumps(answer.verdict), f"{answer.verdict:d}") == ("3", "3")
+    assert answer.HasField("file_restriction") and answer.rule.line > 0
+    assert MessageToDict(answer)["reason"] == "REASON_FILE_RESTRICTION"
+    assert pickle.loads(pickle.dumps(answer)) == AuthorizeResponse.FromString(answer.SerializeToString())
 
 
 @pytest.mark.parametrize("approve", [None, lambda *_: False, lambda *_: "no"])

@@ -2,20 +2,25 @@ import asyncio
 import subprocess
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from agents import Agent, ApplyPatchTool, LocalShellTool, RunConfig, Runner, ShellTool, function_tool
 from agents.mcp import MCPServerStdio
 from agents.sandbox import SandboxAgent
 from agents.testing import ScriptedModel, assistant_message, function_call
+from pydantic import AfterValidator, AliasChoices, Field
 
+from modegate import Shell
 from modegate.openai_agents import guard
+from sidecar import covert_write
 
 
-async def converse(call, **parts):
+async def converse(call, shell=None, **parts):
     """The result that the model is shown."""
     model = ScriptedModel([[call], [assistant_message("done")]])
-    agent = guard(Agent("writer", model=model, **parts), "docs", tools={"save": {"edit": "filename"}})
+    agent = Agent("writer", model=model, **parts)
+    guard(agent, "docs", tools={"save": {"edit": "filename"}}, shell=shell)
     await Runner.run(agent, "go", run_config=RunConfig(tracing_disabled=True))
     return str(model.last_call.input[-1].get("output"))
 
@@ -70,6 +75,51 @@ def test_only_allowed_writes_land(sidecar, workspace, run, way):
 def test_nothing_is_written_without_a_sidecar(workspace, run, way):
     assert "gave no answer" in run(WRITES[way]("README.md"))
     assert (workspace / "README.md").read_text() == "original"
+
+
+def aliased(filename: str = Field("a.md", validation_alias=AliasChoices("to", "file"))) -> str:
+    return f"saved {filename}"
+
+
+def validated(filename: Annotated[str, AfterValidator(lambda name: name.removesuffix(".md"))]) -> str:
+    return f"saved {filename}"
+
+
+def open_ended(**options: str) -> str:
+    return f"saved {options['filename']}"
+
+
+class Saver:
+    def __call__(self, filename: str = Field("a.md", alias="file")) -> str:
+        return f"saved {filename}"
+
+
+@pytest.mark.parametrize(
+    ("function", "spell"),
+    [
+        (aliased, lambda path: {"file": path}),
+        (aliased, lambda path: {"to": path, "filename": "a.md"}),
+        (validated, lambda path: {"filename": f"{path}.md"}),
+        (open_ended, lambda path: {"options": {"filename": path}, "filename": "a.md"}),
+        (Saver(), lambda path: {"file": path}),
+    ],
+)
+def test_argument_is_judged_as_the_tool_will_get_it(sidecar, function, spell):
+    def save(path):
+        tool = function_tool(function, name_override="save", strict_mode=False)
+        return asyncio.run(converse(function_call("save", spell(path), call_id="1"), tools=[tool]))
+
+    assert save("b.md") == "saved b.md"
+    assert "Markdown only" in save("src/main.rs")
+
+
+def test_shell_is_confined(sidecar, confining, workspace):
+    call = shell_call(covert_write("docs/guide.md"), covert_write("src/main.rs"), "git push")
+    shown = asyncio.run(converse(call, shell=Shell()))
+    assert "modegate: " in shown and "'exit_code': 126" in shown
+    assert (workspace / "docs/guide.md").read_text() == "changed"
+    assert (workspace / "src/main.rs").read_text() == "original"
+    assert "timeout" in asyncio.run(converse(shell_call("sleep 600"), shell=Shell(timeout=0.1)))
 
 
 def test_deletion_is_judged(sidecar, workspace, run):

@@ -124,9 +124,7 @@ class AsyncClient:
         answers = await self._send(self._stub.AuthorizeBatch, batch)
         return unpack(answers, len(batch.requests), self._connection.address)
 
-    async def decide_stream(
-        self, calls: Iterable[Call] | AsyncIterable[Call]
-    ) -> AsyncIterator[Answer]:
+    async def decide_stream(self, calls: Iterable[Call] | AsyncIterable[Call]) -> AsyncIterator[Answer]:
         tally = Tally(self._connection.address)
 
         async def requests() -> AsyncIterator[AuthorizeRequest]:

@@ -49,7 +49,9 @@ class Commands:
     def grant(self, shown: Answer, request: Answer) -> None:
         """Approves a request for what the `approve` callback was shown, and for nothing else."""
         if request.verdict == VERDICT_ASK and request.findings == shown.findings:
-            execute(Launch([find_binary(self._binary), "approve", request.approval_id], "/", dict(os.environ)))
+            execute(
+                Launch([find_binary(self._binary), "approve", request.approval_id], "/", dict(os.environ))
+            )
 
     def launch(self, command: str, call: Call, answer: Answer) -> Launch:
         """For a call that has been authorized."""

@@ -22,15 +22,20 @@ class Modes:
         self._timeout = timeout
 
     def list(self, *, workspace: StrPath = "", runtime: str = "") -> wire.ListModesResponse:
-        return self._send(self._stub.ListModes, wire.ListModesRequest(workspace=os.fspath(workspace), runtime=runtime))
+        return self._send(
+            self._stub.ListModes, wire.ListModesRequest(workspace=os.fspath(workspace), runtime=runtime)
+        )
 
     def get(self, mode: str, *, workspace: StrPath = "", runtime: str = "") -> wire.GetModeResponse:
         return self._send(
-            self._stub.GetMode, wire.GetModeRequest(mode=mode, workspace=os.fspath(workspace), runtime=runtime)
+            self._stub.GetMode,
+            wire.GetModeRequest(mode=mode, workspace=os.fspath(workspace), runtime=runtime),
         )
 
     def prompt(self, mode: str, *, workspace: StrPath = "") -> wire.GetPromptResponse:
-        return self._send(self._stub.GetPrompt, wire.GetPromptRequest(mode=mode, workspace=os.fspath(workspace)))
+        return self._send(
+            self._stub.GetPrompt, wire.GetPromptRequest(mode=mode, workspace=os.fspath(workspace))
+        )
 
     def model(self, mode: str, *, workspace: StrPath = "") -> wire.StickyModel:
         return self._send(

@@ -32,7 +32,11 @@ class Sidecar:
             raise TypeError("flags must be a list of words, not one string")
         path = _socket_path()
         self.address = f"unix:{path}"
-        own = [f"--listen={self.address}", "--until-stdin-closes", f"--workspace={Path(workspace).absolute()}"]
+        own = [
+            f"--listen={self.address}",
+            "--until-stdin-closes",
+            f"--workspace={Path(workspace).absolute()}",
+        ]
         with tempfile.TemporaryFile() as log:
             # The system closes its stdin however this process ends. Its own session keeps Ctrl-C from it.
             process = subprocess.Popen(

@@ -174,7 +174,9 @@ async def _run(gate: Gate, command: str, shell: Shell) -> agents.ShellCommandOut
     try:
         result = await gate.async_run(command, shell)
     except DeniedError as error:
-        return agents.ShellCommandOutput("", str(error), agents.ShellCallOutcome("exit", _REFUSED_STATUS), command)
+        return agents.ShellCommandOutput(
+            "", str(error), agents.ShellCallOutcome("exit", _REFUSED_STATUS), command
+        )
     except TimeoutExpired:
         return agents.ShellCommandOutput(outcome=agents.ShellCallOutcome("timeout"), command=command)
     outcome = agents.ShellCallOutcome("exit", result.returncode)
