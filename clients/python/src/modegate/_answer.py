@@ -1,7 +1,7 @@
 """The sidecar's answer to one call, with verdicts and reasons that print as names."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 from google.protobuf.descriptor import EnumDescriptor
 
@@ -25,19 +25,23 @@ class _Named(int):
         return format(int(self) if spec.endswith("d") else self.name, spec)
 
 
-class NamedVerdict(_Named):
+class _NamedVerdict(_Named):
     _enum = Verdict.DESCRIPTOR
 
 
-class NamedReason(_Named):
+class _NamedReason(_Named):
     _enum = Reason.DESCRIPTOR
+
+
+def _named[Constant: int](kind: type[_Named], constant: Constant) -> Constant:
+    return cast(Constant, kind(constant))
 
 
 class Finding(NamedTuple):
     """One objection. `path` is empty if it is not about a file, and `rule.file` if no file holds the rule."""
 
-    verdict: NamedVerdict
-    reason: NamedReason
+    verdict: Verdict
+    reason: Reason
     message: str
     path: str
     rule: Rule
@@ -61,18 +65,24 @@ class Answer:
         self.wire = wire
 
     @property
-    def verdict(self) -> NamedVerdict:
-        return NamedVerdict(self.wire.verdict)
+    def verdict(self) -> Verdict:
+        return _named(_NamedVerdict, self.wire.verdict)
 
     @property
-    def reason(self) -> NamedReason:
-        return NamedReason(self.wire.reason)
+    def reason(self) -> Reason:
+        return _named(_NamedReason, self.wire.reason)
 
     @property
     def findings(self) -> list[Finding]:
         """Every objection, strictest first."""
         return [
-            Finding(NamedVerdict(each.verdict), NamedReason(each.reason), each.message, each.path, each.rule)
+            Finding(
+                _named(_NamedVerdict, each.verdict),
+                _named(_NamedReason, each.reason),
+                each.message,
+                each.path,
+                each.rule,
+            )
             for each in self.wire.findings
         ]
 

@@ -1,6 +1,7 @@
 """From a shell command to the way to start it: under `modegate run`, by the sidecar's own policy."""
 
 import os
+from typing import cast
 
 from ._answer import Answer
 from ._calls import Call, Context, to_request
@@ -16,7 +17,8 @@ _CANNOT_CONFINE = {125, 2}
 
 
 def command_call(command: str, mode: str, context: Context) -> Call:
-    return {**context, "mode": mode, "runtime": "custom", "tool": "command", "arguments": {"target": command}}
+    call = cast(Call, {**context, "mode": mode})
+    return {**call, "runtime": "custom", "tool": "command", "arguments": {"target": command}}
 
 
 def needs_grant(authorized: Answer) -> bool:
