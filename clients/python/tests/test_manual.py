@@ -12,7 +12,8 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 
-import test_langchain
+from test_langchain import ScriptedModel as ChatModel
+from test_langchain import anything, run
 
 ROOT = Path(__file__).parents[3]
 
@@ -55,7 +56,7 @@ def test_typescript(confining, workspace):
 
 def test_langchain():
     call = {"name": "save_note", "args": {"filename": "a.rs"}, "id": "1"}
-    model = test_langchain.ScriptedModel(messages=iter([AIMessage("", tool_calls=[call]), "done"]))
+    model = ChatModel(messages=iter([AIMessage("", tool_calls=[call]), "done"]))
     names = {"model": model, "save_note": tool(save_note)}
     exec(LANGCHAIN, names)
     assert "Markdown only" in names["agent"].invoke({"messages": ["go"]})["messages"][2].content
@@ -74,7 +75,7 @@ def test_rules(sidecar):
     names = {}
     exec(RULES, names)
     arguments = {"source": "README.md", "destination": "a.rs"}
-    moved = test_langchain.run(test_langchain.anything("move"), arguments, tools=names["tools"])
+    moved = run(anything("move"), arguments, tools=names["tools"])
     assert "Markdown only" in moved.content
 
 
