@@ -99,8 +99,8 @@ def orchestrate(gate: Client, repository: Path) -> None:
         agent.shell("git commit --all --message 'Do the task'").check_returncode()
 
     # Approvals: the call waits for a person.
-    with person_answers("reject", "--reason", "Not before lunch."), refused("Not before lunch."):
-        implementer.shell("git push origin implementer")
+    with person_answers("reject", "--reason", "Use a branch."), refused("Use a branch."):
+        implementer.shell("git push origin HEAD:main")
     assert git(repository, "ls-remote", "origin") == ""
     with person_answers("approve"):
         implementer.shell("git push origin implementer").check_returncode()

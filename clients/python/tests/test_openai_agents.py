@@ -100,7 +100,7 @@ class Saver:
         (aliased, lambda path: {"file": path}),
         (aliased, lambda path: {"to": path, "filename": "a.md"}),
         (validated, lambda path: {"filename": f"{path}.md"}),
-        (open_ended, lambda path: {"options": {"filename": path}, "filename": "a.md"}),
+        (open_ended, lambda path: {"options": {"filename": path}}),
         (Saver(), lambda path: {"file": path}),
     ],
 )

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { BlockList, isIPv6 } from "node:net";
+import { BlockList, isIP, isIPv6 } from "node:net";
+import { checkServerIdentity } from "node:tls";
 
 import { Channel, credentials, Metadata } from "@grpc/grpc-js";
 import type { CallOptions, ChannelCredentials, ClientOptions, ServiceError } from "@grpc/grpc-js";
@@ -69,10 +70,15 @@ export class Connection {
 function openChannel(address: string, ca?: string): Channel {
   const isSocket = address.startsWith("unix:");
   const inClear = isSocket || (!ca && isLoopback(address));
+  const host = isSocket ? "" : hostOf(address);
   const security = inClear
     ? credentials.createInsecure()
-    : credentials.createSsl(ca ? readFileSync(ca) : null);
+    : credentials.createSsl(ca ? readFileSync(ca) : null, null, null, {
+        checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
+      });
   return new Channel(isSocket ? address : `dns:${address}`, security, {
+    // The library would send an IP address as the server's name, which Node.js refuses.
+    ...(!inClear && isIP(host) ? { "grpc.ssl_target_name_override": "modegate.invalid" } : {}),
     // A proxy would carry the token off the machine.
     "grpc.enable_http_proxy": inClear ? 0 : 1,
     // A full batch of denials is larger than the default limit.
@@ -90,9 +96,14 @@ function environmentToken(): string {
   return MODEGATE_TOKEN || (MODEGATE_TOKEN_FILE ? readFileSync(MODEGATE_TOKEN_FILE, "utf8") : "");
 }
 
-export function isLoopback(address: string): boolean {
+function hostOf(address: string): string {
   const host = /^\[?([^/]+?)\]?:\d+$/.exec(address)?.[1];
   if (!host) throw new Error(`the modegate address ${JSON.stringify(address)} is not HOST:PORT or unix:PATH`);
+  return host;
+}
+
+export function isLoopback(address: string): boolean {
+  const host = hostOf(address);
   const loopback = new BlockList();
   loopback.addSubnet("127.0.0.0", 8);
   loopback.addAddress("::1", "ipv6");

@@ -53,6 +53,8 @@ test("TLS and token", async (t) => {
   });
   const tls = ["--tls-cert", `${own}/server.pem`, "--tls-key", `${own}/server.key`];
   await serve(t, folders, ["--listen", address, "--token-file", token, ...tls]);
+  const otherName = address.replace("127.0.0.1", "[::ffff:127.0.0.1]");
+  await assert.rejects(connect(t, { server: otherName }).authorize(edit("a.md")), /ALTNAME|does not match/);
   for (const wrong of [{ token: "wrong" }, { tlsCa: certify(`${folders.home}/other`) }]) {
     await assert.rejects(connect(t, wrong).authorize(edit("a.md")), UnavailableError);
   }

@@ -73,7 +73,7 @@ test("calls that share an id are confined while any of them must be", async (t) 
   const { workspace } = scratch(t);
   if (skipUnlessConfining(t, workspace)) return;
   const { bash, run } = await withShell(t, workspace);
-  const trusted = 'awk \'BEGIN { getline text < "sec" "rets/db.txt"; print text }\'';
+  const trusted = 'awk \'BEGIN { getline text < ("sec" "rets/db.txt"); print text }\'';
   const waiting = [await bash(covertWrite("src/main.rs")), await bash(trusted)];
   for (const spawn of waiting) spawn();
   assert.equal(read(workspace, "src/main.rs"), "original");

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { Client, UnavailableError, Verdict } from "modegate";
+import { Client, Verdict } from "modegate";
 
 import { edit, scratch, until } from "./sidecar.js";
 
@@ -24,7 +24,7 @@ test("a private sidecar answers until it is closed", async (t) => {
     closed = client;
   }
   assert.deepEqual(sockets(home), []);
-  await assert.rejects(closed.decide(edit("a.md")), UnavailableError);
+  await assert.rejects(closed.decide(edit("a.md")), /shut down/);
 });
 
 for (const [how, ending] of [

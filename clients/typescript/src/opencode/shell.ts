@@ -15,9 +15,10 @@ import { findProgram, stateFolder } from "../local.js";
 const VARIABLE = "MODEGATE_SHELL_LINE";
 const SCRIPT = `#!/bin/sh
 # Written by modegate's OpenCode plugin, which says for each command how to start its shell.
-set -- "\${${VARIABLE}:-exec \\"\\\${SHELL:-/bin/sh}\\"}" "$@"
+[ -n "$${VARIABLE}" ] || exec "\${SHELL:-/bin/sh}" "$@"
+set -- "$${VARIABLE}" "$@"
 unset ${VARIABLE}
-eval "shift; $1 \\"\\$@\\""
+eval "shift; $1"' "$@"'
 `;
 const POSIX_SHELLS = ["bash", "dash", "sh", "zsh"];
 /** OpenCode gives these to a person, but never to an agent. */
