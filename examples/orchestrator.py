@@ -178,7 +178,8 @@ def main() -> None:
         os.environ.update(HOME=str(home), PATH=path)
 
         repository = make_repository(scratch)
-        flags = ["--local-audit-log"]
+        # The remote is a folder here, so a push has to write outside the worktree.
+        flags = ["--local-audit-log", f"--allow-write={scratch}/origin.git"]
         with Client.start(repository, binary=MODEGATE, flags=flags, wait_for_approval=60) as gate:
             orchestrate(gate, repository)
 
