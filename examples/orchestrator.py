@@ -72,7 +72,7 @@ def merge(repository: Path, agent: Agent) -> list[str]:
     """Merges the agent's branch, unless it changes files that its role may not. Returns those."""
     base = git(repository, "merge-base", "HEAD", agent.mode)
     verify = [MODEGATE, "verify", "--mode", agent.mode, "--since", base, "--workspace", str(agent.worktree)]
-    result = subprocess.run(verify, capture_output=True, text=True)
+    result = subprocess.run(verify, stdout=subprocess.PIPE, text=True)
     if result.returncode == 1:
         return result.stdout.splitlines()
     result.check_returncode()
