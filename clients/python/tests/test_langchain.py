@@ -154,6 +154,7 @@ def test_shell_is_confined(sidecar, confining, workspace, asynchronous, client):
     assert "modegate: " in shell(covert_write("src/main.rs"))
     assert (workspace / "src/main.rs").read_text() == "original"
     assert "git push" in shell("git push")
+    assert "too long" in shell("echo " + "a" * 200_000)
     assert "stopped after 0.1 seconds" in shell("sleep 600", timeout=0.1)
 
 

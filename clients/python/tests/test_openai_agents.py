@@ -119,6 +119,7 @@ def test_shell_is_confined(sidecar, confining, workspace):
     assert "modegate: " in shown and "'exit_code': 126" in shown
     assert (workspace / "docs/guide.md").read_text() == "changed"
     assert (workspace / "src/main.rs").read_text() == "original"
+    assert "too long" in asyncio.run(converse(shell_call("echo " + "a" * 200_000), shell=Shell()))
     assert "timeout" in asyncio.run(converse(shell_call("sleep 600"), shell=Shell(timeout=0.1)))
 
 

@@ -113,7 +113,7 @@ def _shell_tool(gate: Gate, shell: Shell) -> BaseTool:
 def _as_tool_error() -> Iterator[None]:
     try:
         yield
-    except DeniedError as error:
+    except (DeniedError, OSError) as error:
         raise ToolException(str(error)) from error
     except TimeoutExpired as error:
         raise ToolException(f"the command was stopped after {error.timeout:g} seconds") from error

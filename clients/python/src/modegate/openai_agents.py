@@ -21,7 +21,7 @@ from ._client import Client
 from ._errors import DeniedError
 from ._gate import Gate, Shell, ToolRule
 
-# What a shell gives for a command that it may not run.
+# What a shell gives for a command that it cannot start.
 _REFUSED_STATUS = 126
 
 # These run on OpenAI's side, where no hook reaches, and touch nothing on this machine.
@@ -173,7 +173,7 @@ def _shell_tool(gate: Gate, shell: Shell) -> agents.ShellTool:
 async def _run(gate: Gate, command: str, shell: Shell) -> agents.ShellCommandOutput:
     try:
         result = await gate.async_run(command, shell)
-    except DeniedError as error:
+    except (DeniedError, OSError) as error:
         return agents.ShellCommandOutput(
             "", str(error), agents.ShellCallOutcome("exit", _REFUSED_STATUS), command
         )
