@@ -36,7 +36,8 @@ pub fn redact_but(command: &str, message: &str) -> String {
 
 fn rewritten(command: &str, script: &Script, shown: &Names, depth: usize) -> String {
     let after_dollars = command.split('$').skip(1);
-    let expanded = after_dollars.map(|rest| split_name(rest.trim_start_matches('{')).0).collect();
+    let expanded =
+        after_dollars.map(|rest| split_name(rest.trim_start_matches(['{', '~', '='])).0).collect();
     let mut redactor = Redactor { edits: Vec::new(), depth, expanded, shown };
     redactor.node(&script.root);
     redactor.edits.sort_by_key(|(span, _)| span.start);
@@ -105,8 +106,7 @@ impl Redactor<'_> {
     fn simple(&mut self, simple: &Simple) {
         let texts: Vec<Text> = simple.words.iter().map(outline).collect();
         let contents = contents(&texts);
-        let sets_variables =
-            texts.first().is_some_and(|name| is_among(name.outline(), "env export sudo"));
+        let mut sets_variables = false;
         let mut follows_secret = false;
         for (word, text) in simple.words.iter().zip(texts.iter().map(Text::outline)) {
             // Content may be attached to an option.
@@ -135,6 +135,7 @@ impl Redactor<'_> {
             } else {
                 self.expansions(&word.parts);
             }
+            sets_variables |= is_among(base_name(text), "env export sudo cross-env declare");
             follows_secret = is_secret_option && value.is_empty();
         }
         simple.assignments.iter().for_each(|word| self.assignment(word));

@@ -89,6 +89,11 @@ impl Text {
         })
     }
 
+    /// The text before the first unknown piece.
+    pub fn known_start(&self) -> &str {
+        self.known_pieces().next().unwrap_or_default()
+    }
+
     /// The text with `filler` for each unknown piece.
     pub fn filled(&self, filler: &str) -> String {
         self.known_pieces().collect::<Vec<_>>().join(filler)

@@ -2,58 +2,34 @@
 
 use std::collections::BTreeSet;
 
-use super::{Caught, is_word, known_start};
+use super::{Caught, is_word};
 use crate::shell::programs::{MAX_LETTERS, Switch, table, usual_name};
 use crate::shell::text::{Gap, Text, is_among};
 
 /// The commands whose first operand is a subcommand. So are all of `gh`'s but `gh api`.
-const GROUPS: [&str; 27] = [
-    "git",
-    "git stash",
-    "git remote",
-    "git worktree",
-    "git submodule",
-    "git reflog",
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "cargo",
-    "go",
-    "go mod",
-    "docker",
-    "docker compose",
-    "podman",
-    "kubectl",
-    "helm",
-    "gh",
-    "terraform",
-    "tofu",
-    "uv",
-    "pip",
-    "poetry",
-    "brew",
-    "apt",
-    "apt-get",
-];
+const GROUPS: &str = "git,git stash,git remote,git worktree,git submodule,git reflog,npm,pnpm,yarn,bun,\
+    cargo,go,go mod,docker,docker compose,podman,kubectl,helm,gh,terraform,tofu,uv,pip,poetry,brew,apt,\
+    apt-get";
 
 /// Other names for a subcommand: the program, the usual name, and the others.
-const ALIASES: [(&str, &str, &str); 7] = [
-    ("npm pnpm bun", "install", "i in"),
+const ALIASES: [(&str, &str, &str); 9] = [
+    ("npm,pnpm,bun", "install", "i in"),
     ("npm", "install", "add"),
-    ("npm pnpm", "uninstall", "remove rm r un"),
+    ("npm,pnpm", "uninstall", "remove rm r un"),
     ("npm", "publish", "pub pu publ publi publis"),
     ("npm", "run", "run-script"),
+    ("npm,pnpm", "test", "t tst"),
     ("git", "add", "stage"),
+    ("git stash", "push", "save"),
     ("helm", "uninstall", "delete del un"),
 ];
 
-/// Words that may come before a subcommand and leave its meaning as it is.
+/// Subcommands after which the next word may mean what it does without them.
 const FILLERS: [(&str, &str); 4] = [
     ("docker", "container image"),
-    ("pnpm", "recursive m"),
-    ("uv", "pip tool"),
-    ("yarn", "npm global workspace workspaces foreach"),
+    ("pnpm", "recursive m run"),
+    ("yarn", "npm global workspace workspaces foreach run"),
+    ("bun", "run"),
 ];
 
 /// A command, the spellings of one of its options, and the options that they stand for. The empty
@@ -168,8 +144,17 @@ impl Meaning {
                     reading.option(word, &mut rest)
                 } else {
                     reading.may_have_any_option |= word.starts_with(Gap::Any);
+                    let is_filler = |(name, words): &(&str, &str)| {
+                        *name == reading.command && is_among(text, words)
+                    };
+                    let has_next = rest.iter().any(|next| !next.outline().starts_with(['-', '*']));
+                    if has_next && FILLERS.iter().any(is_filler) {
+                        // The name of a workspace comes between.
+                        let after = rest.get(usize::from(text == "workspace")..);
+                        meaning.fork(&mut open, reading.clone(), after.unwrap_or_default());
+                    }
                     reading.operand(word);
-                    text == "workspace"
+                    false
                 };
                 if let [value, after @ ..] = rest
                     && may_take_value
@@ -178,13 +163,27 @@ impl Meaning {
                 {
                     let mut other = reading.clone();
                     other.words.push(value.clone());
-                    other.is_open |= open.len() + meaning.readings.len() >= MAX_READINGS;
-                    open.push((other.clone(), if other.is_open { &[] } else { after }));
+                    meaning.fork(&mut open, other, after);
                 }
             }
             meaning.readings.push(reading);
         }
         meaning
+    }
+
+    /// Adds a reading to finish. Past the limit, it may go on in any way.
+    fn fork<'a>(
+        &self,
+        open: &mut Vec<(Reading, &'a [Text])>,
+        mut other: Reading,
+        rest: &'a [Text],
+    ) {
+        let count = open.len() + self.readings.len();
+        other.is_open |= count == MAX_READINGS;
+        if count <= MAX_READINGS {
+            let rest = if other.is_open { &[] } else { rest };
+            open.push((other, rest));
+        }
     }
 
     pub fn is_case_of(&self, entry: &Self) -> Option<Caught> {
@@ -202,7 +201,7 @@ impl Reading {
             .command
             .strip_prefix("gh ")
             .is_some_and(|rest| rest != "api" && !rest.contains(' '));
-        !self.is_open && (GROUPS.contains(&&*self.command) || is_of_gh)
+        !self.is_open && (GROUPS.split(',').any(|group| group == self.command) || is_of_gh)
     }
 
     fn operand(&mut self, word: &Text) {
@@ -218,11 +217,9 @@ impl Reading {
             self.words.push(word.clone());
         } else if !word.is_known() {
             self.is_open = true;
-        } else if !text.starts_with('+')
-            && !FILLERS.iter().any(|(name, words)| *name == self.command && is_among(text, words))
-        {
+        } else if !text.starts_with('+') {
             let alias = ALIASES.iter().find(|(names, _, others)| {
-                is_among(&self.command, names) && is_among(text, others)
+                names.split(',').any(|name| name == self.command) && is_among(text, others)
             });
             self.command = format!(
                 "{} {}",
@@ -322,7 +319,7 @@ impl Reading {
                 .iter()
                 .position(|word| word.known().is_some_and(|word| is_word(wanted, word)));
             let may_be = |word: &Text| {
-                !word.has_only(&[Gap::Number]) && wanted.starts_with(known_start(word))
+                !word.has_only(&[Gap::Number]) && wanted.starts_with(word.known_start())
             };
             if found.is_none() {
                 if !words.first().is_some_and(may_be) {

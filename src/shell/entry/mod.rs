@@ -82,7 +82,7 @@ impl Invocation {
             let mut words = [program].into_iter().chain(*arguments);
             wanted.iter().enumerate().all(|(index, word)| {
                 match word.outline().strip_suffix('*').filter(|_| index + 1 == wanted.len()) {
-                    Some(start) => words.next().map_or("", known_start).starts_with(start),
+                    Some(start) => words.next().map_or("", Text::known_start).starts_with(start),
                     None => words.next() == Some(word),
                 }
             })
@@ -128,10 +128,6 @@ impl Invocation {
 
 fn exceptions(list: &[impl AsRef<str>]) -> impl Iterator<Item = &str> {
     list.iter().filter_map(|entry| entry.as_ref().strip_prefix('!')).map(str::trim_start)
-}
-
-fn known_start(word: &Text) -> &str {
-    word.known_pieces().next().unwrap_or_default()
 }
 
 /// Whether `word` is the one that an entry wants, where a final `*` stands for any ending.

@@ -27,7 +27,10 @@ fn files(program: &str) -> Option<Vec<(Access, &str)>> {
     let mut rest = program;
     // For each open parenthesis, whether a statement may follow its end, as after `if (...)`.
     let mut open = Vec::new();
-    let (mut previous, mut after_operand, mut in_print, mut in_getline) = ("", false, false, false);
+    let mut previous = "";
+    let mut after_operand = false;
+    let mut in_print = false;
+    let mut in_getline = false;
     while let Some(c) = rest.chars().next() {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let length = match c {

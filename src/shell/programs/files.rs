@@ -1,7 +1,7 @@
 //! The programs that change, make, delete or pack the files that they name.
 
 use super::options::Arguments;
-use super::{Content, Role, Run, search};
+use super::{Content, Role, Run, search, table::programs};
 use crate::call::{Access, SearchFilter, patch};
 use crate::shell::run::Input;
 use crate::shell::text::{Gap, Text, base_name, is_among};
@@ -22,29 +22,30 @@ impl Run<'_, '_> {
             self.file(Access::Write, &Text::joined([path, suffix], ""));
         }
     }
-}
 
-pub fn remove(run: &mut Run<'_, '_>) {
-    if !(run.has("-rR --recursive") || run.name == "rimraf") {
-        return;
-    }
-    for path in run.arguments.operands.clone() {
-        // Without one of its components, the path names a folder further up.
+    /// Reports a tree to delete that is one further up if a variable in its path is empty.
+    pub(super) fn check_emptiness(&mut self, path: &Text) {
         let text = path.outline();
         let may_vanish =
             |name: Text| !name.is_known() && name.replace("*", &Text::default()).may_be_empty();
-        let may_shrink = if path.is(Gap::Any) || path == *"." {
-            !run.folder.is_known() && run.folder.may_be_empty()
+        let may_shrink = if path.is(Gap::Any) || path == "." {
+            !self.folder.is_known() && self.folder.may_be_empty()
         } else {
             text.contains(['/', '*']) && path.split(&['/']).any(may_vanish)
         };
-        let start = run.folder.join(&path).known_pieces().next().unwrap_or_default().to_owned();
-        if may_shrink && !(start.ends_with('/') && run.shell.host.is_temporary(&start)) {
+        let start = self.folder.join(path).known_start().to_owned();
+        if may_shrink && !(start.ends_with('/') && self.shell.host.is_temporary(&start)) {
             let fix = "`${NAME:?}` stops the command in that case";
             let what =
                 format!("delete much more than {} if a variable is empty; {fix}", Quoted(text));
-            run.shell.emit(Effect::LosesWork(what));
+            self.shell.emit(Effect::LosesWork(what));
         }
+    }
+}
+
+pub fn remove(run: &mut Run<'_, '_>) {
+    if run.has("-rR --recursive") || run.name == "rimraf" {
+        run.arguments.operands.clone().iter().for_each(|path| run.check_emptiness(path));
     }
 }
 
@@ -162,9 +163,16 @@ pub fn compress(run: &mut Run<'_, '_>) {
     }
 }
 
+programs! {
+    "tar": Strict [] "-achjJkmprtuvxz -f= --append --auto-compress --bzip2 --create --dereference --exclude= \
+        --exclude-vcs --extract --file= --format= --get --group= --gzip --list --mtime= --no-same-owner --numeric-owner \
+        --overwrite --owner= --preserve-permissions --sort= --strip-components= --update --verbose --wildcards --xz \
+        --zstd" { Dry: "-O --to-stdout", Folder: "-C= --directory=" };
+}
+
 /// In `tar cfz FILE`, the first argument holds options without a dash.
 pub fn tar(run: &mut Run<'_, '_>) {
-    let Some(program) = super::table::find("tar -") else { return };
+    let Some(program) = find("tar") else { return };
     let mut rest = run.words.iter().cloned().peekable();
     let mut words = Vec::new();
     let bundle = rest.next_if(|first| first.known().is_some_and(|first| !first.starts_with('-')));

@@ -65,6 +65,9 @@ pub fn find(run: &mut Run<'_, '_>) {
         (roots.len() <= MAX_ROOTS).then(|| roots.iter().map(search).collect()).flatten();
     for root in &roots {
         run.argument(Role::Name, root);
+        if deletes && !run.words.iter().any(|word| word == "-name") {
+            run.check_emptiness(root);
+        }
         match expression {
             _ if !deletes => {}
             ["-delete"] | ["-type", "f", "-delete"] => run.file(Access::Remove, root),
@@ -94,7 +97,8 @@ pub fn find(run: &mut Run<'_, '_>) {
 
 /// Globs that let through at least the files for which the expression reaches its first action.
 fn globs(root: &str, expression: &[&str]) -> Vec<String> {
-    let (mut names, mut skipped) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut skipped = Vec::new();
     let mut rest = expression;
     // Without an action of its own, the expression also prints what it prunes.
     let prunes = expression.iter().any(|word| matches!(*word, "-print" | "-print0" | "-exec"))
@@ -120,7 +124,7 @@ fn globs(root: &str, expression: &[&str]) -> Vec<String> {
                 );
                 rest
             }
-            ["-maxdepth", "1", rest @ ..] => {
+            ["-maxdepth", "1", rest @ ..] if !rest.contains(&"-maxdepth") => {
                 skipped.push("!*/".to_owned());
                 rest
             }

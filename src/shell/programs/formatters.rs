@@ -5,7 +5,7 @@ use crate::shell::text::is_among;
 
 /// Without operands, these work on the current folder. Others may start from one further up.
 const WORKS_HERE: &str = "ruff eslint oxlint rubocop standardrb standard codespell typos ktlint go \
-    terraform tofu golangci-lint";
+    terraform tofu golangci-lint biome";
 
 pub fn formats(run: &mut Run<'_, '_>) {
     let mut operands = run.arguments.operands.clone();

@@ -3,7 +3,7 @@
 use super::{Content, Role, Run};
 use crate::shell::run::Input;
 use crate::shell::text::{Gap, Text, base_name, is_among};
-use crate::shell::{Effect, Reach};
+use crate::shell::{Effect, Invocation, Reach};
 use crate::text::Quoted;
 
 fn reach_of(code: &Text) -> Reach {
@@ -27,6 +27,17 @@ impl Run<'_, '_> {
             why,
             format!("{code} {}", Text::joined(self.words, " ").filled(" ")),
         );
+    }
+
+    /// An entry that names the script holds although it is not started by itself.
+    fn script_with_arguments(&mut self, words: &[Text]) {
+        let Some(script) = words.first() else { return };
+        self.argument(Role::Script, script);
+        if !self.is_dry()
+            && self.shell.spend(words.iter().map(|word| 96 + word.outline().len()).sum())
+        {
+            self.shell.invoke(Invocation { launched: true, ..Invocation::new(words) }, |_| ());
+        }
     }
 
     pub(super) fn script(&mut self, path: &Text) {
@@ -71,7 +82,7 @@ pub fn interpreter(run: &mut Run<'_, '_>) {
             operands.iter().for_each(|word| run.note(Content::Text, word))
         }
         _ if run.has_role(Role::Rest) => run.launch(&operands),
-        Some(script) => run.argument(Role::Script, script),
+        Some(_) => run.script_with_arguments(&operands),
         None if has_other_work || run.has("-fS") => {}
         None => run.code_from_input(),
     }
@@ -111,7 +122,9 @@ pub fn shell(run: &mut Run<'_, '_>) {
         Some((code, arguments)) if run.has("-c") => {
             run.shell.new_shell(code, arguments, &run.moved())
         }
-        Some((script, _)) if script != "-" && !run.has("-s") => run.argument(Role::Script, script),
+        Some((script, _)) if script != "-" && !run.has("-s") => {
+            run.script_with_arguments(&run.arguments.operands.clone())
+        }
         _ if run.has_role(Role::Dry) => {}
         _ => {
             run.code_from_input();

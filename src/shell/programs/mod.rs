@@ -25,8 +25,8 @@ use super::{Effect, Fault, Invocation, MAX_NESTING, Reach};
 use crate::call::Access;
 use crate::text::Quoted;
 pub(super) use modegate::is_approval;
-use options::Arguments;
 pub(super) use options::MAX_LETTERS;
+use options::{Arguments, Given};
 pub(super) use table::{Program, Role, Switch, usual_name};
 
 /// An argument that may hold what goes into a file, as opposed to a file's name.
@@ -146,7 +146,7 @@ impl Shell<'_> {
 fn shows_version(name: &str, arguments: &[Text]) -> bool {
     match *outlines(arguments) {
         // These may first run what the project configures.
-        ["--version"] => !is_among(name, "yarn gradle gradlew mvn mvnw rails"),
+        ["--version"] => !is_among(name, "yarn gradle gradlew mvn mvnw rails pytest py.test"),
         ["-v"] => is_among(name, "node npm pnpm bun ruby perl php"),
         ["-V"] => is_among(name, "python cargo rustc uv tmux"),
         ["-version"] => name == "java",
@@ -155,11 +155,16 @@ fn shows_version(name: &str, arguments: &[Text]) -> bool {
 }
 
 impl Run<'_, '_> {
-    /// The values of the options in `list`, in order. An option without a value has an empty one.
+    /// Those of the options in `list` that were given, in order.
+    fn given(&self, list: &str) -> impl Iterator<Item = &Given> {
+        self.arguments.options.iter().filter(move |option| {
+            self.program.spellings(list).any(|(listed, _)| listed == option.name)
+        })
+    }
+
+    /// The values of the options in `list`. An option without a value has an empty one.
     pub fn values(&self, list: &str) -> Vec<Text> {
-        let is_listed = |name| self.program.spellings(list).any(|(listed, _)| listed == name);
-        let given = self.arguments.options.iter().filter(|option| is_listed(option.name));
-        given.map(|option| option.value.clone().unwrap_or_default()).collect()
+        self.given(list).map(|option| option.value.clone().unwrap_or_default()).collect()
     }
 
     pub fn value(&self, list: &str) -> Option<Text> {
@@ -167,11 +172,15 @@ impl Run<'_, '_> {
     }
 
     pub fn has(&self, list: &str) -> bool {
-        self.value(list).is_some()
+        self.given(list).next().is_some()
     }
 
     pub fn has_role(&self, role: Role) -> bool {
         self.arguments.options.iter().any(|option| option.role == role)
+    }
+
+    fn is_dry(&self) -> bool {
+        self.has_role(Role::Dry) && !self.has_role(Role::Wet)
     }
 
     /// Ends the proof that the command only reads.
@@ -186,8 +195,15 @@ impl Run<'_, '_> {
     }
 
     pub fn unknown_argument(&mut self, word: &Text) {
-        let does =
-            format!("has the argument {}, whose effect is not known", Quoted(word.outline()));
+        // The rest of the word may be content or a secret.
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '-';
+        let name = word.outline().split(|c| !is_in_name(c)).next().unwrap_or_default();
+        let name = name.get(..2).filter(|start| *start != "--" && name.len() > 12).unwrap_or(name);
+        let does = if name.starts_with('-') {
+            format!("has the option {}, whose effect is not known", Quoted(name))
+        } else {
+            "has an argument that is only known once the command runs".to_owned()
+        };
         let runs_commands = self.program.ends_options_early();
         self.unclear(if runs_commands { Reach::Anything } else { Reach::Code }, &does);
     }
@@ -260,7 +276,6 @@ impl Run<'_, '_> {
     /// Follows one operand, or one option's value.
     pub fn argument(&mut self, role: Role, value: &Text) {
         let is_settled = value.is_known() && self.folder.is_known();
-        let is_dry = self.has_role(Role::Dry) && !self.has_role(Role::Wet);
         match role {
             Role::Text | Role::Dry | Role::Wet | Role::Rest => {}
             Role::Command | Role::Launch | Role::Subcommand => {}
@@ -268,7 +283,7 @@ impl Run<'_, '_> {
                 if value == "-" => {}
             // A count shows no more of a file than the listing did.
             Role::Count | Role::Name if value.is(Gap::Found) => {}
-            Role::Read | Role::Maybe if value.is(Gap::Found) => self.read_found(),
+            Role::Read | Role::Maybe if value.is(Gap::Found) => self.search_found(|filter| filter),
             Role::Name | Role::Count | Role::Maybe if !is_settled => self.act(),
             Role::Name => self.touch(value, Effect::Look),
             Role::Count => self.touch(value, Effect::Consult),
@@ -276,7 +291,8 @@ impl Run<'_, '_> {
             Role::Read => self.file(Access::Read, value),
             Role::Search => self.search(value, search::everything()),
             Role::Write => self.file(Access::Write, value),
-            Role::Change | Role::Remove | Role::Rewrite | Role::Fill | Role::Script if is_dry => {}
+            Role::Change | Role::Remove | Role::Rewrite | Role::Fill | Role::Script
+                if self.is_dry() => {}
             Role::Change => self.file(Access::Write, value),
             Role::Remove => self.file(Access::Remove, value),
             Role::Rewrite => self.touch(value, Effect::Rewrite),
@@ -328,7 +344,7 @@ fn ordinary(run: &mut Run<'_, '_>) {
 }
 
 pub(super) fn rewrites(run: &mut Run<'_, '_>) {
-    if run.has_role(Role::Dry) && !run.has_role(Role::Wet) {
+    if run.is_dry() {
         return;
     }
     let why = format!("{} rewrites files that it does not name", Quoted(run.name));

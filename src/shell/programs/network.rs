@@ -49,6 +49,11 @@ pub fn curl(run: &mut Run<'_, '_>) {
     run.values("-u --user --data-raw --form-string")
         .iter()
         .for_each(|text| run.note(Content::Text, text));
+    for format in run.values("-w --write-out") {
+        if format.outline().starts_with('@') || format.outline().contains("%output{") {
+            run.unclear(Reach::Code, "has a format that may come from a file, or write to one");
+        }
+    }
     let access = if run.has("-T --upload-file") { Access::Write } else { Access::Read };
     let saves = run.has("-O --remote-name --remote-name-all");
     for url in run.arguments.operands.clone().into_iter().chain(run.values("--url")) {

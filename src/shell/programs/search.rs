@@ -19,7 +19,7 @@ pub fn everything() -> SearchFilter {
 
 /// Whether a pattern for a name means the same as one of ripgrep's globs.
 pub fn is_plain_name(pattern: &str) -> bool {
-    !pattern.is_empty() && !pattern.contains(['/', '{', '}', '\\', '!', '#', ' ', '['])
+    !pattern.is_empty() && !pattern.contains(['/', '{', '}', '\\', '!', '#', ' ', '[', '^', ','])
 }
 
 fn plain_name(pattern: &Text) -> Option<&str> {
@@ -60,11 +60,7 @@ impl Run<'_, '_> {
     }
 
     /// Reads any of the files that an earlier program listed.
-    pub(super) fn read_found(&mut self) {
-        self.search_found(|found| found);
-    }
-
-    fn search_found(&mut self, widen: fn(SearchFilter) -> SearchFilter) {
+    pub(super) fn search_found(&mut self, widen: fn(SearchFilter) -> SearchFilter) {
         for found in self.shell.found.clone() {
             if self.folder != *found.folder {
                 return self
@@ -95,14 +91,9 @@ impl Run<'_, '_> {
 
     /// Globs for what these options leave out, files and folders alike.
     pub(super) fn exclusions(&self, list: &str) -> Vec<String> {
-        let is_listed = |name| self.program.spellings(list).any(|(listed, _)| listed == name);
         // tar applies an exclusion only to the operands after it.
-        let options = self
-            .arguments
-            .options
-            .iter()
-            .filter(|option| !option.follows_operand && is_listed(option.name));
-        options
+        self.given(list)
+            .filter(|option| !option.follows_operand)
             .filter_map(|option| Some(format!("!{}", plain_name(option.value.as_ref()?)?)))
             .collect()
     }
@@ -115,6 +106,7 @@ pub fn grep(run: &mut Run<'_, '_>) {
         || matches!(run.name, "rgrep" | "ack" | "ag");
     // To ugrep a number is a depth, and other options may make it search folders too.
     let has_depth = run.has("-0123456789");
+    let is_plain = run.arguments.unknown.is_empty();
     let is_strange = run.program.has(Switch::Plain)
         && run.arguments.unknown.iter().any(|word| word.outline().starts_with('-'));
     let reads_pipe = !matches!(run.shell.input, Input::Other);
@@ -123,23 +115,23 @@ pub fn grep(run: &mut Run<'_, '_>) {
     {
         paths.push(".".into());
     }
-    let skips = run.name == "ag" && run.arguments.unknown.is_empty();
+    let skips = run.name == "ag" && is_plain;
     let mut filter = SearchFilter {
-        globs: grep_globs(run),
+        globs: if is_strange { Vec::new() } else { grep_globs(run) },
         skips_git_ignored: skips,
         skips_dot_files: skips,
-        follows_links: run.has("-RS --dereference-recursive") || (run.name == "ag" && !skips),
+        follows_links: run.has("-RS --dereference-recursive") || !is_plain,
         ..SearchFilter::default()
     };
     // ugrep searches a folder's own files without `-r`.
-    if !is_recursive && !has_depth && run.arguments.unknown.is_empty() {
+    if !is_recursive && !has_depth && is_plain {
         filter.globs.push("!*/".to_owned());
     }
     let lists_names = run.has("-lL --files-with-matches --files-without-match");
-    let shows_no_lines = lists_names || run.has("-cq --count --quiet --silent");
+    let shows_no_lines = !is_strange && (lists_names || run.has("-cq --count --quiet --silent"));
     for path in &paths {
         if path.is(Gap::Found) && !is_recursive {
-            run.read_found();
+            run.search_found(with_files_of_folders);
         } else if run.exists(&path.clone().plus("/.")) {
             run.search(path, filter.clone());
         } else if shows_no_lines && run.exists(path) {
@@ -150,7 +142,7 @@ pub fn grep(run: &mut Run<'_, '_>) {
             run.argument(Role::Read, path);
         }
     }
-    if run.has("-o --only-matching --label --group-separator") {
+    if is_strange || run.has("-o --only-matching --label --group-separator") {
         return;
     }
     if paths.is_empty() {
@@ -158,6 +150,17 @@ pub fn grep(run: &mut Run<'_, '_>) {
     } else if lists_names {
         run.prints_names(&paths, &filter);
     }
+}
+
+/// Adds the files in each folder that passes the filter.
+fn with_files_of_folders(mut filter: SearchFilter) -> SearchFilter {
+    let names = filter.globs.iter().filter(|glob| is_plain_name(glob) && *glob != "*");
+    let inside: Vec<_> = names.map(|name| format!("**/{name}/*")).collect();
+    if inside.is_empty() {
+        filter.globs.retain(|glob| glob != "!*/");
+    }
+    filter.globs.splice(..0, inside);
+    filter
 }
 
 /// grep's filters as ripgrep's globs.

@@ -1,5 +1,7 @@
 //! `cp`, `mv`, `ln` and the like.
 
+use std::mem;
+
 use super::{Role, Run, files};
 use crate::call::{Access, SearchFilter};
 use crate::shell::text::{Gap, Text, base_name};
@@ -10,7 +12,11 @@ pub fn cp(run: &mut Run<'_, '_>) {
     if is_recursive && run.has("-LH --dereference") {
         run.unclear(Reach::Code, "copies whatever links lead to");
     }
-    run.transfer(if run.has("-s --symbolic-link") {
+    // BSD's cp takes a trailing slash for `/.`.
+    let sources = run.arguments.operands.iter().rev().skip(1);
+    let folders = sources.filter(|source| is_recursive && source.outline().ends_with('/'));
+    let contents: Vec<_> = folders.map(|source| source.clone().plus(".")).collect();
+    let kind = if run.has("-s --symbolic-link") {
         TransferKind::SymbolicLink
     } else if run.has("-l --link") {
         TransferKind::HardLink
@@ -18,7 +24,17 @@ pub fn cp(run: &mut Run<'_, '_>) {
         TransferKind::CopyTree
     } else {
         TransferKind::Copy
-    });
+    };
+    if let Some(target) = run.arguments.operands.last().cloned()
+        && !contents.is_empty()
+        && !run.has("-tT --target-directory --no-target-directory")
+        && run.exists(&target)
+    {
+        let as_given = mem::replace(&mut run.arguments.operands, [contents, vec![target]].concat());
+        run.transfer(kind);
+        run.arguments.operands = as_given;
+    }
+    run.transfer(kind);
 }
 
 pub fn mv(run: &mut Run<'_, '_>) {
@@ -97,8 +113,11 @@ impl Run<'_, '_> {
         };
         for source in sources.iter().filter(|source| *source != "") {
             // A copy under the same name is no easier to show than the original.
-            let keeps_name =
-                source.is_known() && base_name(source.outline()) == base_name(target.outline());
+            let keeps_name = source.is_known()
+                && to.is_known()
+                && !to.outline().starts_with("/dev")
+                && (base_name(source.outline()) == base_name(target.outline())
+                    || (kind == TransferKind::Copy && self.exists(&target.clone().plus("/."))));
             match kind {
                 TransferKind::Copy => {
                     self.argument(if keeps_name { Role::Count } else { Role::Read }, source)

@@ -19,6 +19,8 @@ const OTHERS: &str = "cd chdir pushd popd dirs exit break continue return set sh
 
 impl Shell<'_> {
     pub(super) fn builtin_or_program(&mut self, words: &[Text], mut state: Rc<State>) -> Outcome {
+        // To zsh, `command cd` is a program, which leaves the shell as it is.
+        let may_be_program = words.first().is_some_and(|first| first == "command");
         let mut words = words;
         while let [first, rest @ ..] = words
             && (first == "command" || first == "builtin")
@@ -38,8 +40,13 @@ impl Shell<'_> {
             return self.nested(|shell| shell.zsh_prefix(command, state));
         }
         if [SETS_NAMES, DECLARERS, REDEFINES, OTHERS].iter().any(|names| is_among(name, names)) {
-            return self
-                .invoke(Invocation::new(words), |shell| shell.builtin(name, arguments, state));
+            let follow = |shell: &mut Self| shell.builtin(name, arguments, Rc::clone(&state));
+            let mut outcome = self.invoke(Invocation::new(words), follow);
+            // Only some shells have `chdir`.
+            if may_be_program || name == "chdir" {
+                outcome.add(&Outcome::either(state));
+            }
+            return outcome;
         }
         self.made.clear();
         self.program(Invocation::new(words), &state);
@@ -71,11 +78,7 @@ impl Shell<'_> {
             arguments.get(usize::from(words.first() == Some(&"--"))..).unwrap_or_default();
         match (name, &*words) {
             ("cd" | "pushd" | "popd", _) => return self.change_folder(name, arguments, state),
-            // Only some shells have it.
-            ("chdir", _) => {
-                let moved = self.change_folder("cd", arguments, Rc::clone(&state));
-                return Outcome::either(moved.all().with(&state.into()));
-            }
+            ("chdir", _) => return self.change_folder("cd", arguments, state),
             ("exit", [] | [_]) if words.iter().all(|status| status.parse::<u8>().is_ok()) => {
                 return Outcome::default();
             }

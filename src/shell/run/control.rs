@@ -180,12 +180,7 @@ impl Shell<'_> {
     }
 
     fn for_loop(&mut self, head: &Simple, body: &Node, mut state: Rc<State>) -> Outcome {
-        let Some((variable, list)) = head.words.split_first() else {
-            return self.repeat(state.into(), |shell, states| {
-                let tested = shell.in_each(&states, |shell, state| shell.simple(head, state)).all();
-                shell.node(body, tested.clone()).all().with(&tested)
-            });
-        };
+        let Some((variable, list)) = head.words.split_first() else { return Outcome::default() };
         let values = match list.split_first() {
             Some((_in, words)) => self.fields(words, &mut state),
             None => self.variable("@", &state).to_vec(),

@@ -89,12 +89,11 @@ impl Shell<'_> {
     ) -> Vec<Text> {
         let mut arguments = Vec::with_capacity(words.len());
         for word in words {
-            let expanded = if braces::has_braces(&word.parts) {
-                braces::expand(&word.parts)
-            } else {
-                Some(vec![word.parts.iter().map(Piece::from).collect()])
-            };
-            let Some(expanded) = expanded else {
+            if !self.spend(1) {
+                break;
+            }
+            let Some(expanded) = braces::expand(&word.parts) else {
+                self.spend(braces::COST_OF_TOO_MANY);
                 self.text(&word.parts, state);
                 arguments.extend([Gap::Any; 2].map(Text::from));
                 continue;
@@ -107,7 +106,6 @@ impl Shell<'_> {
             }
             if arguments.len() > MAX_ARGUMENTS {
                 self.stop(Fault::TooMuch);
-                break;
             }
         }
         arguments
@@ -321,13 +319,4 @@ fn hidden_option(argument: &Text) -> Option<Text> {
             Gap::Any.into()
         }
     })
-}
-
-impl<'a> From<&'a Part> for Piece<'a> {
-    fn from(part: &'a Part) -> Self {
-        match part {
-            Part::Text { text, quoted: false, .. } => Self::Bare(text.clone()),
-            _ => Self::Part(part),
-        }
-    }
 }

@@ -58,7 +58,8 @@ pub(super) struct Shell<'a> {
     pub removals: usize,
     /// If set, the arguments that are content are collected here, and code is not followed.
     pub contents: Option<Vec<(Content, Text)>>,
-    /// Words that were printed into a pipe or a substitution, and so may be in a computed path.
+    /// Words that were assigned, or printed into a pipe or a substitution, and so may be in a
+    /// computed path.
     pub echoed: String,
     functions: Vec<Function>,
     latest: Rc<State>,
@@ -71,6 +72,8 @@ pub(super) struct Shell<'a> {
     trapped_in: States,
     /// Whether a descriptor above 2 may be a file that was opened for reading.
     holds_input: bool,
+    /// What is printed now goes into variables, and is not shown.
+    is_sourcing: bool,
     /// The functions that are under way.
     calls: Vec<usize>,
     depth: usize,
@@ -111,6 +114,7 @@ impl<'a> Shell<'a> {
             traps: Vec::new(),
             trapped_in: States::default(),
             holds_input: false,
+            is_sourcing: false,
             calls: Vec::new(),
             depth: 0,
             spent: 0,

@@ -36,11 +36,13 @@ impl Shell<'_> {
     pub(super) fn note_echoed_words(&mut self, simple: &Simple) {
         let mut words = simple.words.iter().filter_map(|word| word.literal());
         if words.next().is_some_and(|name| is_among(&name, "echo printf ls realpath readlink")) {
-            for word in words {
-                if self.echoed.len() + word.len() < MAX_ECHOED_BYTES {
-                    self.echoed.extend([" ", &word]);
-                }
-            }
+            words.for_each(|word| self.remember(&word));
+        }
+    }
+
+    pub(super) fn remember(&mut self, word: &str) {
+        if self.echoed.len() + word.len() < MAX_ECHOED_BYTES && !self.echoed.ends_with(word) {
+            self.echoed.extend([" ", word]);
         }
     }
 

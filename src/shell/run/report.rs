@@ -82,9 +82,7 @@ impl Shell<'_> {
                 let names = search.filter.globs.iter().filter(|glob| !glob.starts_with('!'));
                 text.extend(names.flat_map(|name| [" ", name]));
             }
-        } else if let Some((root, _)) =
-            whole.known_pieces().next().and_then(|start| start.rsplit_once('/'))
-        {
+        } else if let Some((root, _)) = whole.known_start().rsplit_once('/') {
             roots.push(format!("{root}/"));
         }
         if path.has(Gap::Any) {
@@ -105,6 +103,9 @@ impl Shell<'_> {
     }
 
     pub fn file(&mut self, folder: &Text, access: Access, path: &Text) {
+        if access == Access::Read && self.is_sourcing {
+            return self.touch(folder, path, Effect::Consult);
+        }
         self.touch(folder, path, |path| Effect::File(access, path));
     }
 

@@ -125,6 +125,7 @@ impl Shell<'_> {
         if redirects.is_empty() {
             return follow(self, state);
         }
+        self.is_sourcing &= redirects.iter().all(Redirect::leaves_output);
         let input = self.input.clone();
         let mut may_fail = false;
         for redirect in redirects {

@@ -27,7 +27,9 @@ impl Shell<'_> {
                 Rc::new([Gap::Number.into()])
             }
             _ if state.expands_oddly || name.starts_with("BASH") => unknown(),
-            ("_" | "-" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME", _) | ("@", None) => unknown(),
+            ("_" | "-" | "REPLY" | "OPTARG" | "MAPFILE" | "FUNCNAME" | "argv", _) | ("@", None) => {
+                unknown()
+            }
             (_, Some(elements)) => Rc::clone(elements),
             ("HOME", _) => Rc::new([inherited(self.host.landmark(Landmark::Home))]),
             ("TMPDIR", _) => Rc::new([inherited(self.host.landmark(Landmark::Tmpdir))]),
@@ -66,8 +68,8 @@ impl Shell<'_> {
         let Some(name) = word.assigned() else { return };
         let sign = word.start().get(name.len()..).unwrap_or_default();
         let rest = word.parts.get(1..).unwrap_or_default();
-        if matches!(rest, [Part::Array(_)]) && is_among(name, "path cdpath fpath") {
-            self.unclear(Reach::Anything, name, "changes where zsh looks for programs and folders");
+        if matches!(rest, [Part::Array(_)]) && is_among(name, "path cdpath fpath argv") {
+            self.unclear(Reach::Anything, name, "has a meaning of its own to zsh");
         }
         let elements = match (sign.strip_prefix('='), rest) {
             (Some(_), [Part::Array(words)])
@@ -117,6 +119,7 @@ impl Shell<'_> {
     pub(super) fn check_assignment(&mut self, name: &str, elements: &[Text], folder: &Text) {
         let value = Text::joined(elements, " ");
         self.check_subscript(&value);
+        self.remember(&value.filled(" "));
         if name == "PATH" {
             // This changes what every name in an `allow` list means.
             let words = [Text::joined([&name.into(), &value], "=")];
@@ -141,8 +144,13 @@ impl Shell<'_> {
         if name.starts_with("GIT_TRACE") && !value.is_number() {
             self.file(folder, Access::Write, &value);
         }
-        // A variable with such a name may have been exported before.
-        if name.contains(|c: char| c.is_ascii_uppercase()) || name.contains("_config_") {
+        // A variable with such a name may have been exported before, unless scripts use it for themselves.
+        const SCRATCH: &str =
+            "BASE BRANCH COMMIT DIR FILE FILES OUT PATTERN PR REF REPO ROOT SHA SRC";
+        let is_scratch = name.len() == 1 || is_among(name, SCRATCH);
+        if (name.contains(|c: char| c.is_ascii_uppercase()) && !is_scratch)
+            || name.contains("_config_")
+        {
             self.passes_on(name);
         }
     }
@@ -166,7 +174,10 @@ impl Shell<'_> {
         let mut words = vec![Text::from(program)];
         for operand in operands {
             let Some(name) = operand.assigned() else {
+                // `export $(cat .env)` is another way to source the file.
+                let was_sourcing = std::mem::replace(&mut self.is_sourcing, program == "export");
                 let fields = self.fields(std::slice::from_ref(operand), &mut state);
+                self.is_sourcing = was_sourcing;
                 fields.iter().for_each(|field| self.declare_name(program, field, &mut state));
                 words.extend(fields);
                 continue;

@@ -174,7 +174,7 @@ impl Scanner<'_> {
     /// Reads a compound command and its redirects, if one is next.
     fn compound(&mut self) -> Option<Node> {
         let node = if let Some(arithmetic) = self.arithmetic() {
-            Node::Simple(test_of(arithmetic))
+            test_of(arithmetic)
         } else {
             let opener = if self.peek() == Some(b'(') { "(" } else { self.keyword() };
             let read: fn(&mut Self) -> Node = match opener {
@@ -216,13 +216,13 @@ impl Scanner<'_> {
 
     fn for_loop(&mut self) -> Node {
         self.skip_blanks();
-        let mut head = self.arithmetic().map(test_of).unwrap_or_default();
-        if head.tests.is_empty() {
+        let counter = self.arithmetic();
+        let mut head = Simple::default();
+        if counter.is_none() {
             head.words.push(self.word());
             self.skip_newlines();
-        }
-        if !head.words.is_empty() && self.keyword() == "in" {
-            while self.at_word() {
+            let has_list = self.keyword() == "in";
+            while has_list && self.at_word() {
                 head.words.push(self.word());
             }
         }
@@ -230,7 +230,11 @@ impl Scanner<'_> {
         self.eat(";");
         self.skip_newlines();
         self.expect("do");
-        Node::For(Box::new(head), Box::new(self.body_until("done")))
+        let body = Box::new(self.body_until("done"));
+        match counter {
+            Some(counter) => Node::Loop(Box::new(test_of(counter)), body),
+            None => Node::For(Box::new(head), body),
+        }
     }
 
     fn case(&mut self) -> Node {
@@ -336,8 +340,9 @@ impl Scanner<'_> {
     }
 }
 
-fn test_of(arithmetic: Part) -> Simple {
-    Simple { tests: vec![Word { parts: vec![arithmetic], span: 0..0 }], ..Simple::default() }
+fn test_of(arithmetic: Part) -> Node {
+    let tests = vec![Word { parts: vec![arithmetic], span: 0..0 }];
+    Node::Simple(Simple { tests, ..Simple::default() })
 }
 
 fn one_or(nodes: Vec<Node>, many: fn(Vec<Node>) -> Node) -> Node {
@@ -345,7 +350,8 @@ fn one_or(nodes: Vec<Node>, many: fn(Vec<Node>) -> Node) -> Node {
 }
 
 /// Whether a shell may take a command's first word for more than a program: a keyword, perhaps
-/// with a line continuation in it, or the start of an assignment with blanks in its subscript.
+/// with a line continuation in it, the start of an assignment with blanks in its subscript, or
+/// zsh's `1=value`.
 fn is_misread(word: &Word) -> bool {
     let (name, rest) = split_name(word.start());
     let is_keyword = |text: &str| {
@@ -353,5 +359,8 @@ fn is_misread(word: &Word) -> bool {
             || is_among(text, CLOSERS)
             || (text == "time" && word.span.len() > text.len())
     };
-    word.bare().is_some_and(is_keyword) || (!name.is_empty() && rest.starts_with('['))
+    let is_number = |(name, _): (&str, &str)| name.parse::<u32>().is_ok();
+    word.bare().is_some_and(is_keyword)
+        || (!name.is_empty() && rest.starts_with('['))
+        || rest.split_once('=').is_some_and(is_number)
 }

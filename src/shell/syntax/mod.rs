@@ -58,7 +58,7 @@ pub(super) enum Node {
     Subshell(Box<Node>),
     /// Conditions with their branches, then the `else` branch.
     If(Vec<(Node, Node)>, Box<Node>),
-    /// The condition and body of `while` or `until`.
+    /// The condition and body of `while`, `until` or `for ((...))`.
     Loop(Box<Node>, Box<Node>),
     /// The head's words are the variable, `in` and the values.
     For(Box<Simple>, Box<Node>),

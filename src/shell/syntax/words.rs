@@ -228,8 +228,9 @@ impl<'a> Scanner<'a> {
                 _ if within == Within::Nothing && self.rest().starts_with(['{', ',', '}']) => {
                     parts.push(opaque)
                 }
-                // zsh's `$~name`.
+                // zsh's `$~name` and `$10`.
                 "" if !split_name(after_flags).0.is_empty() => parts.push(opaque),
+                "1" if self.peek().is_some_and(|byte| byte.is_ascii_digit()) => parts.push(opaque),
                 "" => self.push_text(parts, "$", quoted, start),
                 _ => parts.push(self.variable(name, quoted)),
             }
@@ -239,10 +240,14 @@ impl<'a> Scanner<'a> {
     /// Reads what zsh takes for a part of `$name`.
     fn variable(&mut self, name: &str, quoted: bool) -> Part {
         let start = self.at;
-        while self.eat_any(&[":a", ":A", ":e", ":h", ":l", ":r", ":t", ":u"]).is_some() {}
+        const MODIFIERS: [&str; 12] =
+            [":a", ":A", ":c", ":e", ":h", ":l", ":P", ":q", ":Q", ":r", ":t", ":u"];
+        while self.eat_any(&MODIFIERS).is_some() {}
         let mut operand = Vec::new();
+        let replaces = [":s", ":gs"].iter().filter_map(|sign| self.rest().strip_prefix(sign));
         let is_modified = self.at > start
-            || ["[", ":s/", ":gs/"].iter().any(|sign| self.rest().starts_with(sign));
+            || self.peek() == Some(b'[')
+            || replaces.into_iter().any(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
         if is_modified {
             let modifiers = self.text.get(start..self.at).unwrap_or_default();
             self.push_text(&mut operand, modifiers, true, start);

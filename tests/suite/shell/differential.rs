@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
-use std::{env, fs, path::Path};
+use std::{fs, path::Path};
 
 use fastrand::Rng;
 
-use super::{installed, judge};
+use super::{installed, judge, setting};
 use crate::support::Scratch;
 
 /// Where it works, this makes all but the scratch folder read-only.
@@ -43,11 +43,11 @@ const WRAPPERS: [&str; 5] = [
 
 /// Commands that mean something else to zsh, and to bfs, ugrep and yq.
 const FOR_ZSH: &str = "true PIPE cd DIR|echo FILE PIPE read f|repeat 2 rm -f FILE|repeat 2 cd DIR|nocorrect touch FILE|\
-    noglob cat FILE|=rm FILE|{touch FILE}|chdir DIR|f=(FILE FILE)|cat $f|touch $f|rm -rf $f:h|cat $f:r|touch $f[2]|cat $~f|\
+    noglob cat FILE|=rm FILE|{touch FILE}|chdir DIR|f=(FILE FILE)|cat $f|touch $f|rm -rf $f:h|cat $f:r|cat $f:P|cat $argv|command cd DIR|touch $f[2]|cat $~f|\
     cat **/*.k*|cat DIR/**/*|rm -f docs/**/*|echo x >! FILE|echo x > FILE > FILE|< FILE";
 const FOR_OTHER_TOOLS: &str = "grep . ANY|grep -n . ANY ANY|grep -2 . DIR|grep -3 .|echo x PIPE grep -3 .|grep -g '*.key' .|\
     grep -d skip . ANY|grep --include='*.md' . DIR|grep -r --include='*.md' . DIR|grep -c . ANY|grep -r --context 2 .|\
-    grep --save-config=FILE|find DIR -name '*.rs' -rm|find -type f DIR -exec cat {} +|find DIR -exclude -name '*.md' -rm|\
+    grep --group-separator . FILE|find DIR -name er -exec grep . {} +|grep --save-config=FILE|find DIR -name '*.rs' -rm|find -type f DIR -exec cat {} +|find DIR -exclude -name '*.md' -rm|\
     find DIR -name '*.md' PIPE xargs cat|yq . FILE|yq -Pi . FILE|yq -i .a=1 FILE|yq e -i '.=1' FILE FILE|yq FILE|\
     yq -n 'load_str(\"id.key\")'|yq -s '\"src/a\"' FILE";
 
@@ -143,17 +143,18 @@ fn with_bfs_ugrep_and_yq() {
     }
 }
 
-/// `start` is code that the shell runs first. Set `SEED` and `ROUNDS` for a longer search.
+/// `start` is code that the shell runs first.
 fn allowed_commands_change_and_show_only_what_the_mode_may(
     shell: &str,
     start: &str,
     special: &str,
     rounds: u64,
 ) {
-    let setting = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
     let mut random = Rng::with_seed(setting("SEED", 1));
     let rounds = setting("ROUNDS", rounds);
-    let (mut allowed, mut changing, mut faults) = (0, 0, Vec::new());
+    let mut allowed = 0;
+    let mut changing = 0;
+    let mut faults = Vec::new();
     let mut scratch = workspace();
     let mut engine = scratch.engine();
     let has_sandbox =

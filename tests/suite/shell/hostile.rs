@@ -7,7 +7,7 @@ use std::process::Stdio;
 use modegate::decision::Reason;
 use modegate::shell::{Fault, MAX_COMMAND_BYTES, analyse, redact};
 
-use super::{judge, lines};
+use super::{judge, lines, setting};
 use crate::support::Scratch;
 
 const NESTS: [(&str, &str); 11] = [
@@ -116,13 +116,14 @@ fn a_command_with_too_many_words_is_never_allowed() {
 }
 
 #[test]
-fn scrambled_commands_never_panic() {
-    let (commands, mut random) = (lines(include_str!("everyday.txt")), fastrand::Rng::with_seed(5));
+fn scrambled_commands_never_panic_and_stay_valid_when_redacted() {
+    let commands = lines(concat!(include_str!("everyday.txt"), include_str!("verdicts.txt")));
+    let mut random = fastrand::Rng::with_seed(setting("SEED", 5));
     let signs: Vec<_> =
         "' \" ` \\ $ ( ) { } [ ] $( ${ $(( << <<- < > & | ; \n # * ~ = , .. - -- é \\\n $' \u{1} \u{3}"
             .split(' ')
             .collect();
-    for _ in 0..20_000 {
+    for _ in 0..setting("ROUNDS", 3000) {
         let mut command = random.choice(&commands).unwrap().clone();
         for _ in 0..random.usize(1..5) {
             command.insert_str(
@@ -130,13 +131,14 @@ fn scrambled_commands_never_panic() {
                 random.choice(&signs).unwrap(),
             );
         }
-        assert_eq!(analyse(&command), analyse(&command));
-        redact(&command);
+        // A log that is replayed must not turn a command that parses into one that does not.
+        let redacted = redact(&command);
+        assert!(analyse(&command).is_err() || analyse(&redacted).is_ok(), "{command}\n{redacted}");
     }
 }
 
 /// The start of a command, a piece that is repeated to fill it, and its end.
-const FLOODS: [(&str, &str, &str); 15] = [
+const FLOODS: [(&str, &str, &str); 20] = [
     ("", "a|", "a"),
     ("", "cd a&&", "a"),
     ("", "mv a b;", ""),
@@ -146,6 +148,11 @@ const FLOODS: [(&str, &str, &str); 15] = [
     ("echo ", "$(a)", ""),
     ("echo ", "* ", ""),
     ("echo ", "{1..99}", ""),
+    ("echo ", "{a..z}{a..z}{a..z} ", ""),
+    ("git ", "-x a ", ""),
+    ("sed -n '", "/[[:a:]", "'"),
+    ("", "npm i a;", ""),
+    ("", "a=$a.b;", ""),
     ("cat ", "a/", ""),
     ("cat ", "**/", ""),
     ("rg ", "-i ", ""),

@@ -27,6 +27,11 @@ fn installed(program: &str) -> Option<PathBuf> {
     found
 }
 
+/// `SEED` and `ROUNDS` in the environment make a random test search elsewhere, or for longer.
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
 /// The entries of a list. A line that starts with a tab continues the one above.
 fn lines(list: &str) -> Vec<String> {
     let joined = list.replace("\n\t", "\0");

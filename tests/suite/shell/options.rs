@@ -10,7 +10,7 @@ use super::differential::{SECRET, snapshot, workspace};
 use super::installed;
 
 /// A program, and arguments that it can work with.
-const READERS: [(&str, &str); 22] = [
+const READERS: [(&str, &str); 23] = [
     ("base64", "docs/a.md"),
     ("cat", "docs/a.md"),
     ("cmp", "docs/a.md docs/a.md"),
@@ -28,6 +28,7 @@ const READERS: [(&str, &str); 22] = [
     ("sed", "p docs/a.md"),
     ("sha256sum", "docs/a.md"),
     ("sort", "docs/a.md"),
+    ("strings", "docs/a.md"),
     ("tree", "docs/api"),
     ("ugrep", ". docs/a.md"),
     ("uniq", "docs/a.md"),
@@ -50,10 +51,12 @@ fn no_option_of_a_proved_reader_writes_or_shows_a_hidden_file() {
         let options: BTreeSet<_> =
             words.filter(|word| word.starts_with('-') && word.len() > 1).collect();
         // The word after an option is its value, or else an operand.
-        for (option, next) in
-            options.iter().flat_map(|option| [(option, "id.key"), (option, "src/main.rs")])
+        let endings =
+            ["id.key {}", "src/main.rs {}", ". id.key"].map(|rest| rest.replace("{}", arguments));
+        for (option, rest) in
+            options.iter().flat_map(|option| endings.iter().map(move |rest| (option, rest)))
         {
-            let command = format!("{program} {option} {next} {arguments}");
+            let command = format!("{program} {option} {rest}");
             let arguments = serde_json::json!({ "command": command }).to_string();
             let call =
                 Call { runtime: "codex", arguments: &arguments, ..Call::new("ask", "Bash", "") };

@@ -15,7 +15,8 @@ pub const MODES: &str = r"customModes:
   - {slug: guarded, name: G, roleDefinition: r, groups: [read, edit, [command, {deny: [rm -rf, npm publish, git push --force]}]]}
   - {slug: listed, name: L, roleDefinition: r, groups: [read, edit, [command, {deny: [curl -k, prisma migrate reset, git commit --no-verify,
       git push --force, git branch -D, git stash, '!git stash list', docker compose down, kubectl delete, gh pr merge, npm publish,
-      '!npm publish --dry-run', yarn publish, terraform destroy, make deploy*]}]]}
+      '!npm publish --dry-run', yarn publish, terraform destroy, make deploy*, ./scripts/release.sh, pnpm deploy, docker rm,
+      docker image, uv pip]}]]}
   - {slug: few, name: F, roleDefinition: r, groups: [read, edit, [command, {allow: [git add, git commit, npm test, 'npm run test:*']}]]}
   - {slug: trusting, name: T, roleDefinition: r, groups: [read, [command, {unclear: allow}]]}
   - {slug: wary, name: W, roleDefinition: r, groups: [read, edit, [command, {unclear: deny}]]}
@@ -44,7 +45,8 @@ pub fn workspace() -> Scratch {
 
 /// Each command, with its mode and its expected answer.
 pub fn cases(scratch: &Scratch) -> Vec<(String, String, String)> {
-    let (mut cases, mut heading) = (Vec::new(), String::new());
+    let mut cases = Vec::new();
+    let mut heading = String::new();
     for line in lines(concat!(include_str!("verdicts.txt"), include_str!("spellings.txt"))) {
         if let Some(next) = line.strip_prefix("= ") {
             heading = next.into();
@@ -142,9 +144,37 @@ fn redacting_leaves_no_content() {
         "docker run -e DB_PASSWORD=SECRET app; login --password SECRET --api-token=SECRET",
         "git clone https://me:SECRET@localhost/a; curl -u me:SECRET localhost",
         "URL=postgres://me:SECRET@localhost/a; psql $URL",
+        "timeout 5 env A=SECRET make",
         "node -pe SECRET; gh api x -f body=SECRET",
     ] {
         assert!(!redact(command).contains("SECRET"), "{}", redact(command));
+    }
+}
+
+#[test]
+fn a_message_quotes_no_content() {
+    let scratch = Scratch::with_modes(
+        "customModes: [{slug: m, name: M, roleDefinition: r, groups: [read, edit, [command, \
+         {unclear: ask, ask: [echo, printf, sed, curl, env, export, python, login, cp, sh]}]]}]",
+    );
+    let engine = scratch.engine();
+    for command in [
+        "echo SECRET > a",
+        "printf %s SECRET > a",
+        "sed -i s/a/SECRET/ a",
+        "sed -i -es/a/SECRET/e a",
+        "curl -d SECRET localhost",
+        "curl https://me:SECRET@localhost",
+        "env A=SECRET make; export B=SECRET",
+        "env echo SECRET",
+        "sh -c 'echo SECRET'",
+        "python -c SECRET",
+        "login --password SECRET",
+        "cp --token=SECRET a b",
+        "cp \"$(cat a) SECRET\" --backup",
+    ] {
+        let (found, message) = answer(&engine, "m", command);
+        assert!(found.starts_with("ask") && !message.contains("SECRET"), "{command}: {message}");
     }
 }
 

@@ -6,7 +6,7 @@ use crate::shell::programs::{awk::awk, commands, find::find as find_files, searc
 
 programs! {
     "echo" | "true" | "false" | ":" | "sleep" | "seq" | "expr" | "printf" | "test" | "[": Plain Literal [];
-    "pwd" | "whoami" | "nproc" | "printenv": Plain [] "-LP0 --all";
+    "pwd" | "whoami" | "nproc" | "printenv" | "uptime": Plain [] "-LP0 --all";
     "basename" | "dirname": Plain [] "-az -s=";
     "tr": Plain [] "-cCdstu --complement --delete --squeeze-repeats";
     "which" | "type": Plain [] "-afpPst";
@@ -45,6 +45,7 @@ programs! {
     "column": Plain [Read] "-tx -cosN= --table";
     "fold" | "fmt": Plain [Read] "-0123456789bs -w= --spaces --width=";
     "expand" | "unexpand": Plain [Read] "-ai -t= --tabs=";
+    "strings": Plain [Read] "-0123456789a -nt=";
     "od": Plain [Read] "-abcdfilosvx -AjNt= -w?";
     "hexdump" | "hd": Plain [Read] "-bcCdovx -ens=" { Read: "-f=" };
     "base64" | "base32": Plain [Read] "-dD -bw= --decode --wrap=" { Maybe: "-i? --input=", Write: "-o= --output=" };
@@ -70,7 +71,7 @@ programs! {
     "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" | "ugrep": Plain [] "-0123456789abcEFGHhIiLlnoPqRrSsTUvwxZz \
         -ABCDdem= --after-context= --before-context= --binary --binary-files= --byte-offset --color? --colour? \
         --context= --count --dereference-recursive --directories= --exclude= --exclude-dir= --extended-regexp \
-        --files-with-matches --files-without-match --fixed-strings --group-separator= --ignore-case --include= \
+        --files-with-matches --files-without-match --fixed-strings --group-separator? --ignore-case --include= \
         --invert-match --label= --line-buffered --line-number --line-regexp --max-count= --no-filename \
         --no-group-separator --no-messages --null --null-data --only-matching --perl-regexp --quiet --recursive \
         --regexp= --silent --text --with-filename --word-regexp"
@@ -100,7 +101,7 @@ programs! {
         { Script: "-f= --file=" } => awk;
 
     "less" | "more" | "most" | "zless": [Read] "-bpx=" { Write: "-oO= --log-file= --LOG-FILE=" };
-    "strings" | "pr" | "ptx" | "tsort" | "sum" | "basenc" | "diff3" | "colordiff" | "sdiff" | "shuf" | "iconv": [Maybe]
+    "pr" | "ptx" | "tsort" | "sum" | "basenc" | "diff3" | "colordiff" | "sdiff" | "shuf" | "iconv": [Maybe]
         { Write: "-o= --output=", Opaque: "--diff-program=" };
     "json.tool": [Read, Write] "--indent=";
     "openssl": Whole [] { Read: "-in=", Count: "-key=", Write: "-out= -keyout=" };

@@ -2,7 +2,7 @@
 
 use crate::shell::programs::commands::{rtk, shell_line, xargs};
 use crate::shell::programs::interpreters::{deno, interpreter, make, perl, shell, sqlite, tests};
-use crate::shell::programs::packages::{dependencies, manifest, node_scripts, tidies};
+use crate::shell::programs::packages::{manifest, node_scripts, tidies};
 use crate::shell::programs::{modegate::cargo_run, opaque, ordinary, rewrites};
 
 programs! {
@@ -56,10 +56,6 @@ programs! {
     | "coverage" | "pre-commit" | "golangci-lint" | "ruff" | "biome" | "buf" | "taplo" | "dprint" | "pixi" | "volta"
     | "nvm" | "op" | "doppler" | "aws-vault" | "npm pkg" | "pnpm pkg" | "sqlfluff" | "rails" | "composer" | "pip":
         [Subcommand] { Folder: "-C= --directory=" } => manifest, ordinary;
-    "dependencies -": Whole [] "-w --location= --manifest-path= --script= --omit= --include= --registry= --cache= --loglevel= \
-        --reporter= --python= --store-dir= --network-timeout= --tag= --categories=" {
-        Dry: "-g --global --no-save --dry-run", Folder: "-C= --prefix= --dir= --cwd= --directory= --project=",
-        Package: "--filter= --workspace= --package= -p=" } => dependencies;
     "gradle" | "gradlew" | "mvn" | "mvnw" | "docker" | "podman" | "docker compose" | "kubectl" | "aws" | "aws s3"
     | "gsutil": Whole [Subcommand] "-f= -n= -p= -H= -P= -pl= --context= --env-file= --file= --kubeconfig= --namespace= \
         --profile= --project-name= --region=" => ordinary;
@@ -84,5 +80,7 @@ programs! {
     | "conda run" | "mise exec": Whole [Launch] "-m -q -n= -p= --all-extras --env-file= --extra= --from= --frozen \
         --group= --isolated --locked --module --name= --no-project --no-sync --package= --project= --python= --quiet \
         --script --spec= --with=" { Folder: "--directory= --cwd=" };
-    "tsc" | "mypy" | "pyright" | "cmake" | "gem" | "brew" | "helm" | "javac" | "shellcheck": Literal [] => ordinary;
+    // Known to do no more than print their version when they are asked for it.
+    "tsc" | "mypy" | "pyright" | "cmake" | "gem" | "brew" | "helm" | "javac" | "shellcheck" | "claude" | "codex"
+    | "flake8" | "goreleaser" | "ninja" | "protoc" | "pylint" | "sphinx-build" | "tox": Literal [] => ordinary;
 }

@@ -9,12 +9,15 @@ programs! {
     "gh pr view" | "gh pr list" | "gh pr diff" | "gh pr checks" | "gh pr status" | "gh issue view" | "gh issue list"
     | "gh issue status" | "gh repo view" | "gh repo list" | "gh run view" | "gh run list" | "gh run watch"
     | "gh release view" | "gh release list" | "gh workflow view" | "gh workflow list" | "gh label list" | "gh status"
-    | "gh search code" | "gh search commits" | "gh search issues" | "gh search prs" | "gh search repos": Plain []
+    | "gh search code" | "gh search commits" | "gh search issues" | "gh search prs" | "gh search repos"
+    | "gh gist view" | "gh gist list": Plain []
         "-cv -AaBbHjLlqRSst= --all --assignee= --attempt= --author= --base= --branch= --color= --comments --commit= \
         --draft --event= --exit-status --fail-fast --filename= --head= --interval= --job= --jq= --json= --label= \
         --language= --limit= --log --log-failed --milestone= --name-only --order= --owner= --patch --repo= --required \
-        --search= --sort= --state= --status= --template= --user= --verbose --watch? --workflow= --yaml";
-    "gh auth status" | "go version": Plain [];
+        --search= --sort= --state= --status= --template= --user= --verbose --watch? --workflow= --yaml \
+        --created= --exclude-drafts --match= --mention= --merged --topic= --updated= --visibility=";
+    "gh auth status" | "go version" | "docker version": Plain [];
+    "docker ps" | "docker images": Plain [] "-aq -f= --all --filter= --format= --quiet";
     "gh api": Plain [] "-i -FfHqtX= --field= --header= --include --jq= --method= --paginate --raw-field= --silent \
         --slurp --template=" { Read: "--input=" } => network::github_api;
     "gh gist create": Whole [Maybe];
@@ -39,6 +42,7 @@ programs! {
     "modegate init": Whole [] { Dry: "--dry-run" } => changes_policy;
     "modegate verify" | "modegate doctor" | "modegate report" | "modegate approvals": Plain Whole [Maybe]
         "--follow --json --mode= --since=";
-    "modegate run": Strict Whole [Command] "--allow-read= --allow-write= --brand= --ceiling= --global-dir= --mode= \
-        --shadow --tools= --within= --workspace=" { Write: "--audit-log=" };
+    "modegate run": Strict Whole [Command] "--agent-type= --allow-read= --allow-write= --approval= --brand= \
+        --ceiling= --global-dir= --local-audit-log --mode= --revision= --runtime= --shadow --tools= --trace-id= \
+        --within= --workspace=" { Write: "--audit-log=" };
 }

@@ -44,10 +44,6 @@ programs! {
         --best --decompress --fast --force --keep --list --no-name --quiet --stdout --test --to-stdout --verbose"
         => files::compress;
     "tar" | "gtar" | "bsdtar": Literal [] => files::tar;
-    "tar -": Strict [] "-achjJkmprtuvxz -f= --append --auto-compress --bzip2 --create --dereference --exclude= \
-        --exclude-vcs --extract --file= --format= --get --group= --gzip --list --mtime= --no-same-owner --numeric-owner \
-        --overwrite --owner= --preserve-permissions --sort= --strip-components= --update --verbose --wildcards --xz \
-        --zstd" { Dry: "-O --to-stdout", Folder: "-C= --directory=" };
     "zip": Strict [] "-0123456789jqruvXy -ix=" => files::zip;
     "unzip": Strict [Read, Text] "-ajnoqux" { Dry: "-1clptvZ", Fill: "-d=" } => files::extracts;
     "7z" | "7za" | "unrar" | "cpio" | "pax" | "rename" | "mmv" | "ar": Literal [] => rewrites;
