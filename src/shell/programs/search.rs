@@ -104,15 +104,12 @@ pub fn grep(run: &mut Run<'_, '_>) {
     let mut paths = run.searched_paths();
     let is_recursive = run.has("-rRd --recursive --dereference-recursive --directories")
         || matches!(run.name, "rgrep" | "ack" | "ag");
-    // To ugrep a number is a depth, and other options may make it search folders too.
+    // To ugrep a number is a depth, even after a pipe, and other options may make it search folders too.
     let has_depth = run.has("-0123456789");
     let is_plain = run.arguments.unknown.is_empty();
     let is_strange = run.program.has(Switch::Plain)
         && run.arguments.unknown.iter().any(|word| word.outline().starts_with('-'));
-    let reads_pipe = !matches!(run.shell.input, Input::Other);
-    if (paths.is_empty() && (is_recursive || (has_depth && !reads_pipe)))
-        || (is_strange && (is_recursive || !reads_pipe))
-    {
+    if is_strange || (paths.is_empty() && (is_recursive || has_depth)) {
         paths.push(".".into());
     }
     let skips = run.name == "ag" && is_plain;

@@ -57,7 +57,7 @@ programs! {
         --general-numeric-sort --human-numeric-sort --ignore-case --key= --merge --numeric-sort --parallel= \
         --random-sort --reverse --sort= --stable --unique --version-sort --zero-terminated"
         { Write: "-o= --output=", Read: "--files0-from= --random-source=", Fill: "-T=" } => picks_lines;
-    "diff": Plain [] "-0123456789aBbcdEeiNnpqrsTtuwyZ -CDFILSUWx= --brief --color? --context? --exclude= \
+    "diff" | "colordiff": Plain [] "-0123456789aBbcdEeiNnpqrsTtuwyZ -CDFILSUWx= --brief --color? --context? --exclude= \
         --ignore-all-space --ignore-blank-lines --ignore-case --ignore-matching-lines= --ignore-space-change \
         --label= --new-file --recursive --side-by-side --strip-trailing-cr --suppress-common-lines --text \
         --unified? --width=" { Search: "--from-file= --to-file=", Read: "-X= --exclude-from=" } => search::diff;
@@ -101,8 +101,10 @@ programs! {
         { Script: "-f= --file=" } => awk;
 
     "less" | "more" | "most" | "zless": [Read] "-bpx=" { Write: "-oO= --log-file= --LOG-FILE=" };
-    "pr" | "ptx" | "tsort" | "sum" | "basenc" | "diff3" | "colordiff" | "sdiff" | "shuf" | "iconv": [Maybe]
+    "pr" | "ptx" | "tsort" | "sum" | "basenc" | "diff3" | "sdiff": [Read]
         { Write: "-o= --output=", Opaque: "--diff-program=" };
+    "shuf": [Read] "-in=" { Write: "-o= --output=" };
+    "iconv": [Read] "-ft=" { Write: "-o= --output=" };
     "json.tool": [Read, Write] "--indent=";
     "openssl": Whole [] { Read: "-in=", Count: "-key=", Write: "-out= -keyout=" };
 }
