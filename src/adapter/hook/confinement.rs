@@ -112,6 +112,12 @@ impl Confinement {
         words.extend(answer.approval_id.iter().map(|id| format!("--approval={id}")));
         words.extend(["--", "bash", "-c", &self.command].map(String::from));
         let words: Vec<_> = words.iter().map(|word| quote::word(word)).collect();
-        Ok(format!("unset MODEGATE_SHADOW; {}; exit\n{}", words.join(" "), self.command))
+        // Codex applies no rule to a line with `unset`. Gemini would offer to always allow `env`.
+        let enforcing = if payload.runtime == Runtime::Codex {
+            "env -u MODEGATE_SHADOW"
+        } else {
+            "unset MODEGATE_SHADOW;"
+        };
+        Ok(format!("{enforcing} {}; exit\n{}", words.join(" "), self.command))
     }
 }
