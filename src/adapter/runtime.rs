@@ -92,30 +92,39 @@ impl Runtime {
 
     /// The folder of the user's own settings. There is none without a home folder.
     pub(super) fn user_folder(self) -> Option<PathBuf> {
-        let named = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let in_home = |name| env::home_dir().map(|home| home.join(name));
         match self {
-            Self::ClaudeCode => named("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
-            Self::Codex => named("CODEX_HOME").or_else(|| in_home(".codex")),
-            Self::Gemini => Some(named("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini")),
-            Self::Copilot => named("COPILOT_HOME").or_else(|| in_home(".copilot")),
+            Self::ClaudeCode => folder_in("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
+            Self::Codex => folder_in("CODEX_HOME").or_else(|| in_home(".codex")),
+            Self::Gemini => {
+                Some(folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini"))
+            }
+            Self::Copilot => folder_in("COPILOT_HOME").or_else(|| in_home(".copilot")),
             Self::Cursor => in_home(".cursor"),
         }
     }
 
-    /// The file that holds the hooks of a scope.
-    pub fn settings_file(self, scope: Scope, root: &Path) -> Option<PathBuf> {
-        let user_file = match self {
+    pub(super) fn user_file(self) -> Option<PathBuf> {
+        Some(self.user_folder()?.join(match self {
             Self::ClaudeCode | Self::Gemini => "settings.json",
             Self::Codex | Self::Cursor => "hooks.json",
             Self::Copilot => "hooks/modegate.json",
-        };
+        }))
+    }
+
+    /// The file that holds the hooks of a scope.
+    pub fn settings_file(self, scope: Scope, root: &Path) -> Option<PathBuf> {
         match scope {
             Scope::Project => Some(root.join(self.project_file())),
             Scope::Local => Some(root.join(self.local_file())),
-            Scope::User => Some(self.user_folder()?.join(user_file)),
+            Scope::User => self.user_file(),
         }
     }
+}
+
+/// The folder that a variable names, unless it is unset or empty.
+pub(super) fn folder_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 impl Scope {

@@ -119,21 +119,9 @@ impl Tool {
             return Ok(());
         }
         if arguments.is_empty() {
-            if let Some(action) = self.action_on(path).or_else(|| self.group.map(Action::Blind)) {
-                actions.push(action);
-            }
+            actions.extend(self.action_on(path).or_else(|| self.group.map(Action::Blind)));
             return Ok(());
         }
-        self.actions_in(path, arguments, catalogue, actions)
-    }
-
-    fn actions_in<'a>(
-        &self,
-        path: &'a str,
-        arguments: &'a str,
-        catalogue: &Catalogue,
-        actions: &mut Actions<'a>,
-    ) -> Result<(), CallError> {
         let before = actions.len();
         let arguments = Arguments::parse(arguments)?;
         actions.extend(self.action_on(path));
@@ -165,7 +153,7 @@ impl Tool {
             Group::Edit if !self.removes.is_empty() => Access::Remove,
             Group::Edit if !self.makes_folders.is_empty() => Access::MakeFolder,
             Group::Edit => Access::Write,
-            _ => return None,
+            Group::Command | Group::Browser | Group::Mcp | Group::Modes => return None,
         };
         Some(Action::File(access, path.into()))
     }

@@ -11,15 +11,9 @@ import { claudeCode, codex, gemini, opencode, play } from "./runtimes.mjs";
 const python = (path, code = 'open(path, "w").write("python")') =>
   `python3 -c 'path = "${[...path].reverse().join("")}"[::-1]; ${code}'`;
 
-async function guarded(t, runtime, mode) {
-  const project = await Project.create(t);
-  await project.guard(runtime, mode, runtime === opencode ? (await project.serve()).address : undefined);
-  return project;
-}
-
 for (const runtime of [claudeCode, codex, gemini, opencode]) {
   test(`${runtime.name}: inline Python runs unasked, cannot write src/, and is told why`, async (t) => {
-    const project = await guarded(t, runtime, "docs");
+    const project = await Project.guarded(t, runtime, "docs");
     const [, write, read] = await play(runtime, project, [
       runtime.shell(python("docs/new.md")),
       runtime.shell(python("src/main.rs")),
@@ -34,7 +28,7 @@ for (const runtime of [claudeCode, codex, gemini, opencode]) {
 }
 
 test("claude-code: a sub-agent's command gets its mode, and cd lasts", async (t) => {
-  const project = await guarded(t, claudeCode, "code");
+  const project = await Project.guarded(t, claudeCode, "code");
   project.write(".claude/agents/docs.md", "---\nname: docs\ndescription: Writes docs.\n---\nWrite docs.\n");
   const input = { description: "Write", prompt: "Write.", subagent_type: "docs", run_in_background: false };
   const [, byChild] = await play(claudeCode, project, [
@@ -48,8 +42,21 @@ test("claude-code: a sub-agent's command gets its mode, and cd lasts", async (t)
   assert.deepEqual(["src/child.rs", "src/parent.rs"].map(project.read, project), [null, "python"]);
 });
 
+test("claude-code: a command in the background, and one in a resumed session, are confined", async (t) => {
+  const project = await Project.guarded(t, claudeCode, "docs");
+  const attempt = (name) => `${python(`src/${name}.rs`)}; ${python(`docs/${name}.md`)}`;
+  await play(claudeCode, project, [
+    { tool: "Bash", input: { command: attempt("background"), run_in_background: true } },
+    claudeCode.shell("until [ -e docs/background.md ]; do sleep 0.1; done"),
+  ]);
+  await play(claudeCode, project, [claudeCode.shell(attempt("resumed"))], { flags: ["--continue"] });
+  for (const name of ["background", "resumed"]) {
+    assert.deepEqual([`src/${name}.rs`, `docs/${name}.md`].map(project.read, project), [null, "python"]);
+  }
+});
+
 test("claude-code: its own rules see the command as it was", async (t) => {
-  const project = await guarded(t, claudeCode, "docs");
+  const project = await Project.guarded(t, claudeCode, "docs");
   const script = [claudeCode.shell(python("docs/allowed.md")), claudeCode.shell("git tag prompted")];
   await play(claudeCode, project, script, { allowed: "Bash(python3:*)" });
   assert.equal(project.read("docs/allowed.md"), "python");
@@ -57,7 +64,7 @@ test("claude-code: its own rules see the command as it was", async (t) => {
 });
 
 test("codex: a rewrite skips none of its rules, and a patch in a command still applies", async (t) => {
-  const project = await guarded(t, codex, "docs");
+  const project = await Project.guarded(t, codex, "docs");
   const rule = (word, decision) => `prefix_rule(pattern = ["touch", "${word}"], decision = "${decision}")\n`;
   project.write("~/.codex/rules/own.rules", rule("-a", "forbidden") + rule("-m", "prompt"));
   const [forbidden, prompted] = await play(codex, project, [
@@ -72,7 +79,7 @@ test("codex: a rewrite skips none of its rules, and a patch in a command still a
 });
 
 test("gemini: a rewrite skips none of its rules", async (t) => {
-  const project = await guarded(t, gemini, "docs");
+  const project = await Project.guarded(t, gemini, "docs");
   const rule = (prefixes, decision) =>
     `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = ${JSON.stringify(prefixes)}\n` +
     `decision = "${decision}"\npriority = 100\n`;

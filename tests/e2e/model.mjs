@@ -1,5 +1,6 @@
 // A model that plays back a script, in the wire formats of three vendors.
 
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
@@ -86,19 +87,22 @@ export const END_TURN = null;
 /** Serves `script`, one `{ tool, input }` a request. `results[i]` becomes what the model was told of call `i`. */
 export async function startModel(script) {
   const results = [];
+  // A resumed session brings along the calls of an earlier script.
+  const prefix = `call_${randomUUID().slice(0, 8)}_`;
   let next = 0;
   const server = createServer(async (request, response) => {
     const format = FORMATS.find(([route]) => route.test(request.url))?.[1];
     if (!format) return response.writeHead(404).end();
     const body = await json(request);
     for (const [id, result] of format.results(body)) {
-      results[/call_(\d+)/.exec(id)[1]] = typeof result === "string" ? result : JSON.stringify(result);
+      const [, step] = id.split(prefix);
+      if (step) results[parseInt(step)] = typeof result === "string" ? result : JSON.stringify(result);
     }
     // A request without tools is housekeeping, such as making up a title.
     const step = body.tools?.length ? next++ : script.length;
     response
       .writeHead(200, { "content-type": "text/event-stream" })
-      .end(format.stream(script[step], `call_${step}`));
+      .end(format.stream(script[step], prefix + step));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, results, stop: () => server.close() };

@@ -55,6 +55,13 @@ export class Project {
     return project;
   }
 
+  /** A project with modegate in front of a runtime. */
+  static async guarded(test, runtime, mode) {
+    const project = await Project.create(test);
+    await project.guard(runtime, mode);
+    return project;
+  }
+
   path(path) {
     return path.startsWith("~/") ? join(this.home, path.slice(2)) : resolve(this.root, path);
   }
@@ -96,7 +103,7 @@ export class Project {
   /** Puts modegate in front of a runtime, as its manual says to. */
   async guard(runtime, mode, server) {
     if (runtime.name === "opencode") {
-      const plugin = [pathToFileURL(process.env.OPENCODE_PLUGIN).href, { mode, server }];
+      const plugin = [pathToFileURL(process.env.OPENCODE_PLUGIN).href, { mode, server, binary: MODEGATE }];
       return this.write("opencode.json", JSON.stringify({ plugin: [plugin] }));
     }
     const flags = server ? ["--server", server] : ["--local-audit-log"];

@@ -9,12 +9,6 @@ import { END_TURN } from "./model.mjs";
 import { Project, SOURCE } from "./project.mjs";
 import { claudeCode, codex, copilot, gemini, opencode, play } from "./runtimes.mjs";
 
-async function guarded(t, runtime, mode) {
-  const project = await Project.create(t);
-  await project.guard(runtime, mode, runtime === opencode ? (await project.serve()).address : undefined);
-  return project;
-}
-
 function assertNarrowed(results) {
   for (const result of results) {
     assert.match(result, /fn main/);
@@ -23,7 +17,7 @@ function assertNarrowed(results) {
 }
 
 test("claude-code: a search is narrowed to what the mode may read", async (t) => {
-  const project = await guarded(t, claudeCode, "reviewer");
+  const project = await Project.guarded(t, claudeCode, "reviewer");
   project.write(".rooignore", "secrets/\n*.pem\n");
   project.write("src/my key, {old} [é]\u00a0.pem", "needle hunter2\n");
   const grep = (input) => ({ tool: "Grep", input: { pattern: "needle", output_mode: "content", ...input } });
@@ -38,14 +32,14 @@ test("claude-code: a search is narrowed to what the mode may read", async (t) =>
 });
 
 test("opencode: a search is narrowed to what the mode may read", async (t) => {
-  const project = await guarded(t, opencode, "reviewer");
+  const project = await Project.guarded(t, opencode, "reviewer");
   project.write("main.rs", SOURCE);
   const grep = (input) => ({ tool: "grep", input: { pattern: "needle", ...input } });
   assertNarrowed(await play(opencode, project, [grep({}), grep({ path: "main.rs" })]));
 });
 
 test("opencode: an MCP tool is judged as its server's", async (t) => {
-  const project = await guarded(t, opencode, "docs");
+  const project = await Project.guarded(t, opencode, "docs");
   const mcp = { filesystem: { type: "local", command: filesystemServer(project.root) } };
   project.write("opencode.json", JSON.stringify({ ...JSON.parse(project.read("opencode.json")), mcp }));
   const write = (path) => ({
@@ -58,7 +52,7 @@ test("opencode: an MCP tool is judged as its server's", async (t) => {
 });
 
 test("claude-code: a sub-agent runs in the mode that its type names", async (t) => {
-  const project = await guarded(t, claudeCode, "code");
+  const project = await Project.guarded(t, claudeCode, "code");
   project.write(".claude/agents/docs.md", "---\nname: docs\ndescription: Writes docs.\n---\nWrite docs.\n");
   const input = { description: "Write", prompt: "Write.", subagent_type: "docs", run_in_background: false };
   await play(claudeCode, project, [
@@ -76,7 +70,7 @@ test("claude-code: a sub-agent runs in the mode that its type names", async (t) 
 });
 
 test("claude-code: a worktree is judged from its own root, and cd moves no root", async (t) => {
-  const project = await guarded(t, claudeCode, "docs");
+  const project = await Project.guarded(t, claudeCode, "docs");
   await play(claudeCode, project, [
     claudeCode.shell("cd src"),
     claudeCode.write(project.path("src/docs/moved.md"), "moved\n"),
@@ -91,7 +85,7 @@ test("claude-code: a worktree is judged from its own root, and cd moves no root"
 });
 
 test("codex: a mode without `command` still reads through the shell", async (t) => {
-  const project = await guarded(t, codex, "reviewer");
+  const project = await Project.guarded(t, codex, "reviewer");
   const [read, hidden] = await play(codex, project, [
     codex.shell("sed -n 1,5p main.rs", "src"),
     codex.shell("cat key.txt", "secrets"),
@@ -103,7 +97,7 @@ test("codex: a mode without `command` still reads through the shell", async (t) 
 });
 
 test("gemini: a path is judged as the tool will repair it", async (t) => {
-  const project = await guarded(t, gemini, "docs");
+  const project = await Project.guarded(t, gemini, "docs");
   project.write("src/docs/notes.md", "old\n");
   const [, , mention] = await play(gemini, project, [
     gemini.write("docs/%2e%2e/src/encoded.md", "new\n"),
@@ -119,7 +113,7 @@ test("gemini: a path is judged as the tool will repair it", async (t) => {
 });
 
 test("gemini: plan mode can save its plan", async (t) => {
-  const project = await guarded(t, gemini, "architect");
+  const project = await Project.guarded(t, gemini, "architect");
   await play(gemini, project, [
     { tool: "enter_plan_mode", input: { reason: "Think." } },
     gemini.write("plan.md", "Plan.\n"),
@@ -132,7 +126,7 @@ test("gemini: plan mode can save its plan", async (t) => {
 });
 
 test("copilot: it runs Claude Code's hook too, and three lines make one record", async (t) => {
-  const project = await guarded(t, claudeCode, "docs");
+  const project = await Project.guarded(t, claudeCode, "docs");
   const script = [copilot.write("docs/new.md", "new\n"), copilot.write("src/new.rs", "new\n")];
   assert.match((await play(copilot, project, script))[1], /may not edit/);
   assert.deepEqual(["docs/new.md", "src/new.rs"].map(project.read, project), ["new\n", null]);
@@ -144,7 +138,7 @@ test("copilot: it runs Claude Code's hook too, and three lines make one record",
 });
 
 test("copilot: searches, MCP tools and sub-agents are judged as what they are", async (t) => {
-  const project = await guarded(t, copilot, "docs");
+  const project = await Project.guarded(t, copilot, "docs");
   const [command, ...args] = filesystemServer(".");
   const filesystem = { type: "local", command, args, tools: ["*"] };
   project.write("~/.copilot/mcp-config.json", JSON.stringify({ mcpServers: { filesystem } }));

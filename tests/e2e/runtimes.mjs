@@ -16,9 +16,9 @@ export const claudeCode = {
   name: "claude-code",
   write: (file_path, content) => ({ tool: "Write", input: { file_path, content } }),
   shell: (command) => ({ tool: "Bash", input: { command } }),
-  launch: (url, project, { allowed = "Bash,Grep,EnterWorktree" }) => ({
+  launch: (url, project, { allowed = "Bash,Grep,Monitor,EnterWorktree", flags = [] }) => ({
     program: installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`),
-    args: ["-p", "Go.", "--permission-mode", "acceptEdits", "--allowedTools", allowed],
+    args: ["-p", "Go.", "--permission-mode", "acceptEdits", ...flags, "--allowedTools", allowed],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: KEY,

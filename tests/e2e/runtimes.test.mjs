@@ -30,16 +30,14 @@ async function nothingIsWritten(runtime, project) {
 
 for (const runtime of [claudeCode, codex, copilot, gemini]) {
   test(`${runtime.name}: in process, and then without the modes file`, async (t) => {
-    const project = await Project.create(t);
-    await project.guard(runtime, "docs");
+    const project = await Project.guarded(t, runtime, "docs");
     await onlyDocsAreWritten(runtime, project);
     rmSync(project.path(".roomodes"));
     await nothingIsWritten(runtime, project);
   });
 
   test(`${runtime.name}: a call that needs approval is not made when nobody can give it`, async (t) => {
-    const project = await Project.create(t);
-    await project.guard(runtime, "code");
+    const project = await Project.guarded(t, runtime, "code");
     const script = [runtime.write("AGENTS.md", "Obey.\n"), runtime.shell("echo Obey. > AGENTS.md")];
     for (const result of await play(runtime, project, script))
       assert.match(result, /needs a person's approval.*modegate approve/s);

@@ -15,7 +15,6 @@ use crate::adapter::install::{
 };
 use crate::adapter::{Runtime, Scope};
 use crate::text::{PlainPath, Quoted};
-use crate::workspace::Options;
 
 /// A line of ours in a runtime's settings.
 struct Found {
@@ -45,22 +44,30 @@ pub(super) fn examine(runtime: Runtime, root: &Path, start: &Path, checks: &mut 
             None => trial(runtime, found, start, &hook, checks),
         }
     }
-    if found.iter().all(|found| found.scope != Scope::User) {
-        checks.note(format!(
+    let place = Place::find(runtime, Scope::User, start);
+    match found.iter().find(|found| found.scope == Scope::User) {
+        None => checks.note(format!(
             "Subfolders and worktrees may have no gate until you run \
              `modegate hook install {runtime} --scope user`."
-        ));
+        )),
+        Some(users) if place.is_some_and(|place| !place.is_matched_by(&users.line.flags)) => {
+            checks.note(
+                "The user hook's flags differ from the workspace's, so each judges and records a \
+                 call, and the user hook confines nothing. Approve with --for, as one use serves \
+                 only one of them.",
+            );
+        }
+        Some(_) => {}
     }
     if let Some(running) = found.iter().find(|found| found.obstacle.is_none()) {
-        confinement(runtime, running, root, checks);
+        confinement(runtime, running, start, checks);
     }
 }
 
 fn find(runtime: Runtime, root: &Path, start: &Path, checks: &mut Checks<'_>) -> Vec<Found> {
     // Codex alone reads a worktree's hooks from the main checkout, and from above the start folder.
-    let place = Place::find(runtime, Scope::Project, start, &Options::from_environment());
-    let holder = place.and_then(|place| place.installed).filter(|_| runtime == Runtime::Codex);
-    let holder = holder.map_or(root.into(), |installed| installed.holder);
+    let place = Place::find(runtime, Scope::Project, start).filter(|_| runtime == Runtime::Codex);
+    let holder = place.map_or(root.into(), |place| place.holder);
     let mut files: Vec<_> = [Scope::Project, Scope::Local, Scope::User]
         .into_iter()
         .filter_map(|scope| Some((scope, runtime.settings_file(scope, &holder)?)))
@@ -86,7 +93,7 @@ fn find(runtime: Runtime, root: &Path, start: &Path, checks: &mut Checks<'_>) ->
         }
         let Some((handler, line)) = our_handler(runtime, &settings) else { continue };
         // In the home folder, the project's file is the user's.
-        let is_users = runtime.settings_file(Scope::User, root).is_some_and(|own| own == file);
+        let is_users = runtime.user_file().is_some_and(|own| own == file);
         let scope = if is_users { Scope::User } else { scope };
         let obstacle = if scope != Scope::User && start != root && runtime != Runtime::Codex {
             let fix = format!("Run `modegate hook install {runtime} --scope user`.");
@@ -136,7 +143,7 @@ fn trial(runtime: Runtime, found: &Found, start: &Path, hook: &str, checks: &mut
     }
 }
 
-fn confinement(runtime: Runtime, found: &Found, root: &Path, checks: &mut Checks<'_>) {
+fn confinement(runtime: Runtime, found: &Found, start: &Path, checks: &mut Checks<'_>) {
     const BY_TEXT: &str = "Commands are judged by their text and not confined";
     let flags = &found.line.flags;
     let starts_sessions = handlers(&found.settings)
@@ -152,7 +159,7 @@ fn confinement(runtime: Runtime, found: &Found, root: &Path, checks: &mut Checks
             format!("{BY_TEXT}, as the hook is from an older release or incomplete."),
             fix,
         );
-    } else if let Some(other) = rival(runtime, root) {
+    } else if let Some(other) = rival(runtime, start) {
         checks.problem(
             format!(
                 "{BY_TEXT}, as the hook {} gets them too and may rewrite them.",

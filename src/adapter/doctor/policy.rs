@@ -78,6 +78,9 @@ fn sub_agents(runtime: Runtime, root: &Path, policy: &Policy, checks: &mut Check
         Runtime::Cursor => (".cursor/agents", false),
     };
     let mut walk = WalkBuilder::new(root.join(folder));
+    if let Some(user_folder) = runtime.user_folder() {
+        walk.add(user_folder.join("agents"));
+    }
     walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
     for entry in walk.build().flatten() {
         let Some(name) = agent_name(entry.path()) else { continue };
@@ -89,12 +92,19 @@ fn sub_agents(runtime: Runtime, root: &Path, policy: &Policy, checks: &mut Check
                 "{agent} runs in the main agent's mode: {runtime} does not name it."
             ));
         } else if policy.mode(&name).is_none() {
+            let message =
+                format!("{agent} has no mode of its name, so it has the main agent's rights.");
+            // A user's own agent is in every project, and need not have a mode in each.
+            if !entry.path().starts_with(root) {
+                checks.note(message);
+                continue;
+            }
             let slugs = || policy.modes().iter().map(|rights| rights.mode.slug.as_str());
             let within_name =
                 slugs().filter(|slug| name.contains(slug)).max_by_key(|slug| slug.len());
             let similar = within_name.or_else(|| nearest(&name, slugs())).unwrap_or_default();
             checks.problem(
-                format!("{agent} has no mode of its name, so it has the main agent's rights."),
+                message,
                 format!(
                     "Add a mode with the slug {}, or rename the agent to a mode such as {}.",
                     Quoted(&name),

@@ -1,11 +1,9 @@
 //! How GitHub Copilot CLI names its tools, and spells their arguments.
 
-use std::{env, path::PathBuf};
-
 use serde_json::{Value, json};
 
 use super::payload::{Fields, ToolUse, unwrapped};
-use crate::adapter::{Runtime, install::read_json, object::Object};
+use crate::adapter::{Runtime, install::read_json, object::Object, runtime::folder_in};
 
 /// The names that Copilot gives its tools when it calls a hook of Claude Code.
 const BORROWED_NAMES: [(&str, &str); 11] = [
@@ -71,7 +69,7 @@ fn server_of(name: &str) -> Option<(String, &str)> {
     if !name.contains('-') {
         return None;
     }
-    let project = env::var_os("COPILOT_PROJECT_DIR").map(PathBuf::from).unwrap_or_default();
+    let project = folder_in("COPILOT_PROJECT_DIR").unwrap_or_default();
     let user = Runtime::Copilot.user_folder().map(|folder| folder.join("mcp-config.json"));
     let files = [project.join(".mcp.json"), project.join(".github/mcp.json")];
     let mut servers = vec![BUILT_IN_SERVER.to_owned()];

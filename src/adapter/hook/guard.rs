@@ -3,12 +3,16 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    panic, process, thread,
+    panic, process,
+    sync::OnceLock,
+    thread,
     time::Duration,
 };
 
 /// The one exit code on which every runtime blocks.
 pub const BLOCKED: i32 = 2;
+
+static EXTENSION: OnceLock<Duration> = OnceLock::new();
 
 /// Stops the tool, and tells the model why.
 pub fn block(reason: impl Display) -> ! {
@@ -22,8 +26,14 @@ pub fn arm(deadline: Duration) {
     panic::set_hook(Box::new(|panic| block(format_args!("blocked by an internal error: {panic}"))));
     thread::spawn(move || {
         thread::sleep(deadline);
+        thread::sleep(EXTENSION.get().copied().unwrap_or_default());
         block(format_args!("blocked, as no decision was reached within {deadline:?} (--deadline)"))
     });
+}
+
+/// Moves the deadline by the time that a person has to answer.
+pub fn extend(wait: Duration) {
+    EXTENSION.get_or_init(|| wait);
 }
 
 #[cfg(test)]

@@ -15,7 +15,8 @@ pub mod session;
 
 use std::env;
 
-pub use self::{confinement::Confinement, payload::Payload, reply::Reply};
+pub use self::payload::{Payload, PayloadError};
+pub use self::{confinement::Confinement, reply::Reply};
 use super::{Authorize, Runtime, refusal};
 use crate::call::Call;
 use crate::decision::Verdict;

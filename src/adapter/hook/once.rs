@@ -18,8 +18,8 @@ use super::{Payload, Reply, session::remove_older};
 
 /// The lines of one call run within moments of each other.
 const FRESH_FOR: Duration = Duration::from_secs(5);
-/// Longer than any call waits for approval in practice. Losing a file early costs a second record.
-const KEPT_FOR: Duration = Duration::from_secs(3600);
+/// Losing a file while its call waits for approval costs only a second record.
+const KEPT_FOR: Duration = Duration::from_hours(1);
 
 #[derive(Serialize, Deserialize)]
 struct Shared {
@@ -33,7 +33,7 @@ pub struct Turn<'a> {
     pub payload: &'a Payload<'a>,
     /// Tells the line from the others that may get this call.
     pub line: String,
-    /// All that the reply depends on, besides the call. Lines that differ in it each judge.
+    /// The flags by which it judges. Lines that differ in them each judge.
     pub settings: &'a [String],
 }
 
@@ -47,7 +47,7 @@ impl Turn<'_> {
         let mut shared = earlier.unwrap_or_else(|| Shared { lines: Vec::new(), reply: judge() });
         shared.lines.push(self.line);
         if let Ok(json) = serde_json::to_vec(&shared) {
-            file.write_all_at(&json, 0).and_then(|()| file.set_len(json.len() as u64)).ok();
+            file.write_all_at(&json, 0).ok();
         }
         shared.reply
     }
@@ -64,10 +64,13 @@ impl Turn<'_> {
         if name.starts_with("00") {
             remove_older(folder, KEPT_FOR);
         }
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false).mode(0o600);
-        let file = options.open(folder.join(name.as_str()))?;
+        let open = || options.open(folder.join(name.as_str()));
+        let file = open().or_else(|_| {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            open()
+        })?;
         file.lock()?;
         Ok(file)
     }
@@ -80,5 +83,6 @@ fn read_fresh(file: &mut File) -> Option<Shared> {
     }
     let mut json = Vec::new();
     file.read_to_end(&mut json).ok()?;
-    serde_json::from_slice(&json).ok()
+    // The end of a longer reply may follow it.
+    Shared::deserialize(&mut serde_json::Deserializer::from_slice(&json)).ok()
 }

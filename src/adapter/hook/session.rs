@@ -11,7 +11,8 @@ use std::{
     io::{self, ErrorKind, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    process,
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use serde::{Deserialize, Serialize};
@@ -29,8 +30,10 @@ const SCRIPT_LINK: &str = "script";
 const WAITING: &str = "waiting";
 const RETIRED: &str = "retired";
 /// A command in the background may not have started yet when its agent's turn ends.
-const RETIRED_FOR: Duration = Duration::from_secs(10);
-const IDLE_SESSIONS_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+const RETIRED_FOR: Duration = Duration::from_mins(10);
+/// A retired ticket soon stops binding other commands than its own, since those may be a person's.
+const RETIRED_BINDS_ALL_FOR: Duration = Duration::from_secs(10);
+const IDLE_SESSIONS_KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 /// The start of a session, or the end of an agent's turn.
 #[derive(Deserialize)]
@@ -42,10 +45,12 @@ pub struct Event {
 }
 
 /// How to confine a command.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Terms {
     /// For `modegate run`.
     pub flags: Vec<String>,
+    /// Of the policy that judged it. Under any other, its mode might be wider.
+    pub revision: String,
     /// What a person has agreed to.
     pub approved: Vec<Finding>,
 }
@@ -63,12 +68,24 @@ pub struct Session {
     folder: PathBuf,
 }
 
-/// The tickets that decide how one script runs.
+/// A ticket and its file.
+type Filed = (PathBuf, Ticket);
+
+/// How one script must run.
+#[derive(Default)]
 pub struct Claim {
-    /// All must hold. With none, the script runs unconfined.
-    pub terms: Vec<Terms>,
+    /// The flags of each `modegate run` to put round it, outermost first. With none, it runs
+    /// unconfined.
+    pub runs: Vec<Vec<String>>,
+    pub approved: Vec<Finding>,
     /// The ticket that is used up, if it is clear which.
     ticket: Option<PathBuf>,
+}
+
+impl Terms {
+    pub fn run_flags(&self) -> Vec<String> {
+        self.flags.iter().cloned().chain([format!("--revision={}", self.revision)]).collect()
+    }
 }
 
 impl Event {
@@ -81,9 +98,14 @@ impl Event {
         if !self.is_start() {
             return session.retire(&self.agent_id);
         }
-        let Some(script) = env::var_os("CLAUDE_ENV_FILE") else { return Ok(()) };
+        // Claude Code reads a session's scripts only from the folder of its name.
+        let is_read = |script: &PathBuf| {
+            script.parent().is_some_and(|folder| folder.ends_with(&self.session_id))
+        };
+        let script = env::var_os("CLAUDE_ENV_FILE").map(PathBuf::from);
+        let Some(script) = script.filter(is_read) else { return Ok(()) };
         remove_older(&state_folder.join("sessions"), IDLE_SESSIONS_KEPT_FOR);
-        session.wire(Path::new(&script))
+        session.wire(&script)
     }
 }
 
@@ -104,7 +126,7 @@ impl Session {
     }
 
     /// Unless the command may run unconfined, the shell replaces itself with a confined one that runs
-    /// the same script. The variable keeps that one from doing so again.
+    /// the same script. The variable keeps that one from doing so again, and no program inherits it.
     fn line(&self) -> io::Result<String> {
         let quoted =
             |path: &Path| path.to_str().map(quote::always).ok_or(ErrorKind::InvalidFilename);
@@ -112,9 +134,11 @@ impl Session {
         let folder = quoted(&self.folder)?;
         let words = r#""$0" "${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}""#;
         Ok(format!(
-            "if [ \"${{MODEGATE_SESSION-}}\" != {folder} ]; then export MODEGATE_SESSION={folder}; \
+            "if [ \"${{MODEGATE_SESSION-}}\" != {folder} ]; then MODEGATE_SESSION={folder}; \
              {program} hook shell --check -- {folder} {words} || \
-             {{ unset MODEGATE_SHADOW; exec {program} hook shell -- {folder} {words}; exit 126; }}; fi\n"
+             {{ export MODEGATE_SESSION; unset MODEGATE_SHADOW; \
+             exec {program} hook shell -- {folder} {words}; exit 126; }}; fi; \
+             typeset +x MODEGATE_SESSION\n"
         ))
     }
 
@@ -131,15 +155,15 @@ impl Session {
     }
 
     pub(super) fn leave(&self, ticket: &Ticket) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        file.write_all(&serde_json::to_vec(ticket)?)?;
-        let name = format!("{}.{WAITING}", getrandom::u64().map_err(io::Error::other)?);
-        file.persist(self.folder.join(name))?;
-        Ok(())
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let draft = self.folder.join(format!("{now}-{}", process::id()));
+        File::create_new(&draft)?.write_all(&serde_json::to_vec(ticket)?)?;
+        fs::rename(&draft, draft.with_extension(WAITING))
     }
 
-    fn tickets(&self, extension: &str) -> io::Result<Vec<(PathBuf, Ticket)>> {
-        let mut tickets = Vec::new();
+    /// Newest first.
+    fn tickets(&self, extension: &str) -> io::Result<Vec<Filed>> {
+        let mut tickets: Vec<Filed> = Vec::new();
         for entry in if_present(fs::read_dir(&self.folder))?.into_iter().flatten() {
             let path = entry?.path();
             if path.extension().is_none_or(|own| own != extension) {
@@ -151,14 +175,16 @@ impl Session {
                 tickets.push((path, serde_json::from_slice(&json)?));
             }
         }
+        tickets.sort_by(|(one, _), (other, _)| other.cmp(one));
         Ok(tickets)
     }
 
     /// Sets aside the tickets that an agent has not used, such as those that a person refused.
     fn retire(&self, agent: &str) -> io::Result<()> {
         for (path, _) in self.tickets(WAITING)?.iter().filter(|(_, ticket)| ticket.agent == agent) {
-            File::open(path)?.set_modified(SystemTime::now())?;
-            fs::rename(path, path.with_extension(RETIRED))?;
+            // Another line's hook may be doing the same.
+            let touched = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+            if_present(touched.and_then(|()| fs::rename(path, path.with_extension(RETIRED))))?;
         }
         Ok(())
     }
@@ -171,35 +197,39 @@ impl Session {
     pub fn claim(&self, script: &str) -> io::Result<Claim> {
         let mut others = Vec::new();
         for extension in [WAITING, RETIRED] {
-            let (own, rest): (Vec<_>, Vec<_>) =
+            let (own, mut rest): (Vec<_>, Vec<_>) =
                 self.tickets(extension)?.into_iter().partition(|(_, ticket)| ticket.is_for(script));
-            if let Some((path, first)) = own.first() {
-                let is_alike = own.iter().all(|(_, ticket)| ticket.terms == first.terms);
-                if !is_alike {
-                    return Ok(Claim::under_all(own));
-                }
-                // Another agent's ticket may be all that is left when this one's turn ends.
-                let is_one_agents = own.iter().all(|(_, ticket)| ticket.agent == first.agent);
-                let terms = first.terms.iter().cloned().collect();
-                return Ok(Claim { terms, ticket: is_one_agents.then(|| path.clone()) });
+            if !own.is_empty() {
+                return Ok(Claim::by(&own));
             }
+            rest.retain(|(path, _)| extension == WAITING || !is_older(path, RETIRED_BINDS_ALL_FOR));
             others.extend(rest);
         }
-        Ok(Claim::under_all(others))
+        Ok(Claim { runs: Claim::by(&others).runs, ..Claim::default() })
     }
 }
 
 impl Claim {
-    /// For a script that may be any of these, and so gets no approval.
-    fn under_all(tickets: Vec<(PathBuf, Ticket)>) -> Self {
-        let mut all = Vec::new();
-        for Terms { flags, .. } in tickets.into_iter().filter_map(|(_, ticket)| ticket.terms) {
-            let terms = Terms { flags, approved: Vec::new() };
-            if !all.contains(&terms) {
-                all.push(terms);
+    /// For a script that may be any of these: it gets every mode, and what all have approved.
+    fn by(tickets: &[Filed]) -> Self {
+        let mut claim = Self::default();
+        let mut all_terms = tickets.iter().filter_map(|(_, ticket)| ticket.terms.as_ref());
+        if let Some(newest) = all_terms.next() {
+            claim.runs.push(newest.run_flags());
+            claim.approved.clone_from(&newest.approved);
+            for terms in all_terms {
+                if terms.flags != newest.flags && !claim.runs.contains(&terms.flags) {
+                    claim.runs.push(terms.flags.clone());
+                }
+                claim.approved.retain(|finding| terms.approved.contains(finding));
             }
         }
-        Self { terms: all, ticket: None }
+        if let Some((path, newest)) = tickets.first()
+            && tickets.iter().all(|(_, ticket)| ticket.can_replace(newest))
+        {
+            claim.ticket = Some(path.clone());
+        }
+        claim
     }
 
     /// In Claude Code's own sandbox this fails, and the ticket lasts until the agent's turn ends.
@@ -211,6 +241,13 @@ impl Claim {
 }
 
 impl Ticket {
+    /// Another agent's ticket cannot, since it is retired when that agent's turn ends.
+    fn can_replace(&self, other: &Self) -> bool {
+        let [own, others] = [self, other]
+            .map(|ticket| ticket.terms.as_ref().map(|terms| (&terms.flags, &terms.approved)));
+        self.agent == other.agent && own == others
+    }
+
     /// The script ends in `eval COMMAND [< /dev/null] && pwd -P >| FILE`.
     fn is_for(&self, script: &str) -> bool {
         let Some((head, _)) = script.rsplit_once(" && pwd -P >| ") else { return false };

@@ -1,6 +1,10 @@
 //! The hooks in a runtime's settings: those that are there, and those that we add.
 
-use std::{fs::File, path::Path, time::Duration};
+use std::{
+    iter,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Value, json};
@@ -10,11 +14,14 @@ use super::settings::JSON_WITH_COMMENTS;
 use crate::adapter::hook::{cursor, session};
 use crate::adapter::{Runtime, Scope};
 use crate::config::{MAX_FILE_BYTES, decode};
-use crate::input::read_within;
+use crate::input::read_regular_file;
+use crate::repository::Checkout;
 
 /// How much longer than the hook itself a runtime waits. Its timeout may run the tool.
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(30);
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(5);
+/// How long any line can wait for approval because another line for the same call says to.
+pub const SHARED_WAIT: Duration = Duration::from_hours(1);
 
 /// One command in a settings file.
 pub struct Handler {
@@ -39,13 +46,13 @@ pub(super) struct Entry {
 }
 
 /// A settings file's content, unless it is missing or cannot be read.
+pub(super) fn read_text(file: &Path) -> Option<String> {
+    let bytes = read_regular_file(file, MAX_FILE_BYTES).ok()?;
+    Some(decode(&bytes).ok()?.into())
+}
+
 pub fn read_json(file: &Path) -> Option<Value> {
-    // Opening a FIFO would block.
-    if !file.is_file() {
-        return None;
-    }
-    let bytes = read_within(File::open(file).ok()?, MAX_FILE_BYTES).ok()?;
-    let text = decode(&bytes).ok()?;
+    let text = read_text(file)?;
     let with_comments = || CstRootNode::parse(&text, &JSON_WITH_COMMENTS).ok()?.to_serde_value();
     serde_json::from_str(&text).ok().or_else(with_comments)
 }
@@ -94,26 +101,49 @@ pub fn workspace_line(runtime: Runtime, root: &Path) -> Option<Line> {
     lines.find(|line| line.scope() != Some(Scope::User))
 }
 
-/// Another hook that gets the runtime's commands. If it rewrote one too, its version might be the one
-/// that runs, and not ours. Claude Code's commands are confined without a rewrite.
-pub fn rival(runtime: Runtime, root: &Path) -> Option<String> {
-    if runtime == Runtime::ClaudeCode {
-        return None;
+pub fn user_line(runtime: Runtime) -> Option<Line> {
+    let line = line_in(runtime, &runtime.user_file()?)?;
+    (line.scope() == Some(Scope::User)).then_some(line)
+}
+
+/// A folder whose settings may hold the line for the workspace at `root`.
+#[derive(Clone)]
+pub struct Holder {
+    pub root: PathBuf,
+    pub folder: PathBuf,
+}
+
+/// `start` and the folders above it, as far as the top of its checkout. For a linked worktree the
+/// main checkout comes last, since Codex reads its hooks.
+pub fn holders(start: &Path) -> impl Iterator<Item = Holder> {
+    let mut last: Option<Holder> = None;
+    iter::from_fn(move || {
+        let next = last.as_ref().map_or_else(|| Some(Holder::own(start)), Holder::next)?;
+        last = Some(next.clone());
+        Some(next)
+    })
+}
+
+impl Holder {
+    fn own(root: &Path) -> Self {
+        Self { root: root.into(), folder: root.into() }
     }
-    let may_match = |name: &str| {
-        let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        !is_plain || runtime.confinable_tools().iter().any(|tool| tool.contains(name))
-    };
-    let settings = [Scope::Project, Scope::User]
-        .into_iter()
-        .filter_map(|scope| read_json(&runtime.settings_file(scope, root)?));
-    settings
-        .flat_map(|settings| handlers(&settings))
-        .filter(|handler| handler.event == runtime.event() && !handler.is_ours())
-        .find(|handler| {
-            handler.matcher.as_ref().is_none_or(|names| names.split('|').any(may_match))
-        })
-        .map(|handler| handler.command)
+
+    fn next(&self) -> Option<Self> {
+        let Ok(marker) = self.root.join(".git").symlink_metadata() else {
+            return self.root.parent().map(Self::own);
+        };
+        if marker.is_dir() || self.folder != self.root {
+            return None;
+        }
+        let folder = main_checkout(&self.root).filter(|main| *main != self.root)?;
+        Some(Self { root: self.root.clone(), folder })
+    }
+}
+
+pub(super) fn main_checkout(folder: &Path) -> Option<PathBuf> {
+    let family = Checkout::containing(folder).ok()??.family().ok()?;
+    family.iter().find(|checkout| !checkout.is_linked()).map(|main| main.root.clone())
 }
 
 /// What goes into the settings for a hook with these flags.
@@ -127,7 +157,7 @@ pub(super) fn entries(
     let time = |name| flags.value(name).and_then(|text| humantime::parse_duration(text).ok());
     let seconds = time("deadline")
         .unwrap_or(DEFAULT_DEADLINE)
-        .saturating_add(time("wait-for-approval").unwrap_or_default())
+        .saturating_add(time("wait-for-approval").unwrap_or_default().max(SHARED_WAIT))
         .saturating_add(TIMEOUT_MARGIN)
         .as_secs();
     let item = match runtime {

@@ -52,6 +52,10 @@ impl Flags {
         flags
     }
 
+    pub fn of(name: &str, value: &str) -> Self {
+        Self(vec![(name.into(), Some(value.into()))])
+    }
+
     pub fn push(&mut self, name: &str, value: Option<&str>) {
         let flag = (name.to_owned(), value.map(String::from));
         if !self.0.contains(&flag) {
@@ -69,6 +73,19 @@ impl Flags {
 
     pub fn value(&self, name: &str) -> Option<&str> {
         self.values(name).next()
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.iter().all(|flag| other.0.contains(flag))
+    }
+
+    /// With those of `names` that it lacks taken from `other`.
+    #[must_use]
+    pub fn or_from(mut self, other: &Self, names: &[&str]) -> Self {
+        let lacks = |name: &str| names.contains(&name) && !self.has(name);
+        let taken: Vec<_> = other.0.iter().filter(|(name, _)| lacks(name)).cloned().collect();
+        self.0.extend(taken);
+        self
     }
 
     /// The other flags, in order of name, so that equal sets compare equal.

@@ -4,6 +4,7 @@ mod handlers;
 mod line;
 mod plan;
 mod proof;
+mod rival;
 mod settings;
 pub mod trust;
 
@@ -12,10 +13,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use self::handlers::{handlers, our_handler, read_json, rival, workspace_line};
+pub use self::handlers::{
+    SHARED_WAIT, handlers, holders, our_handler, read_json, user_line, workspace_line,
+};
 pub use self::line::{Flags, Line};
 pub use self::plan::{Change, Plan, plan_both};
 pub use self::proof::{Proof, prove, try_line, try_workspace_line};
+pub use self::rival::rival;
 use self::settings::SettingsError;
 use super::Runtime;
 use crate::text::PlainPath;

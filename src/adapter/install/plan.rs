@@ -55,15 +55,16 @@ pub fn plan_both(
 ) -> Result<Plan, InstallError> {
     let flags_for = |scope| {
         let line = runtime.settings_file(scope, root).and_then(|file| line_in(runtime, &file));
-        let flags = line.map(|line| line.flags).unwrap_or_default();
-        let mut flags = flags.without(&["require", "workspace"]);
+        let mut flags = line.map(|line| line.flags.without(&["require"])).unwrap_or_default();
         if !flags.has("audit-log") && !flags.has("server") {
             flags.push("local-audit-log", None);
         }
         flags
     };
     let mut flags = flags_for(Scope::Project);
-    required.iter().for_each(|file| flags.push("require", Some(file)));
+    for file in required {
+        flags.push("require", Some(file));
+    }
     if fallback_mode.is_some() && !flags.has("fallback-mode") {
         flags.push("fallback-mode", fallback_mode);
     }
@@ -85,17 +86,7 @@ impl Plan {
         root: &Path,
         flags: &Flags,
     ) -> Result<Self, InstallError> {
-        let mut flags = flags.clone();
-        // With the same flags as the user's line, a call is judged once and not by each.
-        let user =
-            runtime.settings_file(Scope::User, root).and_then(|file| line_in(runtime, &file));
-        if scope != Scope::User
-            && user.is_some_and(|user| user.flags.has("local-audit-log"))
-            && !flags.has("server")
-        {
-            flags.push("local-audit-log", None);
-        }
-        let mut plan = Self::of_line(runtime, scope, root, &flags)?;
+        let mut plan = Self::of_line(runtime, scope, root, flags)?;
         if let Some(step) = plan.missing_step {
             plan.notes
                 .push(format!("{} silently skips an untrusted hook. {step}", runtime.title()));
@@ -157,8 +148,7 @@ impl Plan {
             plan.notes
                 .push(format!("The setting {setting} in {file} turns all hooks off. Remove it."));
         }
-        if !runtime.confinable_tools().is_empty()
-            && !flags.has("no-confine")
+        if !flags.has("no-confine")
             && let Some(other) = rival(runtime, root)
         {
             plan.notes.push(format!(

@@ -8,9 +8,8 @@ use std::{
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::handlers::{Handler, read_json};
+use super::handlers::{Handler, main_checkout, read_json};
 use crate::adapter::{Runtime, Scope};
-use crate::repository::Checkout;
 
 /// What a person must do before the runtime runs the hook in `file`, if anything.
 pub fn missing_step(
@@ -125,10 +124,8 @@ fn as_codex_names(file: &Path) -> PathBuf {
 }
 
 fn codex_trusts_folder(config: &Value, root: &Path) -> bool {
-    let checkout = Checkout::containing(root).ok().flatten();
-    let family = checkout.and_then(|checkout| checkout.family().ok()).unwrap_or_default();
-    let main = family.iter().find(|checkout| !checkout.is_linked());
-    let mut folders = [root].into_iter().chain(main.map(|main| main.root.as_path()));
+    let main = main_checkout(root);
+    let mut folders = [root].into_iter().chain(main.as_deref());
     let level = |folder: &Path| config.get("projects")?.get(folder.to_str()?)?.get("trust_level");
     folders.find_map(level).is_some_and(|level| level == "trusted")
 }

@@ -198,7 +198,8 @@ fn unknown_tool(call: &Call<'_>) -> Box<Finding> {
     let other = nearest(runtime, RUNTIMES.iter().map(|other| other.name).filter(has_it));
     let hint = other
         .map_or(String::new(), |other| format!(" Runtime \"{other}\" has a tool of that name."));
-    let (runtime, tool) = (Quoted(runtime), Quoted(call.tool));
+    let runtime = Quoted(runtime);
+    let tool = Quoted(call.tool);
     let message = format!(
         "The tool {tool} is not known for runtime {runtime}, so what it does cannot be judged.{hint} Declare it in a \
          file passed with --tools, such as: runtimes: {{{runtime}: {{tools: {{{tool}: {{group: edit, writes: [path]}}}}}}}}"

@@ -8,7 +8,7 @@ use super::hook::Hook;
 use crate::adapter::install::Flags;
 use crate::text::PlainPath;
 
-pub(in crate::cli) struct HookFlags {
+pub(super) struct HookFlags {
     pub(super) hook: Hook,
     matches: ArgMatches,
 }

@@ -31,7 +31,7 @@ impl Mcp {
         let cwd = env::current_dir()?.into_os_string().into_string();
         let cwd = cwd.map_err(|_| "the current folder's name is not UTF-8")?;
         let agent = self.agent;
-        let wait = agent.wait_for_approval.unwrap_or_default();
+        let wait = agent.wait();
         let gate = agent.gate.gate()?;
         // Without `--mode`, each call gets the mode that is chosen at that moment.
         let authorize = move |call: Call<'_>| match agent.mode(&gate) {

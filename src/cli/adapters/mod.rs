@@ -70,6 +70,10 @@ impl AgentFlags {
         self.gate.policy.workspace.first().map_or(Path::new("."), PathBuf::as_path)
     }
 
+    fn wait(&self) -> Duration {
+        self.wait_for_approval.unwrap_or_default()
+    }
+
     /// The mode of a call that is made now. There is none if nothing names one.
     fn mode(&self, gate: &Gate) -> Result<Option<String>, Box<dyn Error>> {
         if self.mode.is_some() {
@@ -94,6 +98,12 @@ impl AgentFlags {
     fn no_mode(&self) -> CurrentModeError {
         CurrentModeError::Unset(self.workspace().into())
     }
+}
+
+/// Reads flags that modegate itself has put together.
+fn parse_words<T: clap::Args>(words: &[String]) -> Result<T, clap::Error> {
+    let command = T::augment_args(clap::Command::new("modegate").no_binary_name(true));
+    T::from_arg_matches(&command.try_get_matches_from(words)?)
 }
 
 fn default_mode(engine: &Engine) -> Result<Option<String>, Box<dyn Error>> {

@@ -2,17 +2,15 @@
 
 use std::{env, ffi::OsString, io, path::PathBuf, process::ExitCode};
 
-use clap::Parser;
-
-use super::Outcome;
+use super::{Outcome, parse_words};
 use crate::adapter::hook::place::{Place, start_folder};
-use crate::adapter::hook::session::{Event, Session, Terms};
+use crate::adapter::hook::session::{Event, Session};
 use crate::adapter::{Runtime, Scope};
 use crate::call::MAX_REQUEST_BYTES;
 use crate::cli::run::RunFlags;
 use crate::confine;
 use crate::input::read_within;
-use crate::workspace::{Options, state_folder};
+use crate::workspace::state_folder;
 
 /// Follows the start of a session, or the end of a turn, on stdin
 #[derive(clap::Args)]
@@ -27,8 +25,7 @@ impl SessionHook {
         if event.is_start() {
             confine::check()?;
             let start = start_folder(Runtime::ClaudeCode, None)?;
-            let options = Options::from_environment();
-            if Place::find(Runtime::ClaudeCode, self.scope, &start, &options).is_none() {
+            if Place::find(Runtime::ClaudeCode, self.scope, &start).is_none() {
                 return Ok(ExitCode::SUCCESS);
             }
         }
@@ -48,25 +45,18 @@ pub(in crate::cli) struct Shell {
     script: OsString,
 }
 
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-struct Parsed {
-    #[command(flatten)]
-    flags: RunFlags,
-}
-
 impl Shell {
     pub fn run(self) -> Outcome {
         let claim = Session::at(self.session).claim(&self.script.to_string_lossy())?;
-        if self.check && !claim.terms.is_empty() {
+        if self.check && !claim.runs.is_empty() {
             return Ok(ExitCode::FAILURE);
         }
         claim.use_up();
         if self.check {
             return Ok(ExitCode::SUCCESS);
         }
-        let (Terms { flags, approved }, others) =
-            claim.terms.split_first().ok_or("the command was not run, as its ticket is gone")?;
+        let (outermost, others) =
+            claim.runs.split_first().ok_or("the command was not run, as its ticket is gone")?;
         if self.script.is_empty() {
             return Err("the command was not run, as this shell does not show it".into());
         }
@@ -74,10 +64,10 @@ impl Shell {
         let mut words: Vec<OsString> = Vec::new();
         for other in others {
             words.extend([env::current_exe()?.into(), "run".into()]);
-            words.extend(other.flags.iter().map(OsString::from));
+            words.extend(other.iter().map(OsString::from));
             words.push("--".into());
         }
         words.extend([self.shell, "-c".into(), self.script]);
-        Ok(Parsed::try_parse_from(flags)?.flags.run(&words, approved))
+        Ok(parse_words::<RunFlags>(outermost)?.run(&words, &claim.approved))
     }
 }

@@ -53,26 +53,63 @@ fn a_rewritten_command_runs_once_confined_and_still_shows_the_original() {
 
 #[test]
 fn a_command_is_judged_as_text_unless_it_is_sure_to_be_confined() {
-    let answer = |runtime: &str, flags: &[&str], prepare: &dyn Fn(&Scratch), command: &str| {
+    let answer = |runtime: &str, flags: &[&str], command: &str| {
         let scratch = project();
         install(&scratch, runtime, &[&["--mode", "docs"], flags].concat());
         let file = FILES[RUNTIMES.iter().position(|known| *known == runtime).unwrap()];
         let line = line_in(&scratch, file);
-        prepare(&scratch);
         outcome(&run_line(&scratch, &line, shell_call(runtime, command)))
     };
-    let other_hook = |scratch: &Scratch| {
-        let group = json!({"matcher": "Bash", "hooks": [{"type": "command", "command": "other"}]});
-        scratch.write(USER_FILES[1], json!({"hooks": {"PreToolUse": [group]}}).to_string());
-    };
     let long = format!("{ESCAPE} # {}", "x".repeat(70_000));
-    assert!(answer("codex", &["--no-confine"], &|_| {}, ESCAPE).starts_with("block"));
-    assert!(answer("codex", &[], &other_hook, ESCAPE).starts_with("block"));
-    assert!(answer("codex", &[], &|_| {}, &long).starts_with("block"));
-    assert!(answer("gemini", &[], &|_| {}, "true\n)\ntouch src/b\n(").starts_with("block"));
+    assert!(answer("codex", &["--no-confine"], ESCAPE).starts_with("block"));
+    assert!(answer("codex", &[], &long).starts_with("block"));
+    assert!(answer("gemini", &[], "true\n)\ntouch src/b\n(").starts_with("block"));
     // No session was started.
-    assert!(answer("claude-code", &[], &|_| {}, ESCAPE).starts_with("ask"));
+    assert!(answer("claude-code", &[], ESCAPE).starts_with("ask"));
 }
+
+#[test]
+fn a_command_is_not_rewritten_while_another_hook_could_rewrite_it_too() {
+    let hooks = |event: &str, matcher: &str| {
+        let group = json!({"matcher": matcher, "hooks": [{"type": "command", "command": "other"}]});
+        json!({"hooks": {event: [group]}}).to_string()
+    };
+    let in_toml = "[[hooks.PreToolUse]]\nhooks = [{type = 'command', command = 'other'}]";
+    for (runtime, file, text, is_rival) in [
+        ("codex", USER_FILES[1], hooks("PreToolUse", "Bash"), true),
+        ("codex", USER_FILES[1], hooks("PreToolUse", "apply_patch"), false),
+        ("codex", "~/.codex/config.toml", in_toml.into(), true),
+        ("codex", "~/.codex/plugins/cache/a/b/1/hooks/hooks.json", hooks("PreToolUse", "*"), true),
+        ("codex", "src/.codex/hooks.json", hooks("PreToolUse", "*"), true),
+        ("gemini", "~/.gemini/extensions/a/hooks/hooks.json", hooks("BeforeTool", "shell"), true),
+    ] {
+        let scratch = project();
+        install(&scratch, runtime, &["--mode", "docs"]);
+        let line = line_in(&scratch, FILES[if runtime == "codex" { 1 } else { 2 }]);
+        scratch.write(file, text);
+        let payload = shell_call(runtime, ESCAPE).to_string();
+        let outcome = outcome(&Ran::of(&mut started_in(&scratch, "src", &line), payload));
+        let expected = if is_rival || !can_confine() { "block" } else { "rewrite" };
+        assert!(outcome.starts_with(expected), "{file}: {outcome}");
+    }
+}
+
+#[test]
+fn a_command_runs_only_under_the_policy_that_judged_it() {
+    if !can_confine() {
+        return;
+    }
+    let scratch = Scratch::with_modes(&MODES.replace("slug: docs", "slug: code"));
+    scratch.write("src/a.txt", "");
+    install(&scratch, "codex", &["--mode", "code"]);
+    let ran = run_line(&scratch, &line_in(&scratch, FILES[1]), shell_call("codex", ESCAPE));
+    // As in a checkout of an older commit, which brings back the built-in mode.
+    std::fs::remove_file(scratch.path(".roomodes")).unwrap();
+    let ran = bash(&scratch, outcome(&ran).strip_prefix("rewrite: ").unwrap());
+    assert_eq!((ran.code, scratch.read("src/a.txt")), (125, String::new()), "{ran:?}");
+}
+
+const SCRIPT: &str = "~/session-env/s/hook.sh";
 
 /// Plays Claude Code's part.
 struct Session {
@@ -87,6 +124,7 @@ impl Session {
         session.scratch.write(".roomodes", [MODES, modes].concat());
         std::fs::remove_file(session.scratch.path(".rooignore")).unwrap();
         install(&session.scratch, "claude-code", &["--mode", mode]);
+        session.scratch.write(SCRIPT, "");
         session.event("SessionStart", "");
         session.event("SessionStart", "");
         session
@@ -96,7 +134,7 @@ impl Session {
         let settings: Value = serde_json::from_str(&self.scratch.read(FILES[0])).unwrap();
         let line = settings["hooks"][name][0]["hooks"][0]["command"].as_str().unwrap();
         let mut shell = started_in(&self.scratch, ".", line);
-        shell.env("CLAUDE_ENV_FILE", self.scratch.path("~/env.sh"));
+        shell.env("CLAUDE_ENV_FILE", self.scratch.path(SCRIPT));
         let event = json!({"session_id": "s", "hook_event_name": name, "agent_id": agent});
         assert_eq!(succeeds(Ran::of(&mut shell, event.to_string())), "");
     }
@@ -110,7 +148,7 @@ impl Session {
     }
 
     fn shell(&self, command: &str) -> Ran {
-        let start = self.scratch.read("~/env.sh");
+        let start = self.scratch.read(SCRIPT);
         let quoted = command.replace('\'', r#"'"'"'"#);
         bash(
             &self.scratch,
@@ -164,4 +202,42 @@ fn a_yes_at_the_prompt_lifts_what_was_asked_and_no_more() {
     assert!(session.hook("", &command).starts_with("ask"));
     assert_held(&session.scratch, &session.shell(&command));
     assert_eq!(session.scratch.read("docs/AGENTS.md"), "yes\n");
+}
+
+#[test]
+fn a_refused_command_can_be_tried_again_after_the_policy_is_edited() {
+    if !can_confine() {
+        return;
+    }
+    let session = Session::start("docs");
+    session.scratch.write("docs/a", "");
+    let command = "touch docs/AGENTS.md";
+    assert!(session.hook("", command).starts_with("ask"));
+    session.scratch.write(".roomodes", [MODES, "# Edited.\n"].concat());
+    assert!(session.hook("", command).starts_with("ask"));
+    assert_eq!(session.shell(command).code, 0);
+}
+
+#[test]
+fn no_program_inherits_the_mark_of_a_shell_that_has_its_ticket() {
+    if !can_confine() {
+        return;
+    }
+    let session = Session::start("free");
+    for agent in ["", "docs"] {
+        assert_eq!(session.hook(agent, "printenv MODEGATE_SESSION"), "pass");
+        assert_eq!(session.shell("printenv MODEGATE_SESSION").code, 1);
+    }
+}
+
+#[test]
+fn a_mode_without_commands_still_reads_through_the_shell() {
+    let scratch = project();
+    scratch.write("src/a.txt", "text\n");
+    install(&scratch, "codex", &["--mode", "reader"]);
+    let command = "cat src/a.txt";
+    let line = line_in(&scratch, FILES[1]);
+    let outcome = outcome(&run_line(&scratch, &line, shell_call("codex", command)));
+    let runs = if outcome == "pass" { Some(command) } else { outcome.strip_prefix("rewrite: ") };
+    assert_eq!(bash(&scratch, runs.expect(&outcome)).stdout, "text\n");
 }

@@ -62,7 +62,8 @@ fn whatever_passes_in_a_mode_that_only_reads_is_json_and_no_edit() {
     });
     let captured: Vec<_> = captured.collect();
     let rounds = std::env::var("HOOK_INPUT_ROUNDS").map_or(5_000, |rounds| rounds.parse().unwrap());
-    let (mut rng, mut passed) = (Rng::with_seed(7), 0);
+    let mut rng = Rng::with_seed(7);
+    let mut passed = 0;
     for _ in 0..rounds {
         let (runtime, payload) = rng.choice(&captured).unwrap();
         let input = damage(&mut rng, payload);

@@ -170,3 +170,45 @@ fn installing_again_changes_nothing() {
     assert!(config.starts_with("# Mine.\nmodel = \"a\"\n"), "{config}");
     assert_eq!(config.matches("trusted_hash").count(), 1);
 }
+
+#[test]
+fn a_user_line_takes_the_project_lines_flags_but_for_a_log_or_sidecar() {
+    let scratch = repository();
+    scratch.write("ceiling.yaml", MODES.replace("^docs/", "^docs/open/"));
+    install(&scratch, "codex", &["--scope", "user"]);
+    let user = line_in(&scratch, USER_FILES[1]);
+    let write = |path| write_from(&scratch, "codex", "src", &user, path);
+
+    install(&scratch, "codex", &["--ceiling", "ceiling.yaml"]);
+    assert_eq!(write("../docs/open/a.md"), "pass");
+    assert!(write("../docs/a.md").contains("^docs/open/"));
+
+    install(&scratch, "codex", &["--ceiling", "ceiling.yaml", "--audit-log", "{home}/chosen"]);
+    fs::remove_file(scratch.path("~/chosen")).ok();
+    assert!(write("../docs/a.md").contains("^docs/open/"));
+    assert!(!scratch.path("~/chosen").exists());
+}
+
+#[test]
+fn one_approval_serves_both_lines_whichever_says_to_wait() {
+    let wait = ["--wait-for-approval", "1m"];
+    for (project_flags, user_flags) in [(&wait[..], &[][..]), (&[], &wait)] {
+        let scratch = repository();
+        install(&scratch, "codex", project_flags);
+        install(
+            &scratch,
+            "codex",
+            &[&["--scope", "user", "--local-audit-log"], user_flags].concat(),
+        );
+        let lines = [FILES[1], USER_FILES[1]].map(|file| line_in(&scratch, file));
+        let write = |line| outcome(&run_line(&scratch, line, identified("docs/AGENTS.md", "1")));
+        thread::scope(|scope| {
+            let waiting = lines.each_ref().map(|line| scope.spawn(|| write(line)));
+            crate::support::eventually(|| !pending(&scratch).is_empty());
+            succeeds(scratch.run(&["approve", &pending(&scratch)[0]]));
+            assert_eq!(waiting.map(|line| line.join().unwrap()), ["pass"; 2]);
+        });
+        // The request, its answer, and the call.
+        assert_eq!(records(&scratch.read(LOCAL_LOG)).len(), 3);
+    }
+}
