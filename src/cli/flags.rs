@@ -80,7 +80,7 @@ impl PolicyFlags {
             let root = PlainPath(&root);
             let advice = "run this there, or pass --workspace";
             return Err(format!(
-                "the current folder has no policy files, but {root} has; {advice}"
+                "the current folder has no modes, but {root} has policy files; {advice}"
             )
             .into());
         }

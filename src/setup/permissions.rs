@@ -160,7 +160,10 @@ impl Permissions {
         let on_files = self.lists.iter_mut().filter(|(group, _)| group.acts_on_files());
         for list in on_files.flat_map(|(_, lists)| [&mut lists.ask, &mut lists.deny]) {
             if list.iter().any(is_broad) {
+                // An exception lifts only what stands before it.
+                let exact: Vec<_> = list.extract_if(.., |entry| !is_broad(entry)).collect();
                 list.extend(layout.library_folders().map(|folder| format!("!**/{folder}/**")));
+                list.extend(exact);
             }
         }
     }

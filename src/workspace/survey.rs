@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::lineage::{self, Lineage};
+use super::lineage::Lineage;
 use super::options::GLOBAL_FILES;
 use super::policy_file::{PolicyFile, Role, stamp};
 use super::{Options, required};
@@ -241,36 +241,4 @@ fn agent_files(layer: Layer, base: &Path) -> Vec<PolicyFile> {
         files.push(file);
     }
     files
-}
-
-/// The nearest folder at or above `folder`, in the same git checkout, that has policy files. In a
-/// linked worktree, those of the main checkout count too.
-pub fn policy_root(folder: &Path, options: &Options) -> Option<PathBuf> {
-    let branded =
-        options.brands().flat_map(|brand| [modes_file_name(brand), ignore_file_name(brand)]);
-    let names: Vec<_> = branded.chain([AGENTS_FOLDER.into()]).collect();
-    let has_policy = |folder: &Path| {
-        // In the home folder, agent files are the user's own and not a project's.
-        let is_home = options.home.as_deref() == Some(folder);
-        let mut names = names.iter().filter(|name| !(is_home && *name == AGENTS_FOLDER));
-        names.any(|name| folder.join(name).symlink_metadata().is_ok())
-    };
-    let levels = folder.ancestors().position(|folder| folder.join(".git").exists());
-    let folders = || {
-        // Outside a repository, a subfolder still belongs to its project, but not to the home
-        // folder or to a folder that every user shares.
-        let is_shared = |above: &Path| {
-            options.home.iter().chain(&options.temporary_folders).any(|own| own.starts_with(above))
-        };
-        folder.ancestors().enumerate().map_while(move |(level, above)| {
-            let counts = levels.map_or(level == 0 || !is_shared(above), |levels| level <= levels);
-            counts.then_some(above)
-        })
-    };
-    let found = folders().find(|folder| has_policy(folder)).or_else(|| {
-        let checkout = lineage::linked_checkout(folder).ok()??;
-        let in_main = |folder: &Path| lineage::in_main_checkout(folder, &checkout);
-        folders().find(|folder| in_main(folder).is_some_and(|main| has_policy(&main)))
-    });
-    found.map(Into::into)
 }

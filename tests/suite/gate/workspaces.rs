@@ -180,6 +180,9 @@ fn the_policy_is_found_from_a_subfolder_and_from_a_worktree_that_lacks_it() {
     repository_with_worktrees(&scratch, &["../side"]);
     let root = |folder| policy_root(&scratch.root.join(folder), &scratch.options());
     assert_eq!([root("ws/src"), root("side/src"), root("home/notes")], [None, None, None]);
+    scratch.write("src/.rooignore", "a");
+    assert_eq!(root("ws/src"), Some(scratch.path("src")));
+    scratch.write("../side/src/.rooignore", "a");
     scratch.write("modegate.yaml", SERVED_MODES);
     assert_eq!(root("ws/src"), Some(scratch.workspace()));
     assert_eq!(root("side/src"), Some(scratch.root.join("side")));

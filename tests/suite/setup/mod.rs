@@ -169,6 +169,7 @@ fn permissions_hold_in_every_mode_or_are_listed() {
     ];
     let carried = [
         "Read(./secrets/**)",
+        "Read(.npmrc)",
         "Read(**/*token*)",
         "Read(config/it's.yml)",
         "Edit(/{workspace}/infra/**)",
@@ -196,6 +197,7 @@ fn permissions_hold_in_every_mode_or_are_listed() {
             &[
                 (mode, "read secrets/a", Deny),
                 (mode, "read a/token.txt", Deny),
+                (mode, "read node_modules/a/.npmrc", Deny),
                 (mode, "read node_modules/js-tokens/token.js", Allow),
                 (mode, "read config/it's.yml", Deny),
                 (mode, "write infra/a.md", Deny),
