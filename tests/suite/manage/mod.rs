@@ -2,6 +2,7 @@
 
 mod changes;
 mod prompts;
+mod released;
 mod service;
 mod showing;
 mod transfer;
