@@ -19,8 +19,9 @@ from pathlib import Path
 MODES = "customModes: [{slug: review, name: Review, roleDefinition: r, groups: [read, command]}]\n"
 BUBBLEWRAP = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--"]
 PARTS = range(20)
+GO_TEST = 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) { t.TempDir() }\n'
 
-# For each tool: the command, and the files of a small project. Nothing is left from the last run.
+# For each tool: a command that does the same work each time, and the files of a small project.
 PROJECTS = {
     "make": (
         "rm -rf build && make -s -j2 && build/app",
@@ -49,10 +50,7 @@ PROJECTS = {
         "go vet ./... && go test -count=1 ./...",
         {
             "go.mod": "module p\n\ngo 1.27\n",
-            **{
-                f"part{n}/a_test.go": 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) { t.TempDir() }\n'
-                for n in range(3)
-            },
+            **{f"part{n}/a_test.go": GO_TEST for n in range(3)},
         },
     ),
     "npm": (
@@ -106,7 +104,8 @@ def add_empty_files(folder: Path, count: int) -> None:
     for name in names:
         os.mknod(folder / name)
     blob = run(["git", "hash-object", "-w", "--stdin"], folder).strip()
-    run(["git", "update-index", "--index-info"], folder, "".join(f"100644 {blob}\t{name}\n" for name in names))
+    entries = "".join(f"100644 {blob}\t{name}\n" for name in sorted(names))
+    run(["git", "update-index", "--index-info"], folder, entries)
 
 
 class Bench:
@@ -168,7 +167,9 @@ class Bench:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build of modegate")
-    parser.add_argument("--project", nargs=2, metavar=("DIR", "COMMAND"), help="time a copy of this checkout instead")
+    parser.add_argument(
+        "--project", nargs=2, metavar=("DIR", "COMMAND"), help="time a copy of this checkout instead"
+    )
     arguments = parser.parse_args()
     bench = Bench(arguments.binary.resolve())
     with tempfile.TemporaryDirectory() as scratch:
