@@ -103,7 +103,7 @@ impl Target {
         if !start.has_root() {
             return Err(Errno::NOTDIR);
         }
-        if !is_rooted && let Some(resolved) = self.without_links(&start, last_link) {
+        if !is_rooted && let Some(resolved) = self.without_links(&start, last_link)? {
             return Ok(resolved);
         }
         let root = if is_rooted { start.clone() } else { "/".into() };
@@ -122,7 +122,7 @@ impl Target {
     }
 
     /// Most paths lead through no link, and one call proves it.
-    fn without_links(&self, start: &Path, last_link: LastLink) -> Option<Resolved> {
+    fn without_links(&self, start: &Path, last_link: LastLink) -> Result<Option<Resolved>, Errno> {
         let mut path = start.to_owned();
         let mut climbs = false;
         for name in names(&self.path) {
@@ -137,12 +137,17 @@ impl Target {
             LastLink::Follow => OFlags::empty(),
             LastLink::Keep => OFlags::NOFOLLOW,
         };
-        let is_missing = match hold(&start.join(OsStr::from_bytes(&self.path)), flags) {
+        let as_given = start.join(OsStr::from_bytes(&self.path));
+        let is_missing = match hold(&as_given, flags) {
             Ok(_) => false,
-            Err(Errno::NOENT) if !climbs => true,
-            Err(_) => return None,
+            Err(Errno::NOENT) => true,
+            Err(_) => return Ok(None),
         };
-        Some(Resolved { path, is_missing, ..Resolved::default() })
+        // `missing/../a` leads nowhere, though `a` may be there.
+        if is_missing && climbs {
+            hold(as_given.parent().unwrap_or(start), OFlags::DIRECTORY)?;
+        }
+        Ok(Some(Resolved { path, is_missing, ..Resolved::default() }))
     }
 
     /// Lets the kernel say whether the path breaks a limit that the caller set.
