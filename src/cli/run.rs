@@ -61,6 +61,9 @@ pub(super) struct RunFlags {
     /// Run nothing unless the policy has this revision, as the one that judged the command did
     #[arg(long)]
     revision: Option<String>,
+    /// A file that the program may not change, such as a sidecar's socket; repeatable
+    #[arg(long, value_name = "FILE")]
+    guard: Vec<path::PathBuf>,
     #[command(flatten)]
     policy: PolicyFlags,
     #[command(flatten)]
@@ -108,9 +111,10 @@ impl RunFlags {
 
     fn engine(&self) -> Result<Engine, Box<dyn Error>> {
         let mut options = self.policy.options()?;
+        options.guarded.extend_from_slice(&self.guard);
         // The supervisor does not stay in this folder.
-        for folder in &mut options.allow_write {
-            *folder = path::absolute(&folder)?;
+        for place in options.allow_write.iter_mut().chain(&mut options.guarded) {
+            *place = path::absolute(&place)?;
         }
         // The outer run records the refusals.
         if confine::is_confined() {

@@ -1,8 +1,7 @@
 //! What a running git is doing, as far as that gives it rights in the work tree.
 
 use crate::path::last_name;
-
-const HISTORY_MOVES: [&str; 5] = ["cherry-pick", "merge", "pull", "rebase", "switch"];
+use crate::shell::git::moves_through_history;
 
 /// These read tracked files to compare or store them.
 const COMPARISONS: [&str; 8] =
@@ -55,7 +54,7 @@ impl GitTask {
         match (name, arguments) {
             ("checkout", _) => Self::of_checkout(arguments),
             ("stash", ["show" | "list", ..]) => Self::Other,
-            ("stash", _) if !prints_content(arguments) => Self::MovesThroughHistory,
+            ("stash", _) if prints_content(arguments) => Self::Other,
             ("receive-pack", _) => Self::ReceivesPush,
             ("worktree", ["add", ..]) => Self::AddsWorktree,
             ("worktree", ["remove", path]) if !path.starts_with('-') => Self::RemovesWorktree,
@@ -68,7 +67,7 @@ impl GitTask {
                     && arguments.iter().all(|word| is_summary(word) || is_plain(word));
                 if only_sums_up { Self::Compares } else { Self::Other }
             }
-            _ if HISTORY_MOVES.contains(&name) => Self::MovesThroughHistory,
+            _ if moves_through_history(name) => Self::MovesThroughHistory,
             _ if COMPARISONS.contains(&name) && !prints_content(arguments) => Self::Compares,
             _ => Self::Other,
         }
@@ -125,13 +124,6 @@ impl GitTask {
 /// Whether git reads a file to do any work at all.
 pub fn is_own_input(path: &str) -> bool {
     [".git", ".gitattributes", ".gitignore", ".gitmodules", ".mailmap"].contains(&last_name(path))
-}
-
-/// Whether a file in the work tree must stay as it is even through a checkout.
-pub fn steers_the_gate(path: &str) -> bool {
-    let is_prose = path.ends_with(".md") || path.starts_with(".vscode");
-    let is_git = path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
-    is_git || (crate::policy::is_protected(path) && !is_prose)
 }
 
 /// The letters of a cluster of short options, up to one that takes a value.

@@ -20,8 +20,8 @@ pub const PLAIN_DEVICES: [&str; 8] = [
 
 /// How the names of further devices start. Disks and memory are left out: they hold every file.
 const OTHER_DEVICES: [&str; 12] = [
-    "accel/", "bus/usb/", "dri/", "dxg", "kfd", "kvm", "net/tun", "nvidia", "snd/", "ttyACM",
-    "ttyUSB", "video",
+    "accel/", "bus/usb/", "console", "dri/", "dxg", "kfd", "kvm", "net/tun", "nvidia", "snd/",
+    "tty", "video",
 ];
 
 /// Each starts with `~` or `$VARIABLE`.
@@ -110,6 +110,7 @@ mod tests {
             OpenFolders::default().permit(Act { operation, path, kind: EntryKind::File })
         };
         assert!(permits(Operation::Write, "/dev/null"));
+        assert!(permits(Operation::Write, "/dev/console"));
         assert!(!permits(Operation::Remove, "/dev/null"));
         assert!(!permits(Operation::Alter, "/dev/null"));
         assert!(!permits(Operation::Write, "/dev/sda"));

@@ -11,6 +11,7 @@ use crate::policy::confined::{
     git_task::{self, GitTask},
     holds,
 };
+use crate::policy::{holds_policy, is_protected};
 use crate::repository::Standing;
 
 impl Case<'_> {
@@ -96,13 +97,13 @@ impl Case<'_> {
         if is_new && decision.findings().iter().any(|it| it.reason == Reason::HiddenFile) {
             repository.checked_out.borrow_mut().insert(path.to_owned());
         }
-        let steers = git_task::steers_the_gate(in_tree);
+        let is_policy = holds_policy(in_tree);
         keep(decision, |finding| match finding.reason {
-            _ if steers || is_guarded(finding) => true,
+            _ if is_policy || is_guarded(finding) => true,
             Reason::HiddenFile => self.act.kind != EntryKind::Folder && !is_tracked(),
             // Within the workspace, that means another checkout.
             Reason::OutsideWorkspace => relative.is_some(),
-            Reason::ProtectedFile => !crate::policy::is_protected(in_tree),
+            Reason::ProtectedFile => !is_protected(in_tree),
             Reason::GroupNotGranted | Reason::FileRestriction | Reason::GroupRule => false,
             _ => true,
         })
@@ -134,11 +135,11 @@ impl Case<'_> {
         let root = self.session.workspace().root().as_str();
         let is_near = holds(root, path)
             || (folder_of(path) == folder_of(root) && !last_name(path).starts_with('.'));
-        let is_protected = decision.findings().iter().any(|it| it.reason == Reason::ProtectedFile);
+        let is_kept = decision.findings().iter().any(|it| it.reason == Reason::ProtectedFile);
         if made.iter().any(|folder| holds(folder, path)) {
             return true;
         }
-        if self.act.makes_folder() && is_near && (!is_protected || path.contains("/worktrees")) {
+        if self.act.makes_folder() && is_near && (!is_kept || path.contains("/worktrees")) {
             made.push(path.to_owned());
             return true;
         }
@@ -149,8 +150,7 @@ impl Case<'_> {
     /// Takes the act's folder for a new worktree if nothing is in it yet.
     fn mark_if_empty(&self, made: &mut Vec<String>) -> bool {
         let folder = folder_of(self.act.path);
-        let is_plain =
-            self.session.inside(folder).is_some_and(|it| !crate::policy::is_protected(it));
+        let is_plain = self.session.inside(folder).is_some_and(|it| !is_protected(it));
         let is_empty = is_plain && fs::read_dir(folder).is_ok_and(|mut it| it.next().is_none());
         if is_empty {
             made.push(folder.to_owned());
