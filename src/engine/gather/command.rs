@@ -1,5 +1,7 @@
 //! What a command would run, read and write.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use super::{
@@ -10,14 +12,19 @@ use super::{
 use crate::call::{Access, SearchFilter};
 use crate::decision::Decision;
 use crate::engine::site::{Layout, Site};
+use crate::input::read_regular_file;
 use crate::path::{Absolute, Kind, Place, join, last_name};
 use crate::policy::{CodeOrigin, Fact, Judge, Needs, Program, Programs, Purpose};
 use crate::shell::{Effect, Invocation, Reach, Search, TransferKind};
 use crate::workspace::{Arrival, LastLink, Planned};
 
+/// A larger script in the temporary folder is not searched for listed commands, and so is unclear.
+const MAX_SCRIPT_BYTES: usize = 64 << 10;
+
 /// One command, and where it runs.
 #[derive(Clone, Copy)]
 pub(super) struct Command<'c> {
+    text: &'c str,
     /// The folder where it starts: absolute, or from the root.
     pub base: &'c str,
     pub disk: &'c Planned<'c>,
@@ -74,7 +81,7 @@ impl Gather<'_> {
         self.outcome.confine |= self.judge.is_confined();
         self.outcome.is_trusted = self.judge.is_trusted();
 
-        let command = Command { base, disk: &followed.planned, writes };
+        let command = Command { text, base, disk: &followed.planned, writes };
         let budget = self.budget;
         let mut seen = HashSet::default();
         let mut sequence = Sequence::default();
@@ -200,15 +207,23 @@ impl Gather<'_> {
     }
 
     fn loaded(&mut self, command: Command<'_>, path: &str) {
-        let origin = self.origin_of_code(command, path);
-        if origin != CodeOrigin::File {
-            self.tell(Fact::Code { path, origin });
+        if self.origin_of_code(command, path) != CodeOrigin::File {
+            self.code(command, path);
         }
     }
 
     fn code(&mut self, command: Command<'_>, path: &str) {
         let origin = self.origin_of_code(command, path);
-        self.tell(Fact::Code { path, origin });
+        let text = match origin {
+            CodeOrigin::WrittenByCommand => Some(Cow::Borrowed(command.text)),
+            CodeOrigin::Temporary => {
+                let bytes =
+                    read_regular_file(command.disk.absolute(path).as_ref(), MAX_SCRIPT_BYTES);
+                bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).map(Cow::Owned)
+            }
+            CodeOrigin::File | CodeOrigin::NoFile => None,
+        };
+        self.tell(Fact::Code { path, origin, text: text.as_deref() });
     }
 
     fn origin_of_code(&self, command: Command<'_>, path: &str) -> CodeOrigin {

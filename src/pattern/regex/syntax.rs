@@ -169,11 +169,11 @@ impl Groups<'_> {
             // Needs the `u` flag.
             Term::UnicodePropertyEscape(_) => Node::Set(Set::empty()),
             Term::BoundaryAssertion(boundary) => Node::Assert(match boundary.kind {
-                // `\A`, `\z` and `\Z` are anchors only with the `u` flag, which is never set.
-                Boundary::Start | Boundary::StartBuffer => Assertion::Start,
-                Boundary::End | Boundary::EndBuffer | Boundary::EndBufferOptionalNewline => {
-                    Assertion::End
-                }
+                Boundary::Start => Assertion::Start,
+                Boundary::End => Assertion::End,
+                // These are anchors only with the `u` flag, which is never set.
+                Boundary::StartBuffer => Assertion::Start,
+                Boundary::EndBuffer | Boundary::EndBufferOptionalNewline => Assertion::End,
                 Boundary::Boundary => Assertion::WordEdge,
                 Boundary::NegativeBoundary => Assertion::NoWordEdge,
             }),

@@ -131,7 +131,13 @@ impl Judge<'_> {
         )
     }
 
-    pub(super) fn code(&self, rights: &Rights, path: &str, origin: CodeOrigin) -> Check {
+    pub(super) fn code(
+        &self,
+        rights: &Rights,
+        path: &str,
+        origin: CodeOrigin,
+        text: Option<&str>,
+    ) -> Check {
         let is_document = DOCUMENT_EXTENSIONS.iter().any(|extension| path.ends_with(extension));
         let what = match origin {
             CodeOrigin::File if is_document => "is a document that is run as code",
@@ -140,7 +146,8 @@ impl Judge<'_> {
             CodeOrigin::WrittenByCommand => "is code that the command itself writes",
             CodeOrigin::Temporary => "is code in the temporary folder",
         };
-        let verdict = self.verdict_if_unclear(rights, Reach::Anything, "");
+        let reach = if text.is_some() { Reach::Code } else { Reach::Anything };
+        let verdict = self.verdict_if_unclear(rights, reach, text.unwrap_or_default());
         let advice = "Run its steps as plain commands, or use the file tools.";
         rights.object(verdict, format_args!("{} {what}", Quoted(path)), advice)
     }

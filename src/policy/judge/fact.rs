@@ -41,6 +41,8 @@ pub(crate) enum Fact<'a> {
     Code {
         path: &'a str,
         origin: CodeOrigin,
+        /// The code, or the command that writes it. Absent if it cannot be seen.
+        text: Option<&'a str>,
     },
     /// The rest of a command cannot be followed.
     Unfollowed(Fault),

@@ -118,8 +118,8 @@ impl<'a> Judge<'a> {
             }
             Fact::Unclear(unclear) => self.each(decision, |rights| self.unclear(rights, unclear)),
             Fact::Named(file) => self.named_in_code(file, decision),
-            Fact::Code { path, origin } => {
-                self.each(decision, |rights| self.code(rights, path, origin))
+            Fact::Code { path, origin, text } => {
+                self.each(decision, |rights| self.code(rights, path, origin, text))
             }
             Fact::Unfollowed(fault @ (Fault::TooLong | Fault::TooDeep | Fault::Nul)) => {
                 self.judge(Fact::Invalid(&fault), decision);
