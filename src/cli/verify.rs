@@ -15,7 +15,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Outcome, flags::PolicyFlags, tell};
 use crate::call::{Access, Call};
-use crate::config::BRANDS;
+use crate::config::{BRANDS, modes_file_name};
 use crate::decision::{Decision, Finding};
 use crate::engine::{Engine, Session};
 use crate::path::Kind;
@@ -194,8 +194,9 @@ impl Past<'_> {
     fn policy_files(&self, root: &Path) -> Result<Vec<PathBuf>> {
         let mut files = self.entries(root)?;
         files.retain(|file| {
-            let is_named = |brand, kind| file.ends_with(format!(".{brand}{kind}"));
-            BRANDS.iter().any(|brand| is_named(brand, "modes") || is_named(brand, "ignore"))
+            BRANDS.iter().any(|brand| {
+                file.ends_with(modes_file_name(brand)) || file.ends_with(format!(".{brand}ignore"))
+            })
         });
         files.extend(self.entries(&root.join(AGENTS_FOLDER))?);
         Ok(files)

@@ -69,6 +69,15 @@ fn the_policy_is_the_one_at_the_revision() {
 }
 
 #[test]
+fn modegates_own_files_are_read_and_a_worktree_can_be_named() {
+    let scratch = project(
+        "git mv .roomodes modegate.yaml; git mv .rooignore .modegateignore; git commit -qm own
+         git worktree add -q ../side; cd ../side; echo b | tee docs/a.md docs/a.key src/a.py",
+    );
+    assert_lists(&verify(&scratch, &["--workspace", "../side"]), &["docs/a.key", "src/a.py"]);
+}
+
+#[test]
 fn a_linked_modes_file_and_a_tracked_ceiling_are_read_at_the_revision() {
     let scratch = project(
         r#"git mv .roomodes docs/modes; ln -s docs/modes .roomodes
