@@ -57,6 +57,19 @@ fn tells_products_from_what_may_be_an_only_copy() {
 }
 
 #[test]
+fn settings_that_are_named_like_output_are_not_output() {
+    let scratch =
+        repository("echo '*.d' > .gitignore; mkdir conf.d; touch conf.d/a a.d .coverage.yml");
+    let expected = [
+        ("a.d", Standing::Output),
+        ("conf.d/a", Standing::Ignored),
+        (".coverage.yml", Standing::Untracked),
+        (".coverage.host.1.x", Standing::Output),
+    ];
+    check(&products(&scratch, "ws"), &expected);
+}
+
+#[test]
 fn goes_by_the_state_at_the_start() {
     let scratch = repository(
         "echo '*.log' > .gitignore; mkdir x y; echo '*.tmp' > x/.gitignore; touch t.log; git add -f t.log",
