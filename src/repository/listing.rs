@@ -71,10 +71,14 @@ pub(super) fn unless_misnamed(output: Result<Vec<u8>>) -> Result<Vec<u8>> {
         "only has",
         "pathspec",
     ];
+    let is_misnamed = |message: &str| {
+        // With a ref's name in place of an id, the repository is damaged.
+        let object = message.strip_prefix("fatal: bad object ");
+        object.is_some_and(|id| id.chars().all(|c| c.is_ascii_hexdigit()))
+            || COMPLAINTS.iter().any(|complaint| message.contains(complaint))
+    };
     match output {
-        Err(Error::Failed { message, .. }) if COMPLAINTS.iter().any(|it| message.contains(it)) => {
-            Ok(Vec::new())
-        }
+        Err(Error::Failed { message, .. }) if is_misnamed(&message) => Ok(Vec::new()),
         other => other,
     }
 }

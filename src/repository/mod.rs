@@ -43,8 +43,8 @@ pub enum Error {
     Failed { command: String, message: String },
     #[error("git did not answer in time")]
     TooSlow,
-    #[error("the command needs more than the limit of {0} questions to git")]
-    TooManyQuestions(usize),
+    #[error("that takes more than the limit of {0} questions to git")]
+    TooManyRuns(usize),
     #[error("git's answer is larger than the limit of {} MiB", runner::MAX_OUTPUT_BYTES >> 20)]
     TooLong,
 }

@@ -7,6 +7,10 @@ use std::{
     os::unix::{ffi::OsStrExt, fs::PermissionsExt, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     thread,
     time::Instant,
 };
@@ -83,6 +87,9 @@ pub struct Git {
     folder: PathBuf,
     home: Option<PathBuf>,
     deadline: Instant,
+    /// How often git has been started, here and by each runner that is made from this one.
+    runs: Arc<AtomicUsize>,
+    max_runs: usize,
     /// Options that turn off each filter that the settings define.
     without_filters: Vec<OsString>,
 }
@@ -99,6 +106,8 @@ impl Git {
             folder: checkout.root.clone(),
             home: home.map(Path::to_owned),
             deadline,
+            runs: Arc::default(),
+            max_runs: usize::MAX,
             without_filters: Vec::new(),
         };
         let keys = git.find("config", ["-z", "--name-only", "--get-regexp", r"^filter\."])?;
@@ -114,9 +123,21 @@ impl Git {
         &self.checkout
     }
 
-    /// A runner for another checkout, with the same deadline.
+    #[must_use]
+    pub fn with_max_runs(self, max_runs: usize) -> Self {
+        Self { max_runs, ..self }
+    }
+
+    /// A runner for another checkout, within the same limits.
     pub fn for_checkout(&self, checkout: &Checkout) -> Result<Self> {
-        Self::new(checkout, self.home.as_deref(), self.deadline)
+        self.count_run()?;
+        let other = Self::new(checkout, self.home.as_deref(), self.deadline)?;
+        Ok(Self { runs: Arc::clone(&self.runs), max_runs: self.max_runs, ..other })
+    }
+
+    fn count_run(&self) -> Result<()> {
+        let is_within = self.runs.fetch_add(1, Relaxed) < self.max_runs;
+        if is_within { Ok(()) } else { Err(Error::TooManyRuns(self.max_runs)) }
     }
 
     /// The same, started in another folder of the checkout.
@@ -155,6 +176,7 @@ impl Git {
             message: message.trim().lines().next().unwrap_or("it gave no reason").to_owned(),
         };
         let safeguards = safeguards(command).ok_or_else(|| failed("it may not be run"))?;
+        self.count_run()?;
         let mut process = self.process();
         process.arg(command).args(safeguards).args(arguments);
         let mut child = process.spawn().map_err(Error::CannotRun)?;

@@ -50,8 +50,8 @@ pub(super) fn checkout(run: &mut Run<'_, '_>) {
             restore_paths(run, source(first).map(Source::RevisionOrPath), rest);
         }
         [word] if !is_revision => {
-            // With a path, `--force` discards no more than that path.
-            if !run.exists(word) {
+            // With a file, `--force` discards no more than that. A folder may share a branch's name.
+            if !(word.outline().contains('.') && run.exists(word)) {
                 discard_if_forced(run);
             }
             moves_by(run, word, Move::ToRevisionOrPath);

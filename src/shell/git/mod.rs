@@ -11,11 +11,11 @@ mod table;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::programs::{Role, Run, rewrites};
+use super::programs::{Role, Run};
 use super::text::{Gap, Text, is_among};
 use super::{Effect, Reach};
 use crate::call::Access;
-use crate::text::Quoted;
+
 pub use effect::{Discard, GitAction, GitEffect, Move, Printed, PrintedKind, Source, Takes};
 pub(super) use table::find;
 
@@ -46,11 +46,9 @@ fn subcommand(run: &mut Run<'_, '_>) {
         run.unclear(Reach::Code, "has a subcommand that is only known once the command runs");
     }
     // An alias or an extension.
-    let name = format!("git {first}");
-    let why = format!("{} is not a git command that is known", Quoted(&name));
-    run.shell.report(Reach::Edits, why, String::new());
+    run.shell.unclear(Reach::Edits, &format!("git {first}"), "is not a known git command");
     if run.folder != *"" {
-        rewrites(run);
+        run.argument(Role::Fill, &".".into());
     }
 }
 

@@ -151,6 +151,14 @@ pub(super) fn bare_listing(run: &mut Run<'_, '_>) {
     }
 }
 
+/// Asking a remote of the repository's own only looks. An address could be sent anything.
+pub(super) fn list_remote(run: &mut Run<'_, '_>) {
+    let is_address = |word: &Text| !word.is_known() || word.outline().contains([':', '/']);
+    if run.has("--upload-pack --exec") || run.arguments.operands.first().is_some_and(is_address) {
+        run.act();
+    }
+}
+
 pub(super) fn fetch(run: &mut Run<'_, '_>) {
     emit(run, GitAction::Fetches);
 }

@@ -30,10 +30,8 @@ pub(super) fn restore_paths(run: &mut Run<'_, '_>, source: Option<Source>, paths
         rewrites(run);
     }
     let source = source.unwrap_or_else(|| Source::Revision("HEAD".to_owned()));
-    let settled: Vec<_> = paths.iter().filter_map(Text::known).map(str::to_owned).collect();
-    if paths.is_empty() || !settled.is_empty() {
-        discard_changes(run, source, settled);
-    }
+    // A computed path may be any of them.
+    discard_changes(run, source, known(paths).unwrap_or_default());
 }
 
 pub(super) fn restore(run: &mut Run<'_, '_>) {

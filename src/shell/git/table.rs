@@ -173,7 +173,8 @@ mod writers {
         "git hash-object": [Count] "-t= --path=";
         "git fetch" | "git remote update": [] "-jo= --depth=" { Shell: "--upload-pack=" }
             => refs::fetch;
-        "git ls-remote": [] { Shell: "--upload-pack= --exec=" };
+        "git ls-remote": Plain [] "-qbht --quiet --branches --heads --tags --refs --get-url --symref \
+            --exit-code --sort=" { Shell: "--upload-pack= --exec=" } => refs::list_remote;
 
         "git add" | "git stage": [] "-vpiefuAN --verbose --patch --interactive --edit --force \
             --update --all --intent-to-add --chmod=" { Dry: "-n --dry-run" } => refs::add;

@@ -103,5 +103,5 @@ fn git_is_asked_about_a_limited_number_of_parts() {
     let scratch = project("");
     let command: String = (0..200).map(|number| format!("git checkout b{number}\n")).collect();
     let message = judge(&scratch.engine(), "code", &command).message();
-    assert!(message.contains("limit of 50 questions"), "{message}");
+    assert!(message.contains("limit of 200 questions"), "{message}");
 }

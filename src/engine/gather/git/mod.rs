@@ -6,7 +6,10 @@ mod moves;
 mod printed;
 mod worktrees;
 
-use std::time::{Duration, Instant};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use foldhash::HashSet;
 
@@ -23,8 +26,8 @@ use crate::workspace::{LastLink, Resolved};
 /// For all that one command asks of git, which walks folders and history. A debug build runs among
 /// tests on a busy machine, and must still give the same verdicts.
 const MAX_TIME: Duration = Duration::from_secs(if cfg!(debug_assertions) { 60 } else { 5 });
-/// How many parts of one command git is asked about.
-const MAX_QUESTIONS: usize = 50;
+/// A run takes a few milliseconds at least.
+const MAX_RUNS: usize = 200;
 
 /// The git commands of one shell command so far. The repository is asked before any of them has
 /// run, so what they change must be allowed for.
@@ -40,8 +43,6 @@ pub(super) struct Sequence {
     /// Each worktree that is added, with the checkout that it is added from.
     worktrees: Vec<(Absolute, Checkout)>,
     runners: Vec<Git>,
-    deadline: Option<Instant>,
-    questions: usize,
 }
 
 /// What earlier parts may have done.
@@ -70,6 +71,19 @@ struct Step<'s> {
 }
 
 impl Sequence {
+    /// All runners share the limits of the first.
+    fn runner(&mut self, checkout: &Checkout, home: Option<&Path>) -> Result<Git> {
+        if let Some(git) = self.runners.iter().find(|git| git.checkout() == checkout) {
+            return Ok(git.clone());
+        }
+        let git = match self.runners.first() {
+            Some(first) => first.for_checkout(checkout)?,
+            None => Git::new(checkout, home, Instant::now() + MAX_TIME)?.with_max_runs(MAX_RUNS),
+        };
+        self.runners.push(git.clone());
+        Ok(git)
+    }
+
     fn note(&mut self, action: &GitAction) {
         let earlier = &mut self.earlier;
         match action {
@@ -97,7 +111,7 @@ impl Sequence {
 
 fn add_new(list: &mut Vec<String>, names: &[String]) {
     for name in names {
-        if list.len() <= MAX_QUESTIONS && !list.contains(name) {
+        if list.len() <= MAX_RUNS && !list.contains(name) {
             list.push(name.clone());
         }
     }
@@ -246,22 +260,10 @@ impl Gather<'_> {
         let checkout = step.checkout.clone().filter(|_| self.budget.allows_slow_work())?;
         let home = self.site.engine.options().home.as_deref();
         let answer = self.budget.untimed(|| {
-            let sequence = &mut *step.sequence;
-            sequence.questions += 1;
-            if sequence.questions > MAX_QUESTIONS {
-                return Err(Error::TooManyQuestions(MAX_QUESTIONS));
-            }
-            let deadline = *sequence.deadline.get_or_insert_with(|| Instant::now() + MAX_TIME);
-            let git = match sequence.runners.iter().find(|git| *git.checkout() == checkout) {
-                Some(git) => git,
-                None => {
-                    let git = Git::new(&checkout, home, deadline)?;
-                    sequence.runners.push_mut(git)
-                }
-            };
+            let git = step.sequence.runner(&checkout, home)?;
             // The command may make the folder first.
             let folder = step.folder.as_path();
-            let git = if folder.is_dir() { git.in_folder(folder) } else { git.clone() };
+            let git = if folder.is_dir() { git.in_folder(folder) } else { git };
             question(&git, step)
         });
         let tell = |cause: Error| {
@@ -287,7 +289,7 @@ fn find_checkout(step: &mut Step<'_>) -> Result<()> {
 }
 
 /// Git passes over a `.git` folder that has no objects.
-fn checkout_of(folder: &std::path::Path) -> Result<Option<Checkout>> {
+fn checkout_of(folder: &Path) -> Result<Option<Checkout>> {
     match Checkout::containing(folder)? {
         Some(found) if matches!(found.common_dir.join("objects").try_exists(), Ok(false)) => {
             found.root.parent().map_or(Ok(None), checkout_of)

@@ -28,7 +28,12 @@ impl Gather<'_> {
     pub(super) fn printed(&mut self, step: &mut Step<'_>, printed: &Printed) {
         let is_outside = matches!(self.layout.place(&step.folder), Place::Outside(_));
         if is_outside && !self.is_own_repository(step) {
-            self.touched(step.command, Access::List, Purpose::Aside, &step.folder);
+            let has_content = |git: &Git, _: &Step<'_>| has_unnamed_content(git, printed);
+            if printed.kind != PrintedKind::Objects
+                || self.ask(step, Reason::OutsideWorkspace, has_content) == Some(true)
+            {
+                self.touched(step.command, Access::List, Purpose::Aside, &step.folder);
+            }
         }
         if step.checkout.is_none() && !step.is_fresh {
             return self.printed_without_repository(step, printed);
