@@ -171,7 +171,10 @@ impl Gather<'_> {
         let reason = match &effect.action {
             GitAction::Fetches => None,
             GitAction::Pushes | GitAction::Stages | GitAction::Commits | GitAction::Updates(_) => {
-                self.changes_checkout(step);
+                // These edit no file, so another repository is none of a mode's business.
+                if matches!(self.layout.place(&step.folder), Place::Inside(_)) {
+                    self.changes_checkout(step);
+                }
                 self.tell_git(name, GitFact::ChangesRepository);
                 None
             }
