@@ -23,7 +23,7 @@ LAST_RELEASE = "df5a8b1"
 HOOK_RUNS = 100
 OURS, RELEASE, EMPTY = "modegate", "last release", "empty tonic server"
 # By subject, then by measure.
-Figures = dict[str, dict[str, float]]
+type Figures = dict[str, dict[str, float]]
 
 
 @dataclass
@@ -188,7 +188,9 @@ def main() -> None:
         "--driver", type=programs.given, help="the built `driver` example (default: the same)"
     )
     parser.add_argument(
-        "--release", default=LAST_RELEASE, metavar="REV", help="the revision to compare with; '' for none"
+        "--release",
+        default=LAST_RELEASE,
+        help="the binary to compare with, or a revision to build it from; '' for none",
     )
     parser.add_argument("--seed", type=int, help="repeat a run's workload (default: a new one)")
     parser.add_argument("--seconds", type=float, default=1, help="the length of each run")

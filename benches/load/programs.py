@@ -24,7 +24,9 @@ def build(kind: str, name: str, source: Path = ROOT) -> Path:
 
 
 def release(revision: str) -> Path:
-    """modegate as it was at a revision of this repository."""
+    """modegate as it was at a revision of this repository, unless that names a built binary."""
+    if os.path.isfile(revision):
+        return given(revision)
     program = PEERS / f"modegate-{revision.replace('/', '-')}"
     if not program.exists():
         PEERS.mkdir(exist_ok=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import workload
 
-Command = list[str | Path]
+type Command = list[str | Path]
 _START_TIMEOUT = 60
 
 

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import subprocess
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -66,6 +67,7 @@ def write_workspace(root: Path, calls: list[Call]) -> Path:
     for call in calls:
         (root / call["path"]).parent.mkdir(parents=True, exist_ok=True)
         (root / call["path"]).touch()
+    subprocess.run(["git", "init", "--quiet", root], check=True)
     return root
 
 
