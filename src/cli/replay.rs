@@ -149,7 +149,7 @@ impl Replay {
             if was == now {
                 continue;
             }
-            let mode = record.mode.to_string();
+            let mode = record.judged_mode().to_owned();
             let tool = record.tool.to_string();
             let mut changed = Changed {
                 kind: Kind { mode, tool, was, now, reason },
