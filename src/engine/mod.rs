@@ -7,15 +7,14 @@ mod commands;
 mod gather;
 mod modes;
 mod record;
+mod round;
 mod session;
 mod site;
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use std::sync::Arc;
 
-use self::budget::{Budget, Pace, Stop};
+use self::budget::{Budget, Pace};
+pub(crate) use self::round::Round;
 pub use self::{
     approve::respond,
     budget::Cancel,
@@ -23,18 +22,15 @@ pub use self::{
     record::Uncommitted,
     session::Session,
 };
-use self::{audit::AuditLog, commands::CommandCache, gather::Outcome, site::Site};
+use self::{audit::AuditLog, commands::CommandCache, site::Site};
 pub(crate) use session::command_text;
 
 use crate::call::{Action, Actions, Call};
-use crate::decision::{Answer, Finding};
+use crate::decision::Answer;
 use crate::policy::Policy;
 use crate::workspace::{
     Options, RealDisk, Resolver, Snapshot, Workspace, WorkspaceError, Workspaces,
 };
-
-/// Arguments above this size take long enough to read that other calls should not wait for them.
-const LARGE_ARGUMENTS_BYTES: usize = 64 << 10;
 
 /// Decides calls for a set of workspaces, by the policy that is on disk now.
 pub struct Engine {
@@ -57,11 +53,7 @@ pub struct Judged<'a> {
     pub(crate) policy: Option<Arc<Policy>>,
 }
 
-impl<'a> Judged<'a> {
-    fn refused(call: &Call<'a>, workspace: Option<Arc<Workspace>>, finding: Box<Finding>) -> Self {
-        Self { call: *call, answer: finding.into(), actions: None, workspace, policy: None }
-    }
-
+impl Judged<'_> {
     /// The workspace's real path, or else its name in the call.
     pub fn root(&self) -> &str {
         self.workspace.as_ref().map_or(self.call.workspace, |workspace| workspace.root().as_str())
@@ -112,19 +104,12 @@ impl Engine {
     /// Judges a call, and records nothing.
     #[doc(hidden)]
     pub fn judge<'a>(&self, call: &Call<'a>) -> Judged<'a> {
-        self.judge_within(call, &Budget::new(Pace::ToTheEnd))
-    }
-
-    /// As [`Self::judge`], but gives up as soon as the call turns out to need slow work.
-    pub(crate) fn judge_quickly<'a>(&self, call: &Call<'a>) -> Option<Judged<'a>> {
-        let budget = Budget::new(Pace::Quick);
-        let judged = self.judge_within(call, &budget);
-        (budget.stop() != Some(Stop::Slow)).then_some(judged)
+        Round::new(self).judge(call, &Budget::new(Pace::ToTheEnd))
     }
 
     /// As [`Self::judge`], but denies the call soon after `cancel` is set.
     pub(crate) fn judge_until<'a>(&self, call: &Call<'a>, cancel: &Cancel) -> Judged<'a> {
-        self.judge_within(call, &Budget::new(Pace::Until(cancel)))
+        Round::new(self).judge(call, &Budget::new(Pace::Until(cancel)))
     }
 
     /// Judges recorded actions again, and records nothing.
@@ -149,7 +134,7 @@ impl Engine {
         policy: Option<&Policy>,
     ) -> Answer {
         let budget = Budget::new(Pace::ToTheEnd);
-        let judged = self.in_workspace(call, &budget, |site, outcome| {
+        let judged = Round::new(self).in_workspace(call, &budget, |site, outcome| {
             gather::judge_actions(
                 Site { policy: policy.unwrap_or(site.policy), ..site },
                 call,
@@ -160,80 +145,6 @@ impl Engine {
             None
         });
         judged.answer
-    }
-
-    fn judge_within<'a>(&self, call: &Call<'a>, budget: &Budget<'_>) -> Judged<'a> {
-        self.in_workspace(call, budget, |site, outcome| {
-            let mut actions = judge_reading(site, call, budget, outcome);
-            for reading in call.readings.iter().take_while(|_| budget.allows_step()) {
-                let other = Call {
-                    tool: &reading.tool,
-                    arguments: &reading.arguments_json,
-                    agent_type: &reading.agent_type,
-                    ..*call
-                };
-                let before = outcome.decision.findings().len();
-                let more = judge_reading(site, &other, budget, outcome);
-                // A record needs another reading only to explain a finding.
-                if outcome.decision.findings().len() > before
-                    && let Some(actions) = &mut actions
-                {
-                    let new: Vec<_> = more
-                        .into_iter()
-                        .flatten()
-                        .filter(|action| !actions.contains(action))
-                        .collect();
-                    actions.extend(new);
-                }
-            }
-            actions
-        })
-    }
-
-    /// Has `judge` fill in an outcome by the call's workspace and policy, and give the actions.
-    fn in_workspace<'a>(
-        &self,
-        call: &Call<'a>,
-        budget: &Budget<'_>,
-        judge: impl FnOnce(Site<'_>, &mut Outcome) -> Option<Actions<'a>>,
-    ) -> Judged<'a> {
-        let workspace = match self.workspace(call.workspace) {
-            Ok(workspace) => workspace,
-            Err(cause) => return Judged::refused(call, None, Finding::invalid_call(cause)),
-        };
-        let snapshot = workspace
-            .try_snapshot()
-            .or_else(|| budget.allows_waiting().then(|| workspace.snapshot()));
-        let Some(snapshot) = snapshot else {
-            return Judged::refused(call, Some(workspace), Finding::invalid_call(Stop::Slow));
-        };
-        let policy = match snapshot.usable(workspace.root()) {
-            Ok(policy) => Arc::clone(policy),
-            Err(finding) => return Judged::refused(call, Some(workspace), finding),
-        };
-        let mut site = self.site(&workspace, &snapshot, &policy, call);
-        site.epoch = self.workspaces.watch().begin_call();
-        if site.epoch.is_some() {
-            site.resolver.disk = self.workspaces.watch();
-        }
-        let mut outcome = Outcome::default();
-        // A fault in a parser must cost one denial, not the stream that carried the call.
-        let actions =
-            catch_unwind(AssertUnwindSafe(|| judge(site, &mut outcome))).unwrap_or_else(|_| {
-                outcome.decision.add(*Finding::internal_fault());
-                None
-            });
-        if let Some(stop) = budget.stop() {
-            outcome.decision.add(*Finding::invalid_call(stop));
-        }
-        let answer = Answer {
-            decision: outcome.decision,
-            revision: Some(policy.revision()),
-            stale: snapshot.stale,
-            confine: outcome.confine,
-            approval_id: None,
-        };
-        Judged { call: *call, answer, actions, workspace: Some(workspace), policy: Some(policy) }
     }
 
     fn site<'a>(
@@ -250,7 +161,7 @@ impl Engine {
             protected: &snapshot.protected,
             runtime: policy.catalogue().runtime(call.runtime),
             resolver: Resolver { disk: &RealDisk, root: workspace.root() },
-            epoch: None,
+            checkouts: None,
         }
     }
 
@@ -291,22 +202,4 @@ impl Engine {
     pub(crate) fn tidy(&self) {
         self.workspaces.tidy();
     }
-}
-
-/// Judges one reading of a call, and gives its actions if it can be understood.
-fn judge_reading<'a>(
-    site: Site<'_>,
-    call: &Call<'a>,
-    budget: &Budget<'_>,
-    outcome: &mut Outcome,
-) -> Option<Actions<'a>> {
-    if call.arguments.len() > LARGE_ARGUMENTS_BYTES && !budget.allows_slow_work() {
-        return None;
-    }
-    let mut actions = Actions::new();
-    let understood = site.policy.catalogue().actions(call, &mut actions);
-    let actions = understood.is_ok().then_some(actions);
-    outcome.decision.note(understood);
-    gather::judge_actions(site, call, actions.as_deref().unwrap_or_default(), budget, outcome);
-    actions
 }

@@ -10,7 +10,7 @@ use crate::call::{Access, Runtime};
 use crate::config::Group;
 use crate::path::{Absolute, Place, join, under};
 use crate::policy::{Area, FileUse, LIBRARY_FOLDERS, Policy, holds_packages};
-use crate::workspace::{Checkouts, Epoch, LastLink, ProtectedPaths, Resolver, Workspace};
+use crate::workspace::{Checkouts, LastLink, ProtectedPaths, Resolver, Workspace};
 
 /// The workspace of one call.
 #[derive(Clone, Copy)]
@@ -19,8 +19,8 @@ pub(super) struct Site<'a> {
     pub workspace: &'a Workspace,
     pub policy: &'a Policy,
     pub resolver: Resolver<'a>,
-    /// The watch's, as the call began.
-    pub epoch: Option<Epoch>,
+    /// If they have been listed for this call already.
+    pub checkouts: Option<&'a Arc<Checkouts>>,
     pub protected: &'a ProtectedPaths,
     pub runtime: Option<&'a Runtime>,
 }

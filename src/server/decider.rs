@@ -10,10 +10,11 @@ use tonic::Status;
 
 use super::{lane::Lane, metrics::Metrics};
 use crate::decision::Verdict;
-use crate::engine::{Cancel, Engine, Judged, Uncommitted};
+use crate::engine::{Cancel, Engine, Judged, Round, Uncommitted};
 use crate::wire::{AuthorizeRequest, AuthorizeResponse};
 
-/// Calls that arrive together are judged in runs of this many, which share one audit write.
+/// Calls that arrive together are judged in runs of this many, which share one look for changes
+/// on the disk and one audit write.
 pub(super) const RUN_CALLS: usize = 64;
 
 /// Most slow calls, such as one that asks git or loads a policy, end within this time.
@@ -38,8 +39,16 @@ impl Decider {
 
     /// Judges and records a call on this thread, unless it is slow.
     pub fn quickly(&self, request: &AuthorizeRequest) -> Option<Uncommitted<'_>> {
+        self.quickly_in(&mut Round::new(&self.engine), request)
+    }
+
+    fn quickly_in<'a>(
+        &self,
+        round: &mut Round<'a>,
+        request: &'a AuthorizeRequest,
+    ) -> Option<Uncommitted<'_>> {
         let started = self.start_timing();
-        let judged = self.engine.judge_quickly(&request.as_call())?;
+        let judged = round.judge_quickly(&request.as_call())?;
         // Leaving a request for approval takes a lock and writes a file.
         if request.request_approval && judged.answer.verdict() == Verdict::Ask {
             return None;
@@ -55,7 +64,9 @@ impl Decider {
     ) -> Option<AuthorizeRequest> {
         let run = requests.len().min(RUN_CALLS);
         let mut recorded = Vec::with_capacity(run);
-        recorded.extend(requests.iter().take(run).map_while(|request| self.quickly(request)));
+        let mut round = Round::new(&self.engine);
+        let quickly = move |request| self.quickly_in(&mut round, request);
+        recorded.extend(requests.iter().take(run).map_while(quickly));
         let answered = recorded.len();
         requests.drain(..answered);
         responses.extend(recorded.into_iter().map(|answer| answer.commit().into()));

@@ -46,8 +46,10 @@ impl KnownCheckouts {
         let found =
             own.as_ref().map_or_else(|| Ok(Checkouts::alone(root)), |own| Checkouts::of(root, own));
         let found = Arc::new(found?);
+        // In another epoch by now, a source may have changed before it was followed.
         if let Some(epoch) = epoch
             && follow_sources(root, own.as_ref(), watch)
+            && watch.catch_up() == Some(epoch)
         {
             *lock(&self.0) = Some((epoch, Arc::clone(&found)));
         }

@@ -61,7 +61,8 @@ pub(super) fn judge_actions(
         }
     };
     let root = site.resolver.root;
-    let checkouts = site.workspace.checkouts(site.epoch).unwrap_or_else(|cause| {
+    let checkouts = site.checkouts.cloned().map_or_else(|| site.workspace.checkouts(None), Ok);
+    let checkouts = checkouts.unwrap_or_else(|cause| {
         if actions.iter().any(Action::has_paths) {
             judge.judge(Fact::CheckoutsUnknown(&cause.to_string()), &mut outcome.decision);
         }

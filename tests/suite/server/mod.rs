@@ -2,6 +2,7 @@
 
 mod access;
 mod audit;
+mod freshness;
 mod hostile_input;
 mod lifecycle;
 mod limits;
