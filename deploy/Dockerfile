@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t modegate:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t modegate:0.2.0 .
 FROM rust:1.100-slim-bookworm AS build
 WORKDIR /source
 COPY . .

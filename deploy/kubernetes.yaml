@@ -57,7 +57,7 @@ spec:
       initContainers:
         - name: modegate
           restartPolicy: Always
-          image: modegate:0.1.0
+          image: modegate:0.2.0
           args:
             - serve
             - --listen=unix:/run/modegate/modegate.sock
