@@ -12,6 +12,7 @@ use tokio::{
 };
 
 use super::peers::{Peer, Peers};
+use super::unvectored::Unvectored;
 use super::{Closing, closed, listen::Listener, routes::Routes, threads::Threads};
 
 const MAX_STREAMS: u32 = 256;
@@ -132,7 +133,8 @@ impl Acceptor {
             .max_send_buf_size(STREAM_WINDOW)
             .keep_alive_interval(PING_EVERY)
             .auto_date_header(false);
-        let mut connection = Box::pin(http.serve_connection(TokioIo::new(&mut socket), service));
+        let io = TokioIo::new(Unvectored(&mut socket));
+        let mut connection = Box::pin(http.serve_connection(io, service));
         let mut closing = self.closing.clone();
         tokio::select! {
             biased;

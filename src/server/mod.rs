@@ -13,6 +13,7 @@ mod modes;
 mod peers;
 mod routes;
 mod threads;
+mod unvectored;
 
 use std::{io, sync::Arc, thread, time::Duration};
 
