@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, time::SystemTime};
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::entry::VERSION;
 use crate::approval::rfc3339;
@@ -42,8 +42,7 @@ pub struct Record<'a> {
     pub narrows_search: bool,
     #[serde(default, skip_serializing_if = "is_false")]
     pub confined: bool,
-    /// Absent if the call could not be understood.
-    #[serde(serialize_with = "without_content")]
+    /// Without content. Absent if the call could not be understood.
     pub actions: Option<Cow<'a, [Action<'a>]>>,
     pub verdict: Verdict,
     pub reason: Reason,
@@ -119,7 +118,7 @@ impl<'a> Record<'a> {
             filters_results: call.filters_results,
             narrows_search: call.narrows_search,
             confined: call.confined,
-            actions: actions.map(Into::into),
+            actions: actions.map(|actions| without_content(actions, findings)),
             verdict: answer.verdict(),
             reason: answer.reason(),
             rule: findings.first().and_then(|finding| finding.rule.as_ref().map(Cow::Borrowed)),
@@ -169,21 +168,28 @@ fn is_false(flag: &bool) -> bool {
     !flag
 }
 
-fn without_content<S: Serializer>(
-    actions: &Option<Cow<'_, [Action<'_>]>>,
-    to: S,
-) -> Result<S::Ok, S::Error> {
-    match actions {
-        Some(actions) => to.collect_seq(actions.iter().map(redacted)),
-        None => to.serialize_none(),
+/// A verdict may rest on a file that inline code names. That name is kept, since the record's
+/// findings show it anyway, and the call could not be judged again without it.
+fn without_content<'a>(actions: &'a [Action<'a>], findings: &[Finding]) -> Cow<'a, [Action<'a>]> {
+    if actions.iter().all(|action| matches!(action, Action::File(..))) {
+        return actions.into();
     }
+    let paths = findings.iter().filter_map(|finding| finding.path.as_deref());
+    let kept: String = paths.map(|path| format!("\"{path}\"")).collect();
+    actions.iter().map(|action| redacted_but(action, &kept).into_owned()).collect()
 }
 
 /// Commands carry file content and URLs carry secrets; neither is needed to judge them again.
 pub fn redacted<'a>(action: &'a Action<'a>) -> Cow<'a, Action<'a>> {
+    redacted_but(action, "")
+}
+
+/// `kept` holds names in double quotes.
+fn redacted_but<'a>(action: &'a Action<'a>, kept: &str) -> Cow<'a, Action<'a>> {
     match action {
         Action::Run { command, cwd } => {
-            Cow::Owned(Action::Run { command: shell::redact(command).into(), cwd: cwd.clone() })
+            let command = shell::redact_but(command, kept).into();
+            Cow::Owned(Action::Run { command, cwd: cwd.clone() })
         }
         Action::Browse(url) => {
             let origin = Address::parse(url).map(|address| address.redacted());

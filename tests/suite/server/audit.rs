@@ -64,6 +64,19 @@ fn content_is_never_recorded() {
 }
 
 #[test]
+fn a_name_in_inline_code_that_decided_is_kept_for_replay() {
+    let scratch = Scratch::new();
+    scratch.write(".env", "");
+    let command = r#"python3 -c "print(open('.env').read(), 'SECRET')""#;
+    let call =
+        json!({"mode": "code", "tool": "execute_command", "arguments": {"command": command}});
+    scratch.run_with_input(&["check", "--jsonl", "--audit-log", "audit"], lines(&[call]));
+    assert_eq!(records(&scratch, "audit")[0]["verdict"], "ask");
+    assert!(!scratch.read("audit").contains("SECRET"));
+    assert!(scratch.run(&["replay", "audit"]).stdout.starts_with("0 of 1 verdicts change"));
+}
+
+#[test]
 fn several_writers_leave_whole_lines() {
     let scratch = Scratch::new();
     let input =
