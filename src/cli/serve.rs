@@ -97,13 +97,7 @@ impl Serve {
         }
         let settings = self.settings()?;
         let mut options = self.policy.options()?;
-        // Whoever replaces the socket or the credentials can answer in the server's place.
-        options
-            .guarded
-            .extend(settings.listen.iter().filter_map(Address::socket).map(PathBuf::from));
-        options.guarded.extend(
-            [&self.tls_cert, &self.tls_key, &self.token.token_file].into_iter().flatten().cloned(),
-        );
+        options.guarded.extend(self.guarded(&settings.listen));
         let engine = self.audit.engine(options, io::stdout())?;
         self.load_policies(&engine)?;
         if self.audit.shadow {
@@ -123,6 +117,7 @@ impl Serve {
         };
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Settings {
+            run_flags: self.run_flags(&listen),
             listen,
             socket_mode: self.socket_mode,
             http: self.http.clone(),
@@ -134,12 +129,18 @@ impl Serve {
             max_connections: self.max_connections,
             max_buffered_bytes: self.max_buffered_mib.saturating_mul(1 << 20),
             until_stdin_closes: self.until_stdin_closes,
-            run_flags: self.run_flags(),
         })
     }
 
+    /// Whoever replaces a socket or the credentials can answer in the server's place.
+    fn guarded(&self, listen: &[Address]) -> Vec<PathBuf> {
+        let credentials = [&self.tls_cert, &self.tls_key, &self.token.token_file];
+        let sockets = listen.iter().filter_map(Address::socket).map(PathBuf::from);
+        sockets.chain(credentials.into_iter().flatten().cloned()).collect()
+    }
+
     /// All but `--workspace`, which depends on the call. `None` if a path is not UTF-8.
-    fn run_flags(&self) -> Option<Vec<String>> {
+    fn run_flags(&self, listen: &[Address]) -> Option<Vec<String>> {
         let Self { policy, audit, .. } = self;
         let log = audit.audit_log.clone().filter(|log| log != Path::new("-"));
         let paths = [
@@ -149,6 +150,7 @@ impl Serve {
             ("allow-read", &policy.allow_read),
             ("allow-write", &policy.allow_write),
             ("audit-log", log.as_slice()),
+            ("guard", &self.guarded(listen)),
         ];
         let mut flags = Vec::new();
         for (name, values) in paths {

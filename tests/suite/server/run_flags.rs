@@ -11,6 +11,10 @@ async fn run_flags(sidecar: &Sidecar, workspace: String) -> Vec<String> {
     client.get_mode(request).await.unwrap().into_inner().run_flags
 }
 
+fn guard(sidecar: &Sidecar) -> String {
+    format!("--guard={}", sidecar.socket.display())
+}
+
 #[tokio::test]
 async fn flags_and_variables_come_back_with_absolute_paths() {
     let scratch = Scratch::new();
@@ -25,6 +29,7 @@ async fn flags_and_variables_come_back_with_absolute_paths() {
         "--allow-read=/srv",
         "--allow-write={home}/out",
         "--audit-log={home}/log",
+        &guard(&sidecar),
         "--brand=roo",
         "--shadow",
     ];
@@ -36,5 +41,8 @@ async fn flags_and_variables_come_back_with_absolute_paths() {
 async fn a_log_on_stdout_is_left_out() {
     let scratch = Scratch::new();
     let sidecar = scratch.serve(&["--audit-log", "-"]);
-    assert_eq!(run_flags(&sidecar, String::new()).await, [scratch.fill("--workspace={workspace}")]);
+    assert_eq!(
+        run_flags(&sidecar, String::new()).await,
+        [scratch.fill("--workspace={workspace}"), guard(&sidecar)]
+    );
 }
