@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import signal
 import socket
 import subprocess
@@ -79,12 +78,12 @@ class Rig:
         actions = [(os.POSIX_SPAWN_OPEN, *stream, 0) for stream in streams]
         start = time.perf_counter()
         pid = os.posix_spawn(command[0], tuple(command), self.environment, file_actions=actions)
-        exited = os.pidfd_open(pid)
-        if not select.select([exited], [], [], _START_TIMEOUT)[0]:
-            os.kill(pid, signal.SIGKILL)
+        signal.signal(signal.SIGALRM, lambda *_: os.kill(pid, signal.SIGKILL))
+        signal.alarm(_START_TIMEOUT)
+        _, status = os.waitpid(pid, 0)
         seconds = time.perf_counter() - start
-        os.close(exited)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), seconds
+        signal.alarm(0)
+        return os.waitstatus_to_exitcode(status), seconds
 
 
 @contextmanager
