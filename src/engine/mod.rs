@@ -5,6 +5,7 @@ pub mod audit;
 mod budget;
 mod commands;
 mod gather;
+mod memo;
 mod modes;
 mod record;
 mod round;
@@ -22,7 +23,7 @@ pub use self::{
     record::Uncommitted,
     session::Session,
 };
-use self::{audit::AuditLog, commands::CommandCache, site::Site};
+use self::{audit::AuditLog, commands::CommandCache, memo::Memos, site::Site};
 pub(crate) use session::command_text;
 
 use crate::call::{Action, Actions, Call};
@@ -36,6 +37,7 @@ use crate::workspace::{
 pub struct Engine {
     workspaces: Workspaces,
     commands: CommandCache,
+    memos: Memos,
     audit: Option<AuditLog>,
     is_shadow: bool,
 }
@@ -71,7 +73,13 @@ impl Engine {
     /// Policies load on first use.
     pub fn new(options: Options) -> Result<Self, Error> {
         let workspaces = Workspaces::new(options).map_err(Error::new)?;
-        Ok(Self { workspaces, commands: CommandCache::default(), audit: None, is_shadow: false })
+        Ok(Self {
+            workspaces,
+            commands: CommandCache::default(),
+            memos: Memos::default(),
+            audit: None,
+            is_shadow: false,
+        })
     }
 
     /// Records every decision, and denies one that cannot be recorded.
@@ -134,7 +142,7 @@ impl Engine {
         policy: Option<&Policy>,
     ) -> Answer {
         let budget = Budget::new(Pace::ToTheEnd);
-        let judged = Round::new(self).in_workspace(call, &budget, |site, outcome| {
+        let judged = Round::new(self).in_workspace(call, &budget, |site, _, outcome| {
             gather::judge_actions(
                 Site { policy: policy.unwrap_or(site.policy), ..site },
                 call,
@@ -187,7 +195,8 @@ impl Engine {
 
     /// How many paths were answered from memory, and how many were looked up on the disk.
     pub(crate) fn cache_counts(&self) -> (u64, u64) {
-        self.workspaces.watch().counts()
+        let (hits, misses) = self.workspaces.watch().counts();
+        (hits + self.memos.hits(), misses)
     }
 
     pub(crate) fn options(&self) -> &Options {

@@ -6,8 +6,9 @@ use std::{
 };
 
 use super::budget::{Budget, Pace, Stop};
+use super::memo::{Basis, Key, Memo, WatchedDisk};
 use super::{Engine, Judged, gather, gather::Outcome, site::Site};
-use crate::call::{Actions, Call};
+use crate::call::{Action, Actions, Call};
 use crate::decision::{Answer, Finding};
 use crate::policy::Policy;
 use crate::workspace::{Checkouts, Snapshot, Workspace};
@@ -32,6 +33,8 @@ struct View {
     checkouts: Option<Arc<Checkouts>>,
     /// The watch has taken in every change so far, so its memory may stand for the disk.
     is_watched: bool,
+    /// Absent without the watch or the checkouts.
+    memo: Option<Arc<Memo>>,
 }
 
 /// Why no call in a workspace can be judged.
@@ -51,14 +54,19 @@ impl View {
             .or_else(|| budget.allows_waiting().then(|| workspace.snapshot()))
             .ok_or_else(|| unusable(Finding::invalid_call(Stop::Slow)))?;
         let policy = Arc::clone(snapshot.usable(workspace.root()).map_err(unusable)?);
-        let epoch = engine.workspaces.watch().begin_call();
-        Ok(Self {
-            snapshot: Arc::clone(&snapshot),
-            policy,
-            checkouts: workspace.checkouts(epoch).ok(),
-            is_watched: epoch.is_some(),
-            workspace,
-        })
+        let now = engine.workspaces.watch().begin_call();
+        let checkouts = workspace.checkouts(now.map(|(epoch, _)| epoch)).ok();
+        let memo = now.zip(checkouts.clone()).map(|((_, generation), checkouts)| {
+            engine.memos.on(Basis {
+                workspace: Arc::clone(&workspace),
+                policy: Arc::clone(&policy),
+                protected: Arc::clone(&snapshot.protected),
+                checkouts,
+                generation,
+            })
+        });
+        let snapshot = Arc::clone(&snapshot);
+        Ok(Self { workspace, snapshot, policy, checkouts, is_watched: now.is_some(), memo })
     }
 }
 
@@ -75,7 +83,9 @@ impl<'a> Round<'a> {
     }
 
     pub(super) fn judge<'c: 'a>(&mut self, call: &Call<'c>, budget: &Budget<'_>) -> Judged<'c> {
-        self.in_workspace(call, budget, |site, outcome| judge_readings(site, call, budget, outcome))
+        self.in_workspace(call, budget, |site, memo, outcome| {
+            Readings { site, memo, budget, outcome }.judge_all(call)
+        })
     }
 
     /// Has `judge` fill in an outcome by the call's workspace and policy, and give the actions.
@@ -83,7 +93,7 @@ impl<'a> Round<'a> {
         &mut self,
         call: &Call<'c>,
         budget: &Budget<'_>,
-        judge: impl FnOnce(Site<'_>, &mut Outcome) -> Option<Actions<'c>>,
+        judge: impl FnOnce(Site<'_>, Option<&Memo>, &mut Outcome) -> Option<Actions<'c>>,
     ) -> Judged<'c> {
         let engine = self.engine;
         let (_, view) = match &mut self.last {
@@ -98,16 +108,18 @@ impl<'a> Round<'a> {
         };
         let mut site = engine.site(&view.workspace, &view.snapshot, &view.policy, call);
         site.checkouts = view.checkouts.as_ref();
+        let disk = WatchedDisk::new(engine.workspaces.watch());
         if view.is_watched {
-            site.resolver.disk = engine.workspaces.watch();
+            site.resolver.disk = &disk;
         }
         let mut outcome = Outcome::default();
         // A fault in a parser must cost one denial, not the stream that carried the call.
         let actions =
-            catch_unwind(AssertUnwindSafe(|| judge(site, &mut outcome))).unwrap_or_else(|_| {
-                outcome.decision.add(*Finding::internal_fault());
-                None
-            });
+            catch_unwind(AssertUnwindSafe(|| judge(site, view.memo.as_deref(), &mut outcome)))
+                .unwrap_or_else(|_| {
+                    outcome.decision.add(*Finding::internal_fault());
+                    None
+                });
         if let Some(stop) = budget.stop() {
             outcome.decision.add(*Finding::invalid_call(stop));
         }
@@ -123,49 +135,69 @@ impl<'a> Round<'a> {
     }
 }
 
-/// Judges each way in which the runtime may take a call.
-fn judge_readings<'a>(
-    site: Site<'_>,
-    call: &Call<'a>,
-    budget: &Budget<'_>,
-    outcome: &mut Outcome,
-) -> Option<Actions<'a>> {
-    let mut actions = judge_reading(site, call, budget, outcome);
-    for reading in call.readings.iter().take_while(|_| budget.allows_step()) {
-        let other = Call {
-            tool: &reading.tool,
-            arguments: &reading.arguments_json,
-            agent_type: &reading.agent_type,
-            ..*call
-        };
-        let before = outcome.decision.findings().len();
-        let more = judge_reading(site, &other, budget, outcome);
-        // A record needs another reading only to explain a finding.
-        if outcome.decision.findings().len() > before
-            && let Some(actions) = &mut actions
-        {
-            let new: Vec<_> =
-                more.into_iter().flatten().filter(|action| !actions.contains(action)).collect();
-            actions.extend(new);
-        }
-    }
-    actions
+/// Judges each way in which the runtime may take one call.
+struct Readings<'r> {
+    site: Site<'r>,
+    memo: Option<&'r Memo>,
+    budget: &'r Budget<'r>,
+    outcome: &'r mut Outcome,
 }
 
-/// Judges one reading of a call, and gives its actions if it can be understood.
-fn judge_reading<'a>(
-    site: Site<'_>,
-    call: &Call<'a>,
-    budget: &Budget<'_>,
-    outcome: &mut Outcome,
-) -> Option<Actions<'a>> {
-    if call.arguments.len() > LARGE_ARGUMENTS_BYTES && !budget.allows_slow_work() {
-        return None;
+impl Readings<'_> {
+    fn judge_all<'a>(&mut self, call: &Call<'a>) -> Option<Actions<'a>> {
+        let budget = self.budget;
+        let mut actions = self.judge_one(call);
+        for reading in call.readings.iter().take_while(|_| budget.allows_step()) {
+            let other = Call {
+                tool: &reading.tool,
+                arguments: &reading.arguments_json,
+                agent_type: &reading.agent_type,
+                ..*call
+            };
+            let before = self.outcome.decision.findings().len();
+            let more = self.judge_one(&other);
+            // A record needs another reading only to explain a finding.
+            if self.outcome.decision.findings().len() > before
+                && let Some(actions) = &mut actions
+            {
+                let new: Vec<_> =
+                    more.into_iter().flatten().filter(|action| !actions.contains(action)).collect();
+                actions.extend(new);
+            }
+        }
+        actions
     }
-    let mut actions = Actions::new();
-    let understood = site.policy.catalogue().actions(call, &mut actions);
-    let actions = understood.is_ok().then_some(actions);
-    outcome.decision.note(understood);
-    gather::judge_actions(site, call, actions.as_deref().unwrap_or_default(), budget, outcome);
-    actions
+
+    /// Gives the reading's actions, if it can be understood.
+    fn judge_one<'a>(&mut self, call: &Call<'a>) -> Option<Actions<'a>> {
+        if call.arguments.len() > LARGE_ARGUMENTS_BYTES && !self.budget.allows_slow_work() {
+            return None;
+        }
+        let mut actions = Actions::new();
+        if let Err(finding) = self.site.policy.catalogue().actions(call, &mut actions) {
+            self.outcome.decision.add(*finding);
+            self.judge_actions(call, &[]);
+            return None;
+        }
+        self.judge_actions(call, &actions);
+        Some(actions)
+    }
+
+    fn judge_actions(&mut self, call: &Call<'_>, actions: &[Action<'_>]) {
+        let (Some(memo), Some(key)) = (self.memo, Key::of(call, actions)) else {
+            return gather::judge_actions(self.site, call, actions, self.budget, self.outcome);
+        };
+        if memo.recall(&key, &mut self.outcome.decision) {
+            return;
+        }
+        let disk = WatchedDisk::new(self.site.engine.workspaces.watch());
+        let mut site = self.site;
+        site.resolver.disk = &disk;
+        let mut found = Outcome::default();
+        gather::judge_actions(site, call, actions, self.budget, &mut found);
+        if !disk.looked_past_watch() && self.budget.stop().is_none() {
+            memo.keep(&key, found.decision.findings());
+        }
+        self.outcome.decision = std::mem::take(&mut self.outcome.decision).and(found.decision);
+    }
 }

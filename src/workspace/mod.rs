@@ -39,7 +39,7 @@ pub use settle::{Clock, Writers};
 pub(crate) use skipped::Skipped;
 pub use survey::Survey;
 pub(crate) use walk::{Next, Visited, WalkError, walk};
-pub(crate) use watch::{Aspect, Epoch, Watch};
+pub(crate) use watch::{Aspect, Epoch, Generation, Watch};
 
 /// Every lock here guards data that is replaced whole, so a panic cannot leave it half changed.
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

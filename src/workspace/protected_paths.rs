@@ -18,7 +18,7 @@ use crate::policy::{Protection, is_protected};
 const MAX_ENTRIES: usize = 5_000;
 
 /// Files, and folders with all in them.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub(crate) struct ProtectedPaths {
     protected: Vec<Absolute>,
     guarded: Vec<Absolute>,

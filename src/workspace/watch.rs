@@ -1,10 +1,11 @@
 //! Remembers what is in folders for as long as the kernel says that nothing has changed there.
 //!
 //! A folder is watched before anything in it is remembered, and so is every folder above it.
-//! [`Watch::catch_up`] runs before each call is judged, so a change that was complete by then is
-//! always seen. What cannot be watched is looked up on the disk every time.
+//! [`Watch::catch_up`] runs after a call has arrived and before it is judged, so a change that was
+//! complete when it was sent is always seen. What cannot be watched is looked up on the disk every
+//! time.
 
-use std::{io, sync::Mutex};
+use std::{fs, io, sync::Mutex};
 
 use foldhash::{HashMap, HashSet};
 
@@ -18,6 +19,11 @@ const CALLS_BEFORE_WATCHING: u32 = 16;
 const MAX_FOLDERS: usize = 8_192;
 const MAX_NAMES: usize = 50_000;
 const MAX_PATH_BYTES: usize = 1_024;
+/// A folder is listed once this many names were sought there in vain, and again as that count
+/// doubles. Listing this many entries costs about as much as one such look-up.
+const MISSES_BEFORE_LISTING: usize = 8;
+const ENTRIES_FOR_EACH_MISS: usize = 16;
+const MAX_LISTED: usize = 4_096;
 
 #[derive(Default)]
 pub(crate) struct Watch(Mutex<State>);
@@ -25,6 +31,10 @@ pub(crate) struct Watch(Mutex<State>);
 /// Changes whenever something that was [`Watch::follow`]ed may have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Epoch(u64);
+
+/// Changes whenever an answer of [`Watch::known_kind`] may have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Generation(u64);
 
 /// What about a path is followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +60,7 @@ struct Memory {
     followed_files: HashSet<WatchId>,
     name_count: usize,
     epoch: Epoch,
+    generation: Generation,
     hits: u64,
     misses: u64,
 }
@@ -58,6 +69,10 @@ struct Memory {
 struct Folder {
     /// `None` for a link, and for a name that may be stored in another case.
     kinds: HashMap<Box<str>, Option<Kind>>,
+    /// Every name here, in lower case, so that a new name needs no look-up.
+    listing: Option<HashSet<String>>,
+    /// How many names were looked up and found missing.
+    misses: usize,
     minds_case: bool,
     /// In lower case.
     followed_names: HashSet<String>,
@@ -67,22 +82,17 @@ struct Folder {
 impl Watch {
     /// Takes in every change so far. `None` if nothing is watched.
     pub fn catch_up(&self) -> Option<Epoch> {
-        let State { notifier, memory, .. } = &mut *lock(&self.0);
-        let notifier = notifier.as_ref()?;
-        notifier.drain(|change| memory.forget(&change, notifier));
-        Some(memory.epoch)
+        lock(&self.0).catch_up().map(|memory| memory.epoch)
     }
 
-    /// As [`Self::catch_up`], for a call that is about to be judged.
-    pub fn begin_call(&self) -> Option<Epoch> {
-        self.catch_up().or_else(|| {
-            let mut state = lock(&self.0);
-            state.calls = state.calls.saturating_add(1);
-            if state.calls == CALLS_BEFORE_WATCHING {
-                state.notifier = Notifier::new();
-            }
-            None
-        })
+    /// As [`Self::catch_up`], for calls that are about to be judged.
+    pub fn begin_call(&self) -> Option<(Epoch, Generation)> {
+        let mut state = lock(&self.0);
+        state.calls = state.calls.saturating_add(1);
+        if state.calls == CALLS_BEFORE_WATCHING {
+            state.notifier = Notifier::new();
+        }
+        state.catch_up().map(|memory| (memory.epoch, memory.generation))
     }
 
     /// Has the epoch change when `path` does, and says whether that could be arranged. Following
@@ -113,18 +123,9 @@ impl Watch {
         let memory = &lock(&self.0).memory;
         (memory.hits, memory.misses)
     }
-}
 
-impl Disk for Watch {
-    fn entry(&self, path: &Absolute) -> io::Result<Entry> {
-        self.known_kind(path).map_or_else(|| RealDisk.entry(path), |kind| Ok(Entry::Plain(kind)))
-    }
-
-    fn names(&self, folder: &str) -> io::Result<Vec<String>> {
-        RealDisk.names(folder)
-    }
-
-    fn known_kind(&self, path: &Absolute) -> Option<Kind> {
+    /// As [`Disk::known_kind`]. The answer holds until the generation changes.
+    pub fn known_kind(&self, path: &Absolute) -> Option<Kind> {
         let State { notifier: Some(notifier), memory, .. } = &mut *lock(&self.0) else {
             return None;
         };
@@ -132,6 +133,14 @@ impl Disk for Watch {
             return None;
         }
         memory.kind(path, notifier)
+    }
+}
+
+impl State {
+    fn catch_up(&mut self) -> Option<&Memory> {
+        let notifier = self.notifier.as_ref()?;
+        notifier.drain(|change| self.memory.forget(&change, notifier));
+        Some(&self.memory)
     }
 }
 
@@ -162,9 +171,11 @@ impl Memory {
         }
         let (above, name) = split(path);
         if let Some(folder) = self.folders.get(above) {
-            if let Some(kind) = folder.as_ref()?.kinds.get(name) {
+            let folder = folder.as_ref()?;
+            let unlisted = || folder.lacks(name).then_some(Some(Kind::Missing));
+            if let Some(kind) = folder.kinds.get(name).copied().or_else(unlisted) {
                 self.hits += 1;
-                return *kind;
+                return kind;
             }
         } else if self.kind(above, notifier)? != Kind::Folder {
             return Some(Kind::Missing);
@@ -173,14 +184,18 @@ impl Memory {
         self.name_count += 1;
         if self.name_count > MAX_NAMES {
             self.name_count = 0;
-            self.folders
-                .values_mut()
-                .flatten()
-                .for_each(|folder| folder.kinds = HashMap::default());
+            self.generation.0 += 1;
+            for folder in self.folders.values_mut().flatten() {
+                folder.kinds = HashMap::default();
+                folder.listing = None;
+            }
         }
         let folder = self.folder(above, notifier)?;
         let kind = folder.look_up(&Absolute::new(path), name).ok()?;
         folder.kinds.insert(name.into(), kind);
+        if kind == Some(Kind::Missing) {
+            self.name_count += folder.count_miss(above);
+        }
         kind
     }
 
@@ -218,11 +233,14 @@ impl Memory {
                     || folder.followed_names.contains(&name.to_ascii_lowercase());
                 self.epoch.0 += u64::from(is_followed);
                 // Where case is ignored, the event may spell the name in another way than a call did.
+                let known = folder.kinds.len();
                 if folder.minds_case {
                     folder.kinds.remove(name);
                 } else {
                     folder.kinds.clear();
                 }
+                let was_listed = folder.listing.take().is_some();
+                self.generation.0 += u64::from(was_listed || folder.kinds.len() < known);
                 if self.folders.contains_key(&*entry) {
                     self.forget_tree(&entry, notifier);
                 }
@@ -232,6 +250,7 @@ impl Memory {
 
     fn forget_tree(&mut self, top: &str, notifier: &Notifier) {
         self.epoch.0 += 1;
+        self.generation.0 += 1;
         self.folders.retain(|path, _| under(top, path).is_none());
         for (id, _) in self.paths.extract_if(|_, path| under(top, path).is_some()) {
             notifier.unwatch(id);
@@ -240,6 +259,23 @@ impl Memory {
 }
 
 impl Folder {
+    /// Whether the listing shows that `name` is not here. ZFS has a dot name that it never lists.
+    fn lacks(&self, name: &str) -> bool {
+        let is_unlisted = |names: &HashSet<String>| !names.contains(&name.to_ascii_lowercase());
+        !name.starts_with('.') && self.listing.as_ref().is_some_and(is_unlisted)
+    }
+
+    /// Lists the folder if that is due, and gives how many names it added to memory.
+    fn count_miss(&mut self, path: &str) -> usize {
+        self.misses += 1;
+        let is_due = self.misses >= MISSES_BEFORE_LISTING && self.misses.is_power_of_two();
+        if !is_due || self.listing.is_some() {
+            return 0;
+        }
+        self.listing = list(path, MAX_LISTED.min(self.misses * ENTRIES_FOR_EACH_MISS));
+        self.listing.as_ref().map_or(0, HashSet::len)
+    }
+
     fn look_up(&mut self, path: &Absolute, name: &str) -> io::Result<Option<Kind>> {
         let Entry::Plain(kind) = RealDisk.entry(path)? else { return Ok(None) };
         if kind == Kind::Missing || self.minds_case {
@@ -250,6 +286,17 @@ impl Folder {
         self.minds_case = RealDisk.entry(&twin)? == Entry::Plain(Kind::Missing);
         Ok(self.minds_case.then_some(kind))
     }
+}
+
+/// `None` past `limit` entries, or if a name is not ASCII: a file system may take such a name for
+/// one that is.
+fn list(folder: &str, limit: usize) -> Option<HashSet<String>> {
+    let mut entries = fs::read_dir(folder).ok()?;
+    let names = entries.by_ref().take(limit).map(|entry| {
+        let name = entry.ok()?.file_name().into_string().ok()?;
+        name.is_ascii().then(|| name.to_ascii_lowercase())
+    });
+    names.collect::<Option<_>>().filter(|_| entries.next().is_none())
 }
 
 fn split(path: &str) -> (&str, &str) {

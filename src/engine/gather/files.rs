@@ -18,6 +18,8 @@ impl Gather<'_> {
         self.or_refuse(self.site.resolver.meanings(base, path, last)).unwrap_or_default()
     }
 
+    /// Findings on a tool's read or write are remembered, so for those nothing here may look at
+    /// the disk but through the resolver.
     pub(super) fn file(&mut self, access: Access, purpose: Purpose, base: &str, path: &str) {
         // The home folder cannot be read or written as a file, so here `~` has only one meaning.
         let is_file_access = matches!(access, Access::Read | Access::Write);
