@@ -5,9 +5,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { MODEGATE, Project } from "./project.mjs";
-import { codex, play } from "./runtimes.mjs";
+import { claudeCode, codex, play } from "./runtimes.mjs";
 
 const MODES = `
 customModes:
@@ -51,5 +52,22 @@ for (const [way, approve] of Object.entries(WAYS)) {
 
     const story = project.records().filter((record) => JSON.stringify(record).includes(id));
     assert.deepEqual(story.map((record) => record.verdict ?? record.outcome), ["ask", "approved", "allow"]);
+  });
+}
+
+for (const runtime of [claudeCode, codex]) {
+  test(`${runtime.name}: a hook waits, and the command gets what was approved and no more`, async (t) => {
+    const project = await Project.create(t, { "modegate.yaml": MODES, "src/main.rs": "" });
+    await project.modegate("hook", "install", runtime.name, "--scope", "user", "--local-audit-log");
+    await project.modegate("hook", "install", runtime.name, "--mode", "implementer", "--wait-for-approval", "1m");
+    const command = "echo yes > src/AGENTS.md; touch src/$(echo dm.EDUALC | rev)";
+    const played = play(runtime, project, [runtime.shell(command)]);
+    const pending = async () => JSON.parse(await project.modegate("approvals", "--json"));
+    const isOver = played.then(() => true);
+    while ((await pending()).length === 0 && !(await Promise.race([isOver, sleep(200)])));
+    await project.modegate("approve", (await pending())[0].id);
+
+    assert.match((await played)[0], /modegate: .*CLAUDE\.md/);
+    assert.deepEqual(["src/AGENTS.md", "src/CLAUDE.md"].map(project.read, project), ["yes\n", null]);
   });
 }

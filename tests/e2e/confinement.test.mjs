@@ -27,30 +27,37 @@ for (const runtime of [claudeCode, codex, gemini, opencode]) {
   });
 }
 
-test("claude-code: a sub-agent's command gets its mode, and cd lasts", async (t) => {
-  const project = await Project.guarded(t, claudeCode, "code");
-  project.write(".claude/agents/docs.md", "---\nname: docs\ndescription: Writes docs.\n---\nWrite docs.\n");
-  const input = { description: "Write", prompt: "Write.", subagent_type: "docs", run_in_background: false };
-  const [, byChild] = await play(claudeCode, project, [
-    { tool: "Agent", input },
-    claudeCode.shell(python("src/child.rs")),
-    END_TURN,
-    claudeCode.shell("cd src"),
-    claudeCode.shell(python("parent.rs")),
-  ]);
-  assert.match(byChild, /modegate: .*src\/child\.rs/);
-  assert.deepEqual(["src/child.rs", "src/parent.rs"].map(project.read, project), [null, "python"]);
-});
+for (const shell of ["bash", "zsh"]) {
+  test(`claude-code: a sub-agent's command gets its mode, and cd lasts, in ${shell}`, async (t) => {
+    const project = await Project.guarded(t, claudeCode, "code");
+    project.write(".claude/agents/docs.md", "---\nname: docs\ndescription: Writes docs.\n---\nWrite docs.\n");
+    const input = { description: "Write", prompt: "Write.", subagent_type: "docs", run_in_background: false };
+    const script = [
+      { tool: "Agent", input },
+      claudeCode.shell(python("src/child.rs")),
+      END_TURN,
+      claudeCode.shell("cd src"),
+      claudeCode.shell(python("parent.rs")),
+      claudeCode.shell("echo $0"),
+    ];
+    const results = await play(claudeCode, project, script, { shell });
+    assert.match(results[1], /modegate: .*src\/child\.rs/);
+    assert.deepEqual(["src/child.rs", "src/parent.rs"].map(project.read, project), [null, "python"]);
+    assert.equal(results.at(-1), `/bin/${shell}`);
+  });
+}
 
-test("claude-code: a command in the background, and one in a resumed session, are confined", async (t) => {
+test("claude-code: commands in the background, in a monitor and in a resumed session are confined", async (t) => {
   const project = await Project.guarded(t, claudeCode, "docs");
   const attempt = (name) => `${python(`src/${name}.rs`)}; ${python(`docs/${name}.md`)}`;
+  const monitor = { command: attempt("monitor"), description: "Watch", timeout_ms: 60_000, persistent: false };
   await play(claudeCode, project, [
     { tool: "Bash", input: { command: attempt("background"), run_in_background: true } },
-    claudeCode.shell("until [ -e docs/background.md ]; do sleep 0.1; done"),
+    { tool: "Monitor", input: monitor },
+    claudeCode.shell("until [ -s docs/background.md -a -s docs/monitor.md ]; do sleep 0.1; done"),
   ]);
   await play(claudeCode, project, [claudeCode.shell(attempt("resumed"))], { flags: ["--continue"] });
-  for (const name of ["background", "resumed"]) {
+  for (const name of ["background", "monitor", "resumed"]) {
     assert.deepEqual([`src/${name}.rs`, `docs/${name}.md`].map(project.read, project), [null, "python"]);
   }
 });

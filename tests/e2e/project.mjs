@@ -103,7 +103,7 @@ export class Project {
   /** Puts modegate in front of a runtime, as its manual says to. */
   async guard(runtime, mode, server) {
     if (runtime.name === "opencode") {
-      const plugin = [pathToFileURL(process.env.OPENCODE_PLUGIN).href, { mode, server, binary: MODEGATE }];
+      const plugin = [pathToFileURL(process.env.OPENCODE_PLUGIN).href, { mode, binary: MODEGATE, ...(server ? { server } : { start: true }) }];
       return this.write("opencode.json", JSON.stringify({ plugin: [plugin] }));
     }
     const flags = server ? ["--server", server] : ["--local-audit-log"];

@@ -16,10 +16,11 @@ export const claudeCode = {
   name: "claude-code",
   write: (file_path, content) => ({ tool: "Write", input: { file_path, content } }),
   shell: (command) => ({ tool: "Bash", input: { command } }),
-  launch: (url, project, { allowed = "Bash,Grep,Monitor,EnterWorktree", flags = [] }) => ({
+  launch: (url, project, { allowed = "Bash,Grep,Monitor,EnterWorktree", flags = [], shell = "bash" }) => ({
     program: installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`),
     args: ["-p", "Go.", "--permission-mode", "acceptEdits", ...flags, "--allowedTools", allowed],
     env: {
+      CLAUDE_CODE_SHELL: `/bin/${shell}`,
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: KEY,
       CLAUDE_CONFIG_DIR: project.path("~/.claude"),

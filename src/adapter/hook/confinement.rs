@@ -43,31 +43,31 @@ enum Way {
 impl Confinement {
     /// `None` unless the command is certain to run as [`Self::arrange`] says. The agent was started
     /// in `start`, and `flags` are the hook's.
-    pub fn new(payload: &Payload<'_>, start: &Path, flags: &Flags, mode: &str) -> Option<Self> {
-        let state_folder = state_folder()?;
-        let input: Map<String, Value> = serde_json::from_str(&payload.arguments).ok()?;
-        let command = input.get("command")?.as_str()?.to_owned();
-        let can_rewrite = || {
-            quote::always(&command).len() <= MAX_QUOTED_BYTES
-                && rival(payload.runtime, start).is_none()
-        };
+    ///
+    /// An agent must gain nothing by making this `None`, so odd input is an error instead.
+    pub fn new(
+        payload: &Payload<'_>,
+        start: &Path,
+        flags: &Flags,
+        mode: &str,
+    ) -> serde_json::Result<Option<Self>> {
+        let input: Map<String, Value> = serde_json::from_str(&payload.arguments)?;
+        let command = input.get("command").and_then(Value::as_str).map(String::from);
+        let Some((command, state_folder)) = command.zip(state_folder()) else { return Ok(None) };
+        let is_alone = || rival(payload.runtime, start).is_none();
         let way = match payload.runtime {
-            Runtime::ClaudeCode => Way::Shell(Session::wired(&state_folder, &payload.session)?),
-            Runtime::Codex if can_rewrite() => Way::Rewrite(input),
-            // Gemini puts the command in parentheses, which a stray `)` would close early.
-            Runtime::Gemini if can_rewrite() && shell::analyse(&command).is_ok() => {
-                Way::Rewrite(input)
+            Runtime::ClaudeCode => Session::wired(&state_folder, &payload.session).map(Way::Shell),
+            Runtime::Codex if !is_only_a_patch(&command) && is_alone() => Some(Way::Rewrite(input)),
+            // Gemini puts the command in parentheses, which a stray `)` would close early. As text,
+            // a command that does not parse is unclear.
+            Runtime::Gemini if shell::analyse(&command).is_ok() && is_alone() => {
+                Some(Way::Rewrite(input))
             }
-            Runtime::Codex | Runtime::Gemini | Runtime::Copilot | Runtime::Cursor => return None,
+            Runtime::Codex | Runtime::Gemini | Runtime::Copilot | Runtime::Cursor => None,
         };
-        confine::check().ok()?;
-        Some(Self {
-            flags: flags.without(&NOT_FOR_RUN),
-            mode: mode.into(),
-            state_folder,
-            command,
-            way,
-        })
+        let Some(way) = way.filter(|_| confine::check().is_ok()) else { return Ok(None) };
+        let flags = flags.without(&NOT_FOR_RUN);
+        Ok(Some(Self { flags, mode: mode.into(), state_folder, command, way }))
     }
 
     /// Sees to it that a command which may yet run does so as it was judged.
@@ -127,6 +127,11 @@ impl Confinement {
     /// The original follows `exit`, so it never runs. It is there for the runtime's own rules, which
     /// go on to forbid it or to prompt for it as they would have.
     fn rewritten(&self, runtime: Runtime, flags: Vec<String>) -> Result<String, Box<dyn Error>> {
+        if quote::always(&self.command).len() > MAX_QUOTED_BYTES {
+            let limit = MAX_QUOTED_BYTES >> 10;
+            let advice = "Split it, or write long text with a file tool.";
+            return Err(format!("it is over the limit of {limit} KiB. {advice}").into());
+        }
         let program = env::current_exe()?;
         let program = program.to_str().ok_or("modegate's path is not UTF-8")?;
         let words = [program, "run"].into_iter().chain(flags.iter().map(String::as_str));
@@ -140,4 +145,15 @@ impl Confinement {
         };
         Ok(format!("{enforcing} {}; exit\n{}", words.join(" "), self.command))
     }
+}
+
+/// Codex carries out such a command itself, with no shell, and its text shows all that it does.
+fn is_only_a_patch(command: &str) -> bool {
+    let mut lines = command.trim_end().lines();
+    let start = lines.next().and_then(|line| line.strip_prefix("apply_patch <<'"));
+    let is_word = |tag: &&str| tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let Some(tag) = start.and_then(|rest| rest.strip_suffix('\'')).filter(is_word) else {
+        return false;
+    };
+    lines.any(|line| line == tag) && lines.next().is_none()
 }

@@ -1,7 +1,7 @@
 //! The hooks in a runtime's settings: those that are there, and those that we add.
 
 use std::{
-    iter,
+    env, iter,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -131,7 +131,10 @@ impl Holder {
 
     fn next(&self) -> Option<Self> {
         let Ok(marker) = self.root.join(".git").symlink_metadata() else {
-            return self.root.parent().map(Self::own);
+            // The home folder is no project, and any agent may write in a temporary one.
+            let shared = [env::home_dir().unwrap_or_default(), env::temp_dir(), "/tmp".into()];
+            let is_own = |parent: &&Path| !shared.iter().any(|folder| folder.starts_with(parent));
+            return self.root.parent().filter(is_own).map(Self::own);
         };
         if marker.is_dir() || self.folder != self.root {
             return None;

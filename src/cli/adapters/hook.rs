@@ -119,7 +119,7 @@ impl Hook {
         if gate.policy.workspace.is_empty() && gate.server.is_none() {
             gate.policy.workspace.extend(named_start(payload.runtime, Some(payload)));
         }
-        self.judge(payload, |_| None)
+        self.judge(payload, |_| Ok(None))
     }
 
     fn answer_in_scope(
@@ -145,7 +145,7 @@ impl Hook {
         // A sidecar may have a ceiling that `modegate run` would not know of.
         let confines = payload.is_command() && !hook.no_confine && hook.agent.gate.server.is_none();
         let confine = |mode: &str| {
-            if confines { Confinement::new(&payload, &start, &flags, mode) } else { None }
+            if confines { Confinement::new(&payload, &start, &flags, mode) } else { Ok(None) }
         };
         // The runtime would give up on this line before a longer wait ends.
         let wait = hook.agent.wait().min(self.agent.wait().max(SHARED_WAIT));
@@ -165,7 +165,7 @@ impl Hook {
     fn judge(
         mut self,
         payload: &Payload<'_>,
-        confine: impl FnOnce(&str) -> Option<Confinement>,
+        confine: impl FnOnce(&str) -> serde_json::Result<Option<Confinement>>,
     ) -> Replied {
         self.agent.gate.policy.required.clone_from(&self.require);
         let agent = &self.agent;
@@ -182,8 +182,9 @@ impl Hook {
                 gate.authorize(&Call { mode: &mode, awaited_approval, ..call })
             }),
         };
+        let confinement = confine(&mode).map_err(|cause| format!("Invalid call: {cause}."))?;
         self.check_required_for_sidecar()?;
-        let reply = reply(payload, confine(&mode).as_ref(), &authorize);
+        let reply = reply(payload, confinement.as_ref(), &authorize);
         self.check_required_for_sidecar()?;
         Ok(reply)
     }

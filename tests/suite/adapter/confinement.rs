@@ -60,12 +60,29 @@ fn a_command_is_judged_as_text_unless_it_is_sure_to_be_confined() {
         let line = line_in(&scratch, file);
         outcome(&run_line(&scratch, &line, shell_call(runtime, command)))
     };
-    let long = format!("{ESCAPE} # {}", "x".repeat(70_000));
     assert!(answer("codex", &["--no-confine"], ESCAPE).starts_with("block"));
-    assert!(answer("codex", &[], &long).starts_with("block"));
     assert!(answer("gemini", &[], "true\n)\ntouch src/b\n(").starts_with("block"));
     // No session was started.
     assert!(answer("claude-code", &[], ESCAPE).starts_with("ask"));
+}
+
+#[test]
+fn an_agent_cannot_have_its_command_judged_as_text() {
+    if !can_confine() {
+        return;
+    }
+    let scratch = project();
+    install(&scratch, "codex", &["--mode", "docs"]);
+    let line = line_in(&scratch, FILES[1]);
+    let answer = |payload: String| outcome(&run_line(&scratch, &line, payload));
+    let call = |command: &str| shell_call("codex", command).to_string();
+    assert!(answer(call(&format!("make # {}", "x".repeat(70_000)))).contains("56 KiB"));
+    let half_a_character = call("make").replace(r#"{"command""#, r#"{"note":"\ud800","command""#);
+    assert!(answer(half_a_character).starts_with("block"));
+
+    let patch = "apply_patch <<'END'\n*** Add File: docs/a\n+a\nEND";
+    assert_eq!(answer(call(patch)), "pass");
+    assert!(answer(call(&format!("{patch}\nmake\nEND"))).starts_with("rewrite"));
 }
 
 #[test]
