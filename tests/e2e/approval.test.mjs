@@ -51,7 +51,7 @@ for (const [way, approve] of Object.entries(WAYS)) {
     assert.match(again, /modegate approve/);
 
     const story = project.records().filter((record) => JSON.stringify(record).includes(id));
-    assert.deepEqual(story.map((record) => record.verdict ?? record.outcome), ["ask", "approved", "allow"]);
+    assert.deepEqual(story.map((record) => record.verdict ?? record.event), ["ask", "approved", "allow"]);
   });
 }
 
