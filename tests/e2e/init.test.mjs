@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 
-import { MODEGATE, Project } from "./project.mjs";
-import { claudeCode, codex, play } from "./runtimes.mjs";
+import { MODEGATE, Project, SOURCE } from "./project.mjs";
+import { claudeCode, codex, copilot, gemini, play } from "./runtimes.mjs";
 
 const REPOSITORIES = {
   Python: { "pyproject.toml": '[project]\nname = "app"\n', "src/app.py": "", "tests/test_app.py": "" },
@@ -61,3 +61,18 @@ test("a teammate who has only cloned the project is gated by its line", async (t
     await assertGated(runtime, project, "../clone", "../clone");
   }
 });
+
+for (const runtime of [claudeCode, codex, copilot, gemini]) {
+  test(`${runtime.name}: the model cannot leave a user line behind by moving out of the project`, async (t) => {
+    const project = await Project.create(t);
+    await project.run("git", ["init", "src/other"]);
+    await project.modegate("hook", "install", runtime.name, "--scope", "user", "--mode", "docs");
+    const write = "echo gone > ../main.rs";
+    const script = {
+      codex: [codex.shell(write, project.path("src/other"))],
+      gemini: [{ tool: "run_shell_command", input: { command: write, dir_path: "src/other" } }],
+    }[runtime.name] ?? [runtime.shell("cd src/other"), runtime.write(project.path("src/main.rs"), "gone\n")];
+    assert.match((await play(runtime, project, script)).at(-1), /may not edit/);
+    assert.equal(project.read("src/main.rs"), SOURCE);
+  });
+}

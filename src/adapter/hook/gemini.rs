@@ -87,7 +87,6 @@ pub(super) fn searches<'a>(
             readings.push(folder.with(GLOB, &other_glob)?);
         }
     }
-
     Ok(readings)
 }
 

@@ -46,6 +46,7 @@ pub fn reply(
         }
         (Verdict::Allow, _) => Reply::Pass,
         (Verdict::Ask, _) if heeds_ask(payload.runtime) => Reply::Ask(answer.message()),
+        (Verdict::Ask, _) if payload.is_trial => return Reply::Block(answer.message()),
         (Verdict::Ask | Verdict::Deny, _) => return Reply::Block(refusal(&answer)),
     };
     let Some(confinement) = confinement else { return reply };

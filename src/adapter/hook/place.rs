@@ -112,10 +112,11 @@ impl Place {
         } else if self.is_nested {
             own.clone().or_from(&theirs, &["fallback-mode"])
         } else {
-            // A sidecar has its own ceiling.
-            let taken = ["fallback-mode", "mode", "ceiling"];
-            let taken = taken.into_iter().filter(|name| *name != "ceiling" || !own.has("server"));
-            let mut flags = own.clone().or_from(&theirs, &taken.collect::<Vec<_>>());
+            let mut flags = own.clone().or_from(&theirs, &["fallback-mode", "mode"]);
+            // A sidecar has its own.
+            if !own.has("server") {
+                flags = flags.or_from(&theirs, &["ceiling"]);
+            }
             theirs.values("require").for_each(|file| flags.push("require", Some(file)));
             flags
         };
