@@ -20,6 +20,8 @@ scenario(
       ["mode?slug=odd"],
       ["edit?slug=docs"],
       [trial],
+      [`modes?${new URLSearchParams({ done: MARKUP, text: MARKUP })}`],
+      [`mode?${new URLSearchParams({ slug: MARKUP })}`],
       ["activity", ".totals"],
       ["approvals"],
     ];
@@ -32,6 +34,11 @@ scenario(
     await sees(page, "\\u{202e}");
     await visit(page, "edit?slug=odd");
     assert.equal(await field(page, "roleDefinition").inputValue(), MARKUP);
+    await field(page, "description").fill(MARKUP);
+    await press(page, "Review the change");
+    await sees(page.locator(".lines"), "<img src=x id=planted>");
+    assert.equal(await field(page, "description").inputValue(), MARKUP);
+    assert.equal(await page.locator("#planted").count(), 0);
   },
   { modes: `${MODES}  - {slug: odd, name: ${quoted}, roleDefinition: ${quoted}, groups: []}\n` },
 );
