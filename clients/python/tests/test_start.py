@@ -1,6 +1,7 @@
 import gc
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
@@ -59,3 +60,17 @@ def test_sidecar_that_cannot_start_says_why(workspace, connect):
 def test_home_too_deep_for_a_socket_does_not_stop_it(home, workspace, connect, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(home / ("deep" * 30)))
     assert connect(workspace).decide(**edit("a.md")).verdict == Verdict.VERDICT_ALLOW
+
+
+def test_command_cannot_remove_a_socket_in_the_temporary_folder(confining, home, workspace, monkeypatch):
+    temporary = home / "tmp"
+    temporary.mkdir()
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / ("deep" * 30)))
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    with Client.start(workspace) as client:
+        [socket] = temporary.glob("*.sock")
+        result = client.run(
+            f"""python3 -c 'import os; os.unlink("{str(socket)[::-1]}"[::-1])'""", mode="docs"
+        )
+        assert socket.exists() and "modegate: " in result.stderr
