@@ -1,7 +1,6 @@
 //! A command without the content that it would put in files and the secrets that it has, for logs.
 
-use std::ops::Range;
-use std::rc::Rc;
+use std::{cell::Cell, ops::Range};
 
 use foldhash::HashMap;
 
@@ -9,7 +8,7 @@ use super::programs::Content;
 use super::run::{Shell, is_significant};
 use super::syntax::{Node, Part, Redirect, RedirectKind, Simple, Word};
 use super::text::{Gap, Text, base_name, is_among, split_name};
-use super::{Invocation, MAX_NESTING, Script};
+use super::{MAX_NESTING, Script};
 use crate::call::{Access, patch};
 
 const GAP: &str = "…";
@@ -29,35 +28,16 @@ pub fn redact_but(command: &str, message: &str) -> String {
     let shown: Names =
         message.split('"').skip(1).step_by(2).flat_map(names).map(base_name).collect();
     match Script::parse(command) {
-        Ok(script) => rewritten(command, &script, &shown, 0),
+        Ok(script) => Redactor {
+            shown: &shown,
+            spent: &Cell::default(),
+            depth: 0,
+            expanded: Names::default(),
+            edits: Vec::new(),
+        }
+        .rewritten(command, &script),
         Err(_) => "$(".repeat(MAX_NESTING + 1),
     }
-}
-
-fn rewritten(command: &str, script: &Script, shown: &Names, depth: usize) -> String {
-    let after_dollars = command.split('$').skip(1);
-    let expanded =
-        after_dollars.map(|rest| split_name(rest.trim_start_matches(['{', '~', '='])).0).collect();
-    let mut redactor = Redactor { edits: Vec::new(), depth, expanded, shown };
-    redactor.node(&script.root);
-    redactor.edits.sort_by_key(|(span, _)| span.start);
-    let end = script.fault.map_or(command.len(), |(_, at)| at);
-    let mut redacted = String::new();
-    let mut at = 0;
-    for (span, replacement) in redactor.edits {
-        if let Some(kept) =
-            command.get(at..span.start).filter(|_| !span.is_empty() && span.end <= end)
-        {
-            redacted.push_str(kept);
-            if !(kept.is_empty() && replacement == GAP && redacted.ends_with(GAP)) {
-                redacted.push_str(&replacement);
-            }
-            at = span.end;
-        }
-    }
-    redacted.push_str(command.get(at..end).unwrap_or_default());
-    // What is given up for bad syntax gives way to other bad syntax.
-    redacted + if script.fault.is_some() { "\n$(…" } else { "" }
 }
 
 struct Redactor<'a> {
@@ -66,9 +46,37 @@ struct Redactor<'a> {
     /// The variables whose values the command uses.
     expanded: Names<'a>,
     shown: &'a Names<'a>,
+    /// The work that finding content has taken so far.
+    spent: &'a Cell<usize>,
 }
 
-impl Redactor<'_> {
+impl<'a> Redactor<'a> {
+    fn rewritten(mut self, command: &'a str, script: &Script) -> String {
+        let after_dollars = command.split('$').skip(1);
+        self.expanded = after_dollars
+            .map(|rest| split_name(rest.trim_start_matches(['{', '~', '='])).0)
+            .collect();
+        self.node(&script.root);
+        self.edits.sort_by_key(|(span, _)| span.start);
+        let end = script.fault.map_or(command.len(), |(_, at)| at);
+        let mut redacted = String::new();
+        let mut at = 0;
+        for (span, replacement) in self.edits {
+            if let Some(kept) =
+                command.get(at..span.start).filter(|_| !span.is_empty() && span.end <= end)
+            {
+                redacted.push_str(kept);
+                if !(kept.is_empty() && replacement == GAP && redacted.ends_with(GAP)) {
+                    redacted.push_str(&replacement);
+                }
+                at = span.end;
+            }
+        }
+        redacted.push_str(command.get(at..end).unwrap_or_default());
+        // What is given up for bad syntax gives way to other bad syntax.
+        redacted + if script.fault.is_some() { "\n$(…" } else { "" }
+    }
+
     fn node(&mut self, node: &Node) {
         match node {
             Node::Simple(simple) => self.simple(simple),
@@ -105,7 +113,7 @@ impl Redactor<'_> {
 
     fn simple(&mut self, simple: &Simple) {
         let texts: Vec<Text> = simple.words.iter().map(outline).collect();
-        let contents = contents(&texts);
+        let contents = contents(&texts, self.spent);
         let mut sets_variables = false;
         let mut follows_secret = false;
         for (word, text) in simple.words.iter().zip(texts.iter().map(Text::outline)) {
@@ -186,12 +194,12 @@ impl Redactor<'_> {
             Content::Sed => format!("#{GAP}"),
             Content::UnclearSed => format!("e {GAP}"),
             Content::Bash if self.depth >= MAX_DEPTH => format!("'{GAP}"),
-            Content::Bash => rewritten(
-                content,
-                &Script::nested(content, self.depth + 1),
-                self.shown,
-                self.depth + 1,
-            ),
+            Content::Bash => {
+                let depth = self.depth + 1;
+                let inner =
+                    Redactor { depth, expanded: Names::default(), edits: Vec::new(), ..*self };
+                inner.rewritten(content, &Script::nested(content, depth))
+            }
         };
         self.edits.push((word.span.clone(), quoted(&[option, &replacement].concat())));
     }
@@ -242,12 +250,9 @@ fn outline(word: &Word) -> Text {
 }
 
 /// The arguments that are content, by their outlines. They are found by following the program.
-fn contents(words: &[Text]) -> HashMap<String, Content> {
-    let mut effects = Vec::new();
-    let mut shell = Shell::new(&mut effects);
-    shell.contents = Some(Vec::new());
-    shell.program(Invocation::new(words), &Rc::default());
-    let mut contents = shell.contents.unwrap_or_default();
+fn contents(words: &[Text], spent: &Cell<usize>) -> HashMap<String, Content> {
+    let everything = || words.iter().skip(1).map(|word| (Content::Text, word.clone())).collect();
+    let mut contents = Shell::contents_of(words, spent).unwrap_or_else(everything);
     let prints = |word: &Text| is_among(base_name(word.outline()), "echo printf eval");
     let mut rest = words.iter().skip_while(|word| !prints(word));
     let kind = if rest.next().is_some_and(|name| name == "eval") && words.len() == 2 {
@@ -269,7 +274,7 @@ fn contents(words: &[Text]) -> HashMap<String, Content> {
 
 /// How many of a command's first words have neither content nor a secret in them.
 pub(super) fn open_words(words: &[Text]) -> usize {
-    let contents = contents(words.get(..64).unwrap_or(words));
+    let contents = contents(words.get(..64).unwrap_or(words), &Cell::default());
     let is_open = |word: &&Text| {
         let text = word.outline();
         !(text.starts_with('-') && is_secret(text))

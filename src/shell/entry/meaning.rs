@@ -242,7 +242,7 @@ impl Reading {
             self.options.insert(last.clone());
         } else {
             for (at, letter) in text.char_indices().skip(1) {
-                if !letter.is_ascii_alphanumeric() {
+                if !letter.is_ascii_alphanumeric() && letter != '#' {
                     break;
                 }
                 last = format!("-{letter}");

@@ -25,6 +25,10 @@ pub fn awk(run: &mut Run<'_, '_>) {
 fn files(program: &str) -> Option<Vec<(Access, &str)>> {
     let mut files = Vec::new();
     let mut rest = program;
+    // Where implementations differ on what is a regex, that matters only before one of these.
+    let from_end = |sign| program.rfind(sign).map_or(usize::MAX, |at| program.len() - at);
+    let last_write = [">", "|", "system", "getline", "ARGV"].map(from_end).into_iter().min()?;
+    let last_quote = from_end("\"");
     // For each open parenthesis, whether a statement may follow its end, as after `if (...)`.
     let mut open = Vec::new();
     let mut previous = "";
@@ -34,7 +38,10 @@ fn files(program: &str) -> Option<Vec<(Access, &str)>> {
     while let Some(c) = rest.chars().next() {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let length = match c {
-            '"' | '/' if c == '"' || !after_operand => quoted_length(rest, c)?,
+            '"' | '/' if c == '"' || !after_operand => match quoted_length(rest, c)? {
+                (_, true) if rest.len() >= last_write => return None,
+                (length, _) => length,
+            },
             '#' => rest.find('\n').unwrap_or(rest.len()),
             _ if is_name(c) => rest.find(|c| !is_name(c)).unwrap_or(rest.len()),
             _ if ["||", ">>", "&&", "++", "--", "\\\n"]
@@ -54,7 +61,7 @@ fn files(program: &str) -> Option<Vec<(Access, &str)>> {
             "system" | "ARGV" | "SYMTAB" | "|" | "@" => return None,
             // Implementations differ on whether a regex may follow these.
             "++" | "--" | "length" | "getline"
-                if rest.trim_start().starts_with('/') && rest.contains('"') =>
+                if rest.trim_start().starts_with('/') && rest.len() >= last_quote =>
             {
                 return None;
             }
@@ -88,8 +95,9 @@ fn files(program: &str) -> Option<Vec<(Access, &str)>> {
     Some(files)
 }
 
-/// The length of the string or regex that `text` starts with.
-fn quoted_length(text: &str, quote: char) -> Option<usize> {
+/// The length of the string or regex that `text` starts with, and whether its end is in doubt.
+fn quoted_length(text: &str, quote: char) -> Option<(usize, bool)> {
+    let mut is_doubtful = false;
     let mut in_brackets = false;
     let mut chars = text.char_indices().skip(1);
     loop {
@@ -97,11 +105,8 @@ fn quoted_length(text: &str, quote: char) -> Option<usize> {
             (_, '\\') => drop(chars.next()),
             (_, '[') => in_brackets = quote == '/',
             (_, ']') => in_brackets = false,
-            // Implementations differ on whether this ends the regex, which matters only before a write.
-            (_, '/') if in_brackets && text.contains(['>', '|']) | text.contains("system") => {
-                return None;
-            }
-            (at, c) if c == quote && !in_brackets => return Some(at + 1),
+            (_, '/') if in_brackets => is_doubtful = true,
+            (at, c) if c == quote && !in_brackets => return Some((at + 1, is_doubtful)),
             _ => {}
         }
     }

@@ -65,9 +65,10 @@ fn dependencies(run: &mut Run<'_, '_>) {
             [first, rest @ ..] if first == "pub" => rest,
             all => all,
         };
+        let saves = |name| run.has_role(Role::Wet) && is_among(name, "link ln update up");
         let name = words.first().map(Text::outline).filter(|name| !name.is_empty());
         name.is_some_and(|name| {
-            is_among(name, always) || (words.len() > 1 && is_among(name, given_more))
+            is_among(name, always) || saves(name) || (words.len() > 1 && is_among(name, given_more))
         })
     };
     let Some(words) = run.candidates(&operands).into_iter().find(is_edit) else { return };
@@ -107,7 +108,7 @@ pub fn node_scripts(run: &mut Run<'_, '_>) {
     let operands = run.arguments.operands.clone();
     let command = match &*operands {
         _ if run.name == "npm" || run.has_role(Role::Code) => return,
-        [first, _, rest @ ..] if first == "workspace" => {
+        [first, _, rest @ ..] if first == "workspace" || first == "workspaces" => {
             run.argument(Role::Package, first);
             rest
         }

@@ -1,8 +1,8 @@
 //! Searches of folders, and the files that they skip.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::LazyLock};
 
-use ignore::types::TypesBuilder;
+use ignore::types::{FileTypeDef, TypesBuilder};
 
 use super::{Role, Run, Switch, readers};
 use crate::call::SearchFilter;
@@ -218,14 +218,12 @@ pub fn ripgrep(run: &mut Run<'_, '_>) {
 }
 
 /// `None` if a type of file is not known.
-fn ripgrep_globs(run: &mut Run<'_, '_>) -> Option<Vec<String>> {
+fn ripgrep_globs(run: &Run<'_, '_>) -> Option<Vec<String>> {
+    static TYPES: LazyLock<Vec<FileTypeDef>> =
+        LazyLock::new(|| TypesBuilder::new().add_defaults().definitions());
     let mut globs = Vec::new();
     for name in run.values("-t --type") {
-        if !run.shell.spend(16 * WALK_COST) {
-            return None;
-        }
-        let types = TypesBuilder::new().add_defaults().definitions();
-        globs.extend_from_slice(types.iter().find(|known| name == *known.name())?.globs());
+        globs.extend_from_slice(TYPES.iter().find(|known| name == *known.name())?.globs());
     }
     let given = run.values("-g --glob");
     if !given.iter().all(Text::is_known) {

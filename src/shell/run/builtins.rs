@@ -13,7 +13,7 @@ const MAX_PATH_BYTES: usize = 4096;
 const SETS_NAMES: &str = "read mapfile readarray unset getopts wait";
 /// The last line has zsh's.
 const REDEFINES: &str = "alias hash history shopt enable fc bind compgen \
-    setopt unsetopt emulate autoload zmodload functions sched vared zmv";
+    disable setopt unsetopt emulate autoload zmodload functions sched vared zmv";
 const OTHERS: &str = "cd chdir pushd popd dirs exit break continue return set shift printf print \
     let test [ trap source . eval";
 

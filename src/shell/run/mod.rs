@@ -11,12 +11,12 @@ mod simple;
 mod state;
 mod variables;
 
-use std::{rc::Rc, sync::Arc};
+use std::{cell::Cell, rc::Rc, sync::Arc};
 
 use super::programs::Content;
 use super::syntax::Node;
 use super::text::{Gap, Text};
-use super::{Fault, Host, Landmark, MAX_NESTING, Reach, Script, Search};
+use super::{Fault, Host, Invocation, Landmark, MAX_NESTING, Reach, Script, Search};
 pub(super) use state::State;
 use state::States;
 pub(super) use variables::is_significant;
@@ -96,7 +96,7 @@ impl Script {
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(host: &'a mut dyn Host) -> Self {
+    fn new(host: &'a mut dyn Host) -> Self {
         Self {
             host,
             input: Input::Other,
@@ -121,6 +121,17 @@ impl<'a> Shell<'a> {
             fault: None,
             bad_text: None,
         }
+    }
+
+    /// The arguments of a program that are content. `None` once the budget is `spent`.
+    pub fn contents_of(words: &[Text], spent: &Cell<usize>) -> Option<Vec<(Content, Text)>> {
+        let mut effects = Vec::new();
+        let mut shell = Shell::new(&mut effects);
+        shell.contents = Some(Vec::new());
+        shell.spent = spent.get();
+        shell.program(Invocation::new(words), &Rc::default());
+        spent.set(shell.spent);
+        shell.contents.filter(|_| shell.fault.is_none())
     }
 
     pub fn absolute(&mut self, folder: &Text) -> Text {

@@ -249,6 +249,7 @@ impl<'a> Scanner<'a> {
             || self.peek() == Some(b'[')
             || replaces.into_iter().any(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
         if is_modified {
+            self.count(2);
             let modifiers = self.text.get(start..self.at).unwrap_or_default();
             self.push_text(&mut operand, modifiers, true, start);
         }

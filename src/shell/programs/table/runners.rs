@@ -36,7 +36,8 @@ programs! {
     "time" | "gtime": Plain Strict [Command] "-alpqv -f= --append --format= --portability --verbose"
         { Write: "-o= --output=" };
     "exec": Plain Strict [Command] "-cl -a=";
-    "nohup" | "setsid" | "busybox" | "toybox" | "unbuffer" | "chronic" | "caffeinate" | "xvfb-run" | "fakeroot":
+    "nohup" | "setsid" | "busybox" | "toybox" | "unbuffer" | "chronic" | "caffeinate" | "xvfb-run" | "fakeroot"
+    | "noglob":
         Strict [Command] "-afiw";
     "taskset" | "chrt": Strict [Text, Command] "-abcfior";
     "flock": Strict [Change, Command] "-nosx -Ew=";

@@ -21,7 +21,7 @@ programs! {
     "gh api": Plain [] "-i -FfHqtX= --field= --header= --include --jq= --method= --paginate --raw-field= --silent \
         --slurp --template=" { Read: "--input=" } => network::github_api;
     "gh gist create": Whole [Maybe];
-    "gh pr checkout" | "gh repo sync": Literal [] => rewrites;
+    "gh repo sync": Literal [] => rewrites;
     "gh repo clone": Strict [Text, Fill];
     "gh run download" | "gh release download": [] { Fill: "-D= --dir=" } => files::extracts;
     "gh pr create" | "gh pr edit" | "gh pr comment" | "gh pr review" | "gh issue create" | "gh issue edit"
