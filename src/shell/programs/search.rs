@@ -107,8 +107,13 @@ pub fn grep(run: &mut Run<'_, '_>) {
     // To ugrep a number is a depth, even after a pipe, and other options may make it search folders too.
     let has_depth = run.has("-0123456789");
     let is_plain = run.arguments.unknown.is_empty();
-    let is_strange = run.program.has(Switch::Plain)
-        && run.arguments.unknown.iter().any(|word| word.outline().starts_with('-'));
+    let may_be_option = |word: &Text| {
+        // `grep '--- FAIL'` is a mistake, and ends in an error.
+        let name = word.outline().split('=').next().unwrap_or_default();
+        name.starts_with('-') && !(name.starts_with("--") && name.contains([' ', '|']))
+    };
+    let is_strange =
+        run.program.has(Switch::Plain) && run.arguments.unknown.iter().any(may_be_option);
     if is_strange || (paths.is_empty() && (is_recursive || has_depth)) {
         paths.push(".".into());
     }
