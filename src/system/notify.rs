@@ -3,6 +3,7 @@
 /// Tells one watched folder or file from the others.
 pub type WatchId = i32;
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub enum Change<'a> {
     /// An entry of a watched folder was made, removed, renamed or given other permissions.
     Entry { folder: WatchId, name: &'a str },
