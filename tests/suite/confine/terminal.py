@@ -8,7 +8,7 @@ import sys
 PROGRAM = """
 trap 'echo got-interrupt; exit 3' INT
 test -t 0 -a -t 1 && echo is-terminal > /dev/tty
-while :; do read -r line && echo "got-$line"; done
+while :; do read -rt 0.1 line && echo "got-$line"; done
 """
 
 child, terminal = pty.fork()
