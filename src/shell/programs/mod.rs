@@ -40,6 +40,9 @@ pub(super) enum Content {
     Bash,
 }
 
+/// Gives the files that a script touches by itself, or `None` if it cannot be followed.
+type FindFiles = fn(&str) -> Option<Vec<(Access, &str)>>;
+
 /// One run of a program that is being worked out.
 pub(super) struct Run<'a, 'h> {
     pub shell: &'a mut Shell<'h>,
@@ -307,11 +310,7 @@ impl Run<'_, '_> {
     }
 
     /// Follows a sed or awk script, given how to find its files, and tells how many it has.
-    fn follow_script(
-        &mut self,
-        script: &Text,
-        files: fn(&str) -> Option<Vec<(Access, &str)>>,
-    ) -> Option<usize> {
+    fn follow_script(&mut self, script: &Text, files: FindFiles) -> Option<usize> {
         let example = script.example();
         let found = example.as_deref().and_then(files);
         let Some(found) = found.filter(|found| script.is_known() || found.is_empty()) else {
