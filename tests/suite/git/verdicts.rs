@@ -10,6 +10,7 @@ const MODES: &str = "customModes:
   - {slug: open, name: O, roleDefinition: r, groups: [[read, {deny: [config/prod.yml]}], edit, command]}
   - {slug: review, name: R, roleDefinition: r, groups: [read, command]}
   - {slug: plan, name: P, roleDefinition: r, groups: [[read, {deny: [config/prod.yml]}]]}
+  - {slug: blind, name: B, roleDefinition: r, groups: [command]}
   - {slug: trusting, name: T, roleDefinition: r, groups: [read, edit, [command, {trust: [git reset, git push]}]]}
 ";
 

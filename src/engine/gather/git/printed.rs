@@ -6,7 +6,7 @@ use crate::config::Group;
 use crate::decision::Reason;
 use crate::engine::gather::Gather;
 use crate::path::Place;
-use crate::policy::{GitFact, MAX_NAMED, Purpose};
+use crate::policy::{Fact, GitFact, MAX_NAMED, Purpose};
 use crate::repository::{Git, Result, Untracked};
 use crate::shell::git::{Printed, PrintedKind};
 
@@ -26,12 +26,11 @@ impl Gather<'_> {
     }
 
     pub(super) fn printed(&mut self, step: &mut Step<'_>, printed: &Printed) {
-        let is_outside = matches!(self.layout.place(&step.folder), Place::Outside(_));
-        if is_outside && !self.is_own_repository(step) {
-            let has_content = |git: &Git, _: &Step<'_>| has_unnamed_content(git, printed);
-            if printed.kind != PrintedKind::Objects
-                || self.ask(step, Reason::OutsideWorkspace, has_content) == Some(true)
-            {
+        let is_foreign = matches!(self.layout.place(&step.folder), Place::Outside(_))
+            && !self.is_own_repository(step);
+        if (is_foreign || !self.judge.grants(Group::Read)) && self.has_content(step, printed) {
+            self.tell(Fact::Uses(Group::Read));
+            if is_foreign {
                 self.touched(step.command, Access::List, Purpose::Aside, &step.folder);
             }
         }
@@ -59,6 +58,13 @@ impl Gather<'_> {
         if !possible.is_empty() {
             self.tell_git(step.name, GitFact::MayPrint(&possible));
         }
+    }
+
+    /// Of the objects that a command can name, only a file has any.
+    fn has_content(&mut self, step: &mut Step<'_>, printed: &Printed) -> bool {
+        let names_file = |git: &Git, _: &Step<'_>| has_unnamed_content(git, printed);
+        printed.kind != PrintedKind::Objects
+            || self.ask(step, Reason::HiddenFile, names_file) == Some(true)
     }
 
     /// There, `git diff` compares any two paths. Or the command makes a repository of what is there.
