@@ -9,6 +9,7 @@ mod cedar;
 mod decide;
 #[cfg(target_os = "linux")]
 mod disk;
+mod git;
 mod manage;
 mod paths;
 mod report;

@@ -35,10 +35,10 @@ type Outcome = Result<ExitCode, Box<dyn Error>>;
 
 const EXAMPLES: &str = "\
 Examples:
-  modegate modes list
+  modegate init
   modegate check --mode architect --tool write_to_file src/main.rs
   modegate serve --listen 127.0.0.1:50051
-  modegate hook install claude-code --mode architect
+  modegate run --mode code -- make test
 
 Each command has its own --help.";
 

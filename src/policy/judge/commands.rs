@@ -162,7 +162,9 @@ impl Judge<'_> {
             return Verdict::Allow;
         }
         let limits_edits = !rights.grants(Group::Edit) || rights.limits(Group::Edit);
-        let limits_reads = rights.limits(Group::Read) || (limits_edits && !self.hidden.is_empty());
+        let limits_reads = !rights.grants(Group::Read)
+            || rights.limits(Group::Read)
+            || (limits_edits && !self.hidden.is_empty());
         let mentions_entry = || {
             grant.is_some_and(|grant| {
                 mentioned_in(text, &grant.deny).or(mentioned_in(text, &grant.ask)).is_some()
@@ -183,6 +185,7 @@ impl Rights {
     /// Whether there is anything that a command could do and this mode may not.
     pub(crate) fn binds_commands(&self) -> bool {
         !self.grants(Group::Edit)
+            || !self.grants(Group::Read)
             || [Group::Read, Group::Edit, Group::Command]
                 .into_iter()
                 .any(|group| self.limits(group))

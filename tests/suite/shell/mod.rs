@@ -23,6 +23,10 @@ fn installed(program: &str) -> Option<PathBuf> {
     let folders = env::var_os("PATH").unwrap_or_default();
     let found =
         env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file());
+    // Debian's `yq` is a Python script with other options.
+    let is_script =
+        |path: &PathBuf| std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"#!"));
+    let found = found.filter(|path| program != "yq" || !is_script(path));
     assert!(found.is_some() || env::var_os("CI").is_none(), "{program} is not installed");
     found
 }
