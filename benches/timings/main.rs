@@ -30,5 +30,6 @@ fn main() {
     analysis::run(&mut bench);
     adapter::run(&mut bench);
     approval::run(&mut bench);
+    git::run(&mut bench);
     bench.report();
 }
