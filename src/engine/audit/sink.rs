@@ -132,11 +132,11 @@ impl Sink {
             (None, _) => self.move_on()?,
         };
         if self.stream.is_none() && length != self.length {
-            let mut last = [b'\n'];
+            let mut last = *b"\n";
             if let Some(end) = length.checked_sub(1) {
                 self.file.read_at(&mut last, end)?;
             }
-            self.ends_mid_line = last != [b'\n'];
+            self.ends_mid_line = last != *b"\n";
             self.length = length;
         }
         Ok(())
