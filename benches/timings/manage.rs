@@ -1,4 +1,4 @@
-//! Loading and managing modes.
+//! Setting up, loading and managing modes.
 
 use modegate::config::{self, Layer, SourceFile};
 
@@ -21,6 +21,28 @@ fn modes_file(count: usize, lines: usize) -> String {
 }
 
 pub fn run(bench: &mut Bench) {
+    modes(bench);
+    init(bench);
+}
+
+/// All of `init` but its writes: finding the layout, translating, and planning the hooks.
+fn init(bench: &mut Bench) {
+    if !bench.wants("init/") {
+        return;
+    }
+    for count in [100, 100_000] {
+        let scratch = Scratch::new();
+        for n in 0..count {
+            scratch.write(&format!("part{}/folder{}/file{n}.py", n % 10, n / 1_000), "");
+        }
+        bench.time_process(&format!("init/{count} files"), 0, || {
+            scratch.command(&["init", "--dry-run"])
+        });
+    }
+    bench.ratio("init/100000 files", "init/100 files", Target::None);
+}
+
+fn modes(bench: &mut Bench) {
     if !bench.wants("modes/") {
         return;
     }
