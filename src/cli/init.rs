@@ -236,7 +236,7 @@ impl Steps {
         writeln!(out)?;
         for (runtime, _) in &self.hooks {
             let proof = match install::prove(*runtime, &self.root) {
-                Err(cause @ InstallError::RemoteSidecar { .. }) => {
+                Err(cause @ InstallError::RemoteSidecar) => {
                     writeln!(out, "The {} hook is not tried: {cause}", runtime.title())?;
                     continue;
                 }

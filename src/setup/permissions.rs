@@ -129,7 +129,8 @@ impl Permissions {
         let lists = self.lists.entry(group).or_default();
         if lists.deny.contains(&entry) {
             return;
-        } else if list == List::Deny {
+        }
+        if list == List::Deny {
             lists.deny.push(entry);
         } else if !lists.ask.contains(&entry) {
             lists.ask.push(entry);

@@ -52,9 +52,11 @@ pub(super) struct Look<'a> {
     pub shared: &'a Shared,
     /// The workspace cannot do without the file, so compiling its policy will check the file.
     pub is_in_force: bool,
-    /// Whether new content may permit more than the last good one, if there is any.
-    pub may_widen: &'a dyn Fn(Option<&[u8]>, &[u8]) -> bool,
+    pub may_widen: &'a MayWiden<'a>,
 }
+
+/// Whether new content may permit more than the last good one, if there is any.
+type MayWiden<'a> = dyn Fn(Option<&[u8]>, &[u8]) -> bool + 'a;
 
 impl TrackedFile {
     /// Notes that the file was seen unchanged.
