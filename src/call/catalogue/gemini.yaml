@@ -15,8 +15,8 @@ read_folders:
 note_folders: [~/.gemini/tmp/*/memory, $GEMINI_CLI_HOME/.gemini/tmp/*/memory]
 tools:
   read_file: {group: read, reads: [file_path]}
-  # Its globs are not read, so it counts as reading every file.
-  read_many_files: {group: read, searches: {path: path}}
+  # Its globs are not expanded, so it counts as naming each and as reading every file.
+  read_many_files: {group: read, reads: ["include[]"], searches: {path: path}}
   list_directory: {group: read, lists: [dir_path]}
   glob: {group: read, lists: [dir_path], target_optional_unless: {}}
   grep_search:

@@ -55,9 +55,12 @@ impl Gather<'_> {
         let effects = std::sync::Arc::clone(&followed.effects);
         let only_reads = followed.fault.is_none() && effects.iter().all(Effect::only_reads);
         let tool = self.site.runtime.and_then(|runtime| runtime.tool(self.call.tool));
-        let may_pass_as_read = only_reads && tool.is_some_and(|tool| tool.reads_through_shell());
-        let needs =
-            Fact::Command(if may_pass_as_read { Needs::CommandOrRead } else { Needs::Command });
+        let reads_through_shell = tool.is_some_and(|tool| tool.reads_through_shell());
+        let needs = Fact::Command(match (reads_through_shell, only_reads) {
+            (true, true) => Needs::CommandOrRead,
+            (true, false) => Needs::CommandForMore,
+            (false, _) => Needs::Command,
+        });
         self.tell(needs);
         if let Some(fault) = followed.fault {
             self.tell(Fact::Unfollowed(fault));

@@ -130,7 +130,10 @@ impl Gather<'_> {
             self.products.push((checkout.folder.clone(), products.ok()));
         }
         let products = self.products.iter().find(|(root, _)| *root == checkout.folder);
-        let entry_type = if file.is_folder { EntryType::Folder } else { EntryType::File };
+        // `rm -rf build` is the same command whether or not there is a build yet.
+        let is_absent = file.access == Access::Remove && name.as_path().symlink_metadata().is_err();
+        let entry_type =
+            if file.is_folder || is_absent { EntryType::Folder } else { EntryType::File };
         match products.and_then(|(_, products)| {
             products.as_ref()?.standing(inside.path.as_ref(), entry_type).ok()
         }) {

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::Gather;
 use crate::call::{Access, SearchFilter};
-use crate::path::{Absolute, Kind, Place, join};
-use crate::policy::{Actor, Fact, MAX_EXCLUDED, Purpose};
+use crate::path::{Absolute, Kind, Place, join, last_name};
+use crate::policy::{Actor, Fact, MAX_EXCLUDED, Purpose, is_secret};
 use crate::workspace::{LastLink, Next, Resolved, Skipped, Visited};
 
 /// Compiled globs take hundreds of times the room of their text.
@@ -15,6 +15,10 @@ const MAX_GLOB_BYTES: usize = 32 << 10;
 struct Search<'f> {
     filter: &'f SearchFilter,
     top: &'f Resolved,
+    /// The globs pick secrets by name, which shows them as surely as `cat` does.
+    picks_secrets: bool,
+    /// Nothing objects to `top`, so no finding covers what lies behind a link in it.
+    is_top_permitted: bool,
     /// Relative to `top`. A folder ends in a slash.
     unreadable: Vec<String>,
     /// The links to folders that have been followed.
@@ -42,6 +46,8 @@ impl Gather<'_> {
                 format!("a search's globs are past the limit of {} KiB", MAX_GLOB_BYTES >> 10);
             return self.tell(Fact::Invalid(&cause));
         }
+        let picks_secrets =
+            purpose == Purpose::Named && filter.globs.iter().any(|glob| names_secret(glob));
         for top in self.meanings(base, path, LastLink::Follow) {
             let access = if top.kind == Kind::File { Access::Read } else { Access::List };
             let is_permitted = self.entry(access, purpose, &top);
@@ -49,12 +55,20 @@ impl Gather<'_> {
             let could_leak = self.could_be_unreadable_below(&top)
                 || (filter.follows_links && (is_permitted || self.reaches_workspace(&top)));
             if top.kind == Kind::Folder
-                && !is_checked_later
-                && could_leak
+                && (picks_secrets || (could_leak && !is_checked_later))
                 && !self.is_denied(access, &top)
             {
                 for glob_base in self.glob_bases(&top, base, filter) {
-                    self.search_folder(path, &top, filter, &glob_base);
+                    let search = Search {
+                        filter,
+                        top: &top,
+                        picks_secrets,
+                        is_top_permitted: is_permitted,
+                        unreadable: Vec::new(),
+                        followed: HashSet::default(),
+                        failure: None,
+                    };
+                    self.search_folder(path, search, &glob_base);
                 }
             }
         }
@@ -84,23 +98,11 @@ impl Gather<'_> {
                 && self.judge.may_be_unreadable_below(""))
     }
 
-    fn search_folder(
-        &mut self,
-        folder: &str,
-        top: &Resolved,
-        filter: &SearchFilter,
-        glob_base: &str,
-    ) {
+    fn search_folder(&mut self, folder: &str, mut search: Search<'_>, glob_base: &str) {
         if !self.budget.allows_slow_work() {
             return;
         }
-        let mut search = Search {
-            filter,
-            top,
-            unreadable: Vec::new(),
-            followed: HashSet::default(),
-            failure: None,
-        };
+        let Search { filter, top, .. } = search;
         match Skipped::new(filter, glob_base, &top.real) {
             Ok(skipped) => {
                 let within = Within { skipped, closed_folder: None };
@@ -146,9 +148,15 @@ impl Gather<'_> {
         }
         let file = target.as_ref().unwrap_or(&entry.resolved);
         let is_folder = file.kind == Kind::Folder;
-        // Outside, the objection to the searched folder itself covers all that is not in the workspace.
-        let is_readable = !self.reaches_workspace(file) || self.is_readable(file);
-        if is_readable && !is_folder {
+        // Outside, an objection to the searched folder itself covers all that is not in the workspace.
+        let leaves_open_folder = entry.is_link && search.is_top_permitted;
+        let is_readable = if leaves_open_folder && !self.reaches_workspace(file) {
+            self.permits(Access::Read, Purpose::Searched, file)
+        } else {
+            !self.reaches_workspace(file) || self.is_readable(file)
+        };
+        let is_picked = search.picks_secrets && is_secret(entry.name);
+        if is_readable && !is_folder && !is_picked {
             return Next::GoOn;
         }
         let way = entry.way();
@@ -160,13 +168,18 @@ impl Gather<'_> {
         if (is_folder && is_gits) || within.skipped.skips(&spelled, is_folder) {
             return Next::GoOn;
         }
+        if is_readable && !is_folder {
+            self.entry(Access::Read, Purpose::Aside, file);
+            return Next::GoOn;
+        }
         if !is_folder {
             search.unreadable.push(within.closed_folder.clone().unwrap_or(way));
             return if search.unreadable.len() > MAX_EXCLUDED { Next::Stop } else { Next::GoOn };
         }
         // Meeting a link for the second time means going in a circle.
         let is_circle = entry.is_link && !search.followed.insert(entry.resolved.real.clone());
-        if is_circle || !(search.filter.follows_links || self.could_be_unreadable_below(file)) {
+        let sees_all = search.filter.follows_links || search.picks_secrets;
+        if is_circle || !(sees_all || self.could_be_unreadable_below(file)) {
             return Next::GoOn;
         }
         let closed_folder =
@@ -184,6 +197,10 @@ impl Gather<'_> {
             && matches!(self.layout.place(&file.real), Place::Outside(_));
         is_on_the_way || self.permits(Access::Read, Purpose::Searched, file)
     }
+}
+
+fn names_secret(glob: &str) -> bool {
+    !glob.starts_with('!') && is_secret(&last_name(glob).replace('*', ""))
 }
 
 impl Search<'_> {

@@ -62,6 +62,9 @@ impl Gather<'_> {
                 Err(_) if *access == Access::Write && is_surely_a_path(word) => {
                     self.tell(Fact::Named(file))
                 }
+                Err(_) if word.contains("/*.") && matches!(file.place, Place::Inside(_)) => {
+                    self.tell(Fact::Named(file))
+                }
                 Err(_) => {}
             }
         }
@@ -201,7 +204,7 @@ fn possible_paths(text: &str) -> impl Iterator<Item = &str> {
             && !word.contains(['(', ')', '[', ']'])
             && !word.contains("://")
     };
-    words.map(|word| word.trim_end_matches('\\')).filter(is_path)
+    words.map(|word| word.trim_end_matches(['\\', '*'])).filter(is_path)
 }
 
 fn is_surely_a_path(word: &str) -> bool {

@@ -68,6 +68,8 @@ pub(crate) enum Needs {
     Command,
     /// It is proved to do nothing but read, and the runtime reads through its shell.
     CommandOrRead,
+    /// The runtime reads through its shell, but this may do more.
+    CommandForMore,
 }
 
 /// One program or builtin of a command.

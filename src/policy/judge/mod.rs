@@ -113,6 +113,13 @@ impl<'a> Judge<'a> {
             Fact::Command(Needs::CommandOrRead) => self.each(decision, |rights| {
                 if rights.grants(Group::Read) { Ok(()) } else { rights.require(Group::Command) }
             }),
+            Fact::Command(Needs::CommandForMore) => self.each(decision, |rights| {
+                if rights.grants(Group::Read) && !rights.grants(Group::Command) {
+                    let what = "run a program or option that is not known to do nothing but read";
+                    return Err(rights.lacks(Group::Command, what));
+                }
+                rights.require(Group::Command)
+            }),
             Fact::Program(program) => {
                 self.rights.iter().for_each(|rights| self.program(rights, program, decision));
             }
@@ -173,8 +180,7 @@ impl<'a> Judge<'a> {
             return Ok(());
         }
         let cause = format!("This call would {what}, which cannot be undone.");
-        let advice =
-            "Name exactly what should go, keep a copy first, or ask a person to approve it.";
+        let advice = "Keep a copy first, or ask a person to approve it.";
         Err(Finding::ask(Reason::LosesWork, cause).advise(advice))
     }
 
