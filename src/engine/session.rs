@@ -82,11 +82,21 @@ impl Session<'_> {
         if !self.judge().is_ok_and(|judge| judge.has_command_lists()) {
             return false;
         }
-        let run = [Action::Run { command: command.into(), cwd: None }];
-        let budget = Budget::new(Pace::ToTheEnd);
-        let mut outcome = Outcome::default();
-        gather::judge_actions(self.site(), &self.call, &run, &budget, &mut outcome);
-        outcome.is_trusted && outcome.decision.is_allowed() && budget.stop().is_none()
+        let outcome = self.judge_text(&command, None);
+        outcome.is_trusted && outcome.decision.is_allowed()
+    }
+
+    /// Judges a program by its words, as if an agent had typed them in the folder `cwd`.
+    pub fn command(&self, words: &[&str], cwd: &str) -> Decision {
+        match command_text(words) {
+            Some(command) => self.judge_text(&command, Some(cwd)).decision,
+            None => Finding::invalid_call("the command cannot be written as text").into(),
+        }
+    }
+
+    /// Whether the call's `agent_type` names a mode, which replaces its `mode`.
+    pub fn is_as_agent(&self) -> bool {
+        self.policy.mode_of(&self.call) == self.call.agent_type
     }
 
     /// Whether nothing in the policy keeps a file from being a build product: it is neither
@@ -102,6 +112,17 @@ impl Session<'_> {
         let real = Absolute::new(real);
         self.judge()
             .is_ok_and(|judge| judge.names_as_product(self.file_use(Access::Write, &real, kind)))
+    }
+
+    fn judge_text(&self, command: &str, cwd: Option<&str>) -> Outcome {
+        let run = [Action::Run { command: command.into(), cwd: cwd.map(Into::into) }];
+        let budget = Budget::new(Pace::ToTheEnd);
+        let mut outcome = Outcome::default();
+        gather::judge_actions(self.site(), &self.call, &run, &budget, &mut outcome);
+        if let Some(stop) = budget.stop() {
+            outcome.decision.add(*Finding::invalid_call(stop));
+        }
+        outcome
     }
 
     fn decide(&self, fact: Fact<'_>) -> Decision {

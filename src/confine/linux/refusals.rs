@@ -105,8 +105,9 @@ impl<'a> Refusals<'a> {
         let answer = Answer { revision: Some(session.policy().revision()), ..decision.into() };
         let root = session.workspace().root().as_str();
         let actions = [action];
-        let record =
+        let mut record =
             Record::new(&self.call, root, Some(&actions), &answer, self.engine.is_shadow());
+        record.as_agent = session.is_as_agent();
         log.write(&record.under_run()).map_err(|fault| {
             if self.count <= MAX_TOLD {
                 tell(fault);
@@ -144,6 +145,9 @@ fn verb(act: Act<'_>) -> &'static str {
 
 fn remedy(finding: &Finding, subject: Subject<'_>) -> String {
     let (is_read, is_outside) = match subject {
+        Subject::Program(_) if finding.reason != Reason::GroupRule => {
+            return "To permit it, a person can approve the command, or run it themselves.".into();
+        }
         Subject::Program(_) => {
             return "To permit it, a person can take it off that list, or run it themselves."
                 .into();

@@ -103,6 +103,10 @@ impl GitTask {
         }
     }
 
+    pub fn moves(&self) -> bool {
+        matches!(self, Self::MovesThroughHistory | Self::ChecksOut(_))
+    }
+
     pub fn reads_tracked_files(&self) -> bool {
         !matches!(self, Self::ReceivesPush | Self::Other)
     }

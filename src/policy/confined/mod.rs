@@ -2,6 +2,7 @@
 
 pub mod credentials;
 pub mod git_config;
+pub mod git_move;
 pub mod git_store;
 pub mod git_task;
 pub mod outside;

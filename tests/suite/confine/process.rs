@@ -226,6 +226,19 @@ fn ten_distinct_refusals_are_told_and_all_are_logged() {
     assert!(records.iter().all(|it| it["verdict"] == "deny" && it["trace_id"] == "t1"), "{log}");
 }
 
+#[test]
+fn a_sub_agents_refusal_is_logged_in_the_mode_that_its_type_names() {
+    if !can_confine() {
+        return;
+    }
+    for (agent_type, names_mode) in [("review", true), ("explorer", false), ("", false)] {
+        let scratch = project();
+        run(&scratch, &["--audit-log", "{home}/log", "--agent-type", agent_type], "touch src/b.py");
+        let record: Value = scratch.read("~/log").parse().unwrap();
+        assert_eq!(record["as_agent"] == true, names_mode, "{record}");
+    }
+}
+
 /// Has a person approve a command, and the gate let it through. Gives the approval's id.
 fn approve(scratch: &Scratch, script: &str) -> String {
     let call = json!({
@@ -258,6 +271,55 @@ fn only_an_approved_push_reaches_a_repository_outside() {
     let ran = run(&scratch, &["--approval", &approve(&scratch, script)], script);
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
     scratch.bash("git -C ../remote rev-parse x");
+}
+
+/// A project whose upstream, `../team`, has gone on to change code and two policy files.
+fn behind_a_change_of_policy() -> Scratch {
+    let scratch = project();
+    scratch.write("~/.gitconfig", "[user]\nname = T\nemail = t@example.com\n");
+    scratch.bash(
+        "git init -qb main && git add -A && git commit -qm one && git clone -q . ../team &&
+        git remote add -f origin ../team && git branch -qu origin/main && cd ../team &&
+        echo '#' | tee -a .roomodes .rooignore src/lib.py src/new.py &&
+        git add -A && git commit -qm two",
+    );
+    scratch
+}
+
+#[test]
+fn a_pull_that_changes_the_policy_changes_nothing_until_it_is_approved() {
+    if !can_confine() {
+        return;
+    }
+    let diverge = "echo b > docs/a.md && git commit -qam own";
+    for (setup, script) in
+        [(":", "git pull"), (diverge, "git pull --rebase"), (diverge, "git pull --no-rebase")]
+    {
+        let scratch = behind_a_change_of_policy();
+        scratch.bash(&format!("{setup} && git tag before"));
+        let ran = run(&scratch, &[], script);
+        assert_ne!(ran.code, 0);
+        assert!(matches!(remarks(&ran)[..], [only] if only.contains("would change")), "{ran:?}");
+        scratch.bash("test -z \"$(git status --porcelain)\" && git diff --quiet before");
+
+        let ran = run(&scratch, &["--approval", &approve(&scratch, script)], script);
+        assert_eq!((ran.code, remarks(&ran).len()), (0, 0), "{script}: {ran:?}");
+        scratch.bash("test -z \"$(git status --porcelain)\" && git diff --quiet @{u} -- ':!docs'");
+    }
+}
+
+#[test]
+fn an_approved_pull_brings_no_policy_file_that_the_person_was_not_shown() {
+    if !can_confine() {
+        return;
+    }
+    let scratch = behind_a_change_of_policy();
+    scratch.bash("git fetch -q");
+    let id = approve(&scratch, "git pull");
+    scratch.bash("cd ../team && touch modegate.yaml && git add -A && git commit -qm three");
+    let ran = run(&scratch, &["--approval", &id], "git pull");
+    assert!(matches!(remarks(&ran)[..], [only] if only.contains("modegate.yaml")), "{ran:?}");
+    assert!(!scratch.path("src/new.py").exists());
 }
 
 #[test]

@@ -97,13 +97,14 @@ impl Case<'_> {
         if is_new && decision.findings().iter().any(|it| it.reason == Reason::HiddenFile) {
             repository.checked_out.borrow_mut().insert(path.to_owned());
         }
-        let is_policy = holds_policy(in_tree);
+        let may_swap = self.permissions.programs.has_approved_swap && task.moves();
+        let keeps_policy = holds_policy(in_tree) && !may_swap;
         keep(decision, |finding| match finding.reason {
-            _ if is_policy || is_guarded(finding) => true,
+            _ if keeps_policy || is_guarded(finding) => true,
             Reason::HiddenFile => self.act.kind != EntryKind::Folder && !is_tracked(),
             // Within the workspace, that means another checkout.
             Reason::OutsideWorkspace => relative.is_some(),
-            Reason::ProtectedFile => !is_protected(in_tree),
+            Reason::ProtectedFile => !may_swap && !is_protected(in_tree),
             Reason::GroupNotGranted | Reason::FileRestriction | Reason::GroupRule => false,
             _ => true,
         })

@@ -4,13 +4,18 @@ use std::{collections::HashMap, fs, path::Path};
 
 use rustix::{io::Errno, process::Pid};
 
-use super::super::caller::Caller;
-use super::{Permissions, places::real_path};
+use super::super::{
+    caller::{Caller, errno},
+    refusals::Subject,
+};
+use super::{Permissions, keep, places::real_path};
 use crate::path::last_name;
 use crate::policy::confined::{
     credentials::{injects_code, is_interpreter, owner_named},
+    git_move::{command_to_judge, is_approved_move, stops_move, swapped_files},
     git_task::{GitTask, subcommand},
 };
+use crate::repository::installed_git;
 
 #[derive(Default)]
 pub struct Programs {
@@ -22,6 +27,8 @@ pub struct Programs {
     pub is_any_traced: bool,
     /// A `git push` has started that needed a person's approval, and had it.
     pub has_approved_push: bool,
+    /// The same for a move through history that changes the policy.
+    pub has_approved_swap: bool,
 }
 
 /// A process that asked to become an owner. It is noted then, since a script's name is lost later.
@@ -81,6 +88,11 @@ impl Permissions<'_> {
         if !is_detail {
             start.commands().iter().try_for_each(|words| self.check_program(caller, words))?;
         }
+        if is_git(start.real)
+            && let Some(words) = command_to_judge(start.words, is_detail)
+        {
+            self.check_move(caller, &words)?;
+        }
         self.programs.helpers.remove(&process);
         self.programs.owners.remove(&process);
         if is_helper {
@@ -92,6 +104,21 @@ impl Permissions<'_> {
             self.programs.owners.insert(process, Owner { name, before });
         }
         Ok(())
+    }
+
+    fn check_move(&mut self, caller: &Caller<'_>, words: &[&str]) -> Result<(), Errno> {
+        // The judge runs git unconfined, so never one that a program could have put on the PATH.
+        // The policy files themselves are still refused.
+        if installed_git().is_some_and(|git| !self.leads_to_installed(&git.to_string_lossy())) {
+            return Ok(());
+        }
+        let cwd = fs::read_link(caller.entry("cwd")).map_err(errno)?;
+        let decision = keep(self.session.command(words, &cwd.to_string_lossy()), stops_move);
+        let swaps = decision.findings().iter().any(|it| swapped_files(it).is_some());
+        let decision =
+            keep(decision, |it| !self.approved.iter().any(|seen| is_approved_move(it, seen)));
+        self.programs.has_approved_swap |= swaps && decision.is_allowed();
+        self.refusals.report(&self.session, Subject::Program(words), decision)
     }
 
     /// What the caller is doing, if it is the installed git.
