@@ -248,7 +248,9 @@ impl Reading {
                 last = format!("-{letter}");
                 end = at + 1;
                 self.options.insert(last.clone());
-                if at < MAX_LETTERS && takes_value(&self.command, &last) {
+                // These take a value only if it is attached, as in `-uno`.
+                let takes_rest = self.command == "git commit" && matches!(letter, 'u' | 'S');
+                if takes_rest || (at < MAX_LETTERS && takes_value(&self.command, &last)) {
                     break;
                 }
             }

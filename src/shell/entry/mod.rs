@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::programs::usual_name;
 use super::redact::open_words;
-use super::text::{Text, base_name};
+use super::text::{Text, base_name, is_among, outlines};
 use crate::text::Quoted;
 use meaning::{Meaning, git_subcommand};
 
@@ -102,10 +102,57 @@ impl Invocation {
             !options.contains(&word)
                 && (!word.is_known() || word == "--" || word.outline().starts_with("--no-"))
         };
-        let start = shlex::try_join(start.iter().map(|word| word.outline())).unwrap_or_default();
-        self.starts_as(&start)
+        let has_more_targets = self.has_targets_beyond(&start, &options);
+        let starts_as = |words: Vec<&Text>| {
+            let entry = shlex::try_join(words.into_iter().map(Text::outline)).unwrap_or_default();
+            self.starts_as(&entry) || self.without_scope().starts_as(&entry)
+        };
+        (starts_as(start) || starts_as(exception.iter().collect()))
+            && !has_more_targets
             && options.iter().all(is_given)
             && (options.is_empty() || !self.words.iter().any(may_undo))
+    }
+
+    /// Whether an exception names what to push or delete, and the command may take more.
+    fn has_targets_beyond(&self, start: &[&Text], options: &[&Text]) -> bool {
+        const HARMLESS: &str = "-f -n -q -r -u -v -- --dry-run --force --force-with-lease \
+            --no-verify --quiet --set-upstream --verbose";
+        let arguments = self.words.get(1..).unwrap_or_default();
+        let (targets, arguments) = match start {
+            [git, push, targets @ ..] if *git == "git" && *push == "push" && targets.len() > 1 => {
+                (targets, git_subcommand(arguments).get(1..).unwrap_or_default())
+            }
+            [rm, paths @ ..] if *rm == "rm" => (paths, arguments),
+            _ => return false,
+        };
+        let is_covered = |word: &Text| {
+            let Some(text) = word.known() else { return false };
+            // `feat*` stands for neither `feat:main` nor `feat/../src`.
+            let stays = !(text.contains(':') || text.contains("..") || text.starts_with('-'));
+            targets.iter().any(|named| *named == word || (stays && is_word(named.outline(), text)))
+                || options.contains(&word)
+                || is_among(text, HARMLESS)
+        };
+        !targets.is_empty() && !arguments.iter().all(is_covered)
+    }
+
+    /// The command without the namespace and context that come before kubectl's subcommand.
+    fn without_scope(&self) -> Self {
+        let is_scope = |option: &str| is_among(option, "-n --namespace --context");
+        let mut words = self.words.to_vec();
+        let known = words.iter().take_while(|word| word.is_known()).count();
+        let outlines = outlines(&self.words);
+        let Some(["kubectl", arguments @ ..]) = outlines.get(..known) else { return self.clone() };
+        let mut rest = arguments;
+        loop {
+            rest = match rest {
+                [option, _, rest @ ..] if is_scope(option) => rest,
+                [option, rest @ ..] if option.split('=').next().is_some_and(is_scope) => rest,
+                _ => break,
+            };
+        }
+        words.drain(1..known - rest.len());
+        Self::new(&words)
     }
 
     /// Whether the command is a case of the entry, however it is spelled.

@@ -128,6 +128,7 @@ impl Run<'_, '_> {
 }
 
 pub fn xargs(run: &mut Run<'_, '_>) {
+    let found_before = run.shell.found.len();
     let item = match run.shell.input.clone() {
         Input::Names(listing) if !run.has("-ad --arg-file --delimiter") => {
             run.shell.any_of(&listing)
@@ -139,6 +140,8 @@ pub fn xargs(run: &mut Run<'_, '_>) {
         Some(Some("")) => run.command_for_each(&item, Some("{}")),
         placeholder => run.command_for_each(&item, placeholder.flatten()),
     }
+    // Only its own command gets these names.
+    run.shell.found.truncate(found_before);
 }
 
 /// `watch` and the like join their operands, and give them to a shell.

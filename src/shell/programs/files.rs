@@ -3,7 +3,7 @@
 use super::options::Arguments;
 use super::{Content, Role, Run, search, table::programs};
 use crate::call::{Access, SearchFilter, patch};
-use crate::shell::run::Input;
+use crate::shell::run::{Extent, Input, Listed};
 use crate::shell::text::{Gap, Text, base_name, is_among};
 use crate::shell::{Effect, Reach};
 use crate::text::Quoted;
@@ -23,6 +23,19 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Deletes the files that an earlier program listed.
+    pub(super) fn remove_found(&mut self) {
+        let mut are_caches = true;
+        for Listed { search, extent } in self.shell.found.clone() {
+            let root = Text::from(&*search.folder).join(&search.path.into());
+            self.shell.remove_listed(&root, extent);
+            are_caches &= extent == Extent::Caches && self.folder == *search.folder;
+        }
+        if !are_caches {
+            self.file(Access::Remove, &Gap::Found.into());
+        }
+    }
+
     /// Reports a tree to delete that is one further up if a variable in its path is empty.
     pub(super) fn check_emptiness(&mut self, path: &Text) {
         let text = path.outline();
@@ -35,9 +48,7 @@ impl Run<'_, '_> {
         };
         let start = self.folder.join(path).known_start().to_owned();
         if may_shrink && !(start.ends_with('/') && self.shell.host.is_temporary(&start)) {
-            let fix = "`${NAME:?}` stops the command in that case";
-            let what =
-                format!("delete much more than {} if a variable is empty; {fix}", Quoted(text));
+            let what = format!("delete much more than {} if a variable is empty", Quoted(text));
             self.shell.emit(Effect::LosesWork(what));
         }
     }

@@ -2,9 +2,10 @@
 
 use std::{mem, rc::Rc};
 
-use super::search::is_plain_name;
+use super::search::{is_only_git, is_plain_name};
 use super::{Role, Run};
 use crate::call::{Access, SearchFilter};
+use crate::shell::run::{Extent, Listed, Shell};
 use crate::shell::text::{Gap, Text, is_among, outlines};
 use crate::shell::{Effect, Invocation, Reach};
 
@@ -15,7 +16,21 @@ const TAKES_VALUE: &str = "-name -iname -path -ipath -wholename -iwholename -reg
     -lname -ilname -type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum \
     -samefile -fstype -mtime -mmin -atime -amin -ctime -cmin -used -newer -anewer -cnewer -newermt \
     -newerat -newerct -printf";
+const CACHES: &str = "__pycache__ *.pyc .pytest_cache .mypy_cache .ruff_cache";
 const MAX_ROOTS: usize = 64;
+
+impl Shell<'_> {
+    /// Reports as much as is known of deleting the files that are listed at `root`.
+    pub(super) fn remove_listed(&mut self, root: &Text, extent: Extent) {
+        let path = match extent {
+            Extent::Part => return,
+            Extent::Whole => root.clone(),
+            // One cache stands for all, so that the root is judged.
+            Extent::Caches => root.join(&"__pycache__/a.pyc".into()),
+        };
+        self.file(&Text::default(), Access::Remove, &path);
+    }
+}
 
 pub fn find(run: &mut Run<'_, '_>) {
     let mut roots = Vec::new();
@@ -57,9 +72,18 @@ pub fn find(run: &mut Run<'_, '_>) {
     if roots.is_empty() {
         roots.push(".".into());
     }
+    let follows_links = words.iter().any(|word| is_among(word, "-L -follow"));
+    let extent = if lists_everything(expression) {
+        Extent::Whole
+    } else if is_known && !follows_links && lists_only_caches(expression) {
+        Extent::Caches
+    } else {
+        Extent::Part
+    };
     let search = |root: &Text| {
         let globs = if is_known { globs(root.outline(), expression) } else { Vec::new() };
-        run.search_of(root, SearchFilter { globs, ..SearchFilter::default() })
+        let search = run.search_of(root, SearchFilter { globs, ..SearchFilter::default() })?;
+        Some(Listed { search, extent })
     };
     let listing: Option<Vec<_>> =
         (roots.len() <= MAX_ROOTS).then(|| roots.iter().map(search).collect()).flatten();
@@ -68,18 +92,21 @@ pub fn find(run: &mut Run<'_, '_>) {
         if deletes && !run.words.iter().any(|word| word == "-name") {
             run.check_emptiness(root);
         }
-        match expression {
-            _ if !deletes => {}
-            ["-delete"] | ["-type", "f", "-delete"] => run.file(Access::Remove, root),
-            _ => run.touch(root, Effect::Fill),
+        if deletes && root != "" {
+            run.shell.remove_listed(&run.folder.join(root), extent);
+        }
+        if deletes && (extent == Extent::Part || follows_links) {
+            run.touch(root, Effect::Fill);
         }
     }
     let is_temporary = |root: &Text| {
         run.folder.join(root).example().is_some_and(|root| run.shell.host.is_temporary(&root))
     };
-    if deletes && expression.contains(&"-name") && !roots.iter().all(is_temporary) {
+    let picks_by_name = extent == Extent::Part && expression.contains(&"-name");
+    if deletes && picks_by_name && !roots.iter().all(is_temporary) {
         run.unclear(Reach::Edits, "deletes files that it does not name");
     }
+    let found_before = run.shell.found.len();
     for (action, command) in commands {
         let mut state = Rc::clone(run.state);
         let file = listing.as_ref().map_or(Gap::Any.into(), |listing| run.shell.any_of(listing));
@@ -92,7 +119,41 @@ pub fn find(run: &mut Run<'_, '_>) {
             run.shell.nested(|shell| shell.program(Invocation::new(&words), &state));
         }
     }
+    // Only its own commands get these names.
+    run.shell.found.truncate(found_before);
     run.shell.printed = listing.filter(|_| prints_names).map(Rc::new);
+}
+
+/// Whether no test keeps anyone's work from the expression's action.
+fn lists_everything(expression: &[&str]) -> bool {
+    let has = |words| expression.iter().any(|word| is_among(word, words));
+    let mut rest = expression;
+    loop {
+        rest = match rest {
+            // A command before `-delete` is a test.
+            ["-exec" | "-execdir", ..] => return !has("-delete -rm"),
+            [] | ["-delete" | "-rm", ..] => return true,
+            ["-depth" | "-xdev" | "-mount" | "-print" | "-print0" | "-prune", rest @ ..]
+            | ["-mindepth" | "-maxdepth", _, rest @ ..]
+            | ["-name", "*", rest @ ..] => rest,
+            ["-type", "f", rest @ ..] if !has("-maxdepth") => rest,
+            // `-delete` takes only empty folders.
+            ["-type", "d", rest @ ..] if !has("-delete -rm") => rest,
+            ["!" | "-not", "-name" | "-path", pattern, rest @ ..]
+            | ["-name" | "-path", pattern, "-prune", "-o", rest @ ..]
+                if is_only_git(pattern) =>
+            {
+                rest
+            }
+            _ => return false,
+        };
+    }
+}
+
+fn lists_only_caches(expression: &[&str]) -> bool {
+    let mut names = globs(".", expression);
+    names.retain(|glob| !glob.starts_with('!'));
+    !names.is_empty() && names.iter().all(|name| is_among(name, CACHES))
 }
 
 /// Globs that let through at least the files for which the expression reaches its first action.

@@ -152,7 +152,11 @@ fn shows_version(name: &str, arguments: &[Text]) -> bool {
         ["--version"] => !is_among(name, "yarn gradle gradlew mvn mvnw rails pytest py.test"),
         ["-v"] => is_among(name, "node npm pnpm bun ruby perl php"),
         ["-V"] => is_among(name, "python cargo rustc uv tmux"),
-        ["-version"] => name == "java",
+        ["-version"] => is_among(name, "java javac terraform tofu"),
+        ["version"] => is_among(name, "terraform tofu helm cargo"),
+        ["version", "--short"] => name == "helm",
+        // Otherwise it asks the cluster, and may run a program to sign in.
+        ["version", "--client"] => name == "kubectl",
         _ => false,
     }
 }
@@ -297,6 +301,7 @@ impl Run<'_, '_> {
             Role::Change | Role::Remove | Role::Rewrite | Role::Fill | Role::Script
                 if self.is_dry() => {}
             Role::Change => self.file(Access::Write, value),
+            Role::Remove if value.is(Gap::Found) && self.name != "rmdir" => self.remove_found(),
             Role::Remove => self.file(Access::Remove, value),
             Role::Rewrite => self.touch(value, Effect::Rewrite),
             Role::Fill => self.touch(value, Effect::Fill),
@@ -351,5 +356,16 @@ pub(super) fn rewrites(run: &mut Run<'_, '_>) {
     // The folder itself may be out of bounds.
     if let Some(folder) = run.folder.known().filter(|folder| !folder.is_empty()) {
         run.shell.emit(Effect::Fill(folder.to_owned()));
+    }
+    // So may a project that an option names.
+    for (index, word) in run.words.iter().enumerate() {
+        let option = word.outline().split('=').next().unwrap_or_default();
+        if !is_among(option, "--manifest-path --project-dir --working-dir --cwd") {
+            continue;
+        }
+        let attached = word.split_once('=').map(|(_, value)| value);
+        let path = attached.or_else(|| run.words.get(index + 1).cloned()).unwrap_or_default();
+        let folder = path.outline().strip_suffix("Cargo.toml").unwrap_or(path.outline());
+        run.argument(Role::Fill, &path.slice(0, folder.len()));
     }
 }

@@ -72,7 +72,13 @@ fn dependencies(run: &mut Run<'_, '_>) {
         })
     };
     let Some(words) = run.candidates(&operands).into_iter().find(is_edit) else { return };
-    if run.is_dry() || run.value("--location").is_some_and(|place| place == *"global") {
+    let asks_for_help = run.arguments.before_dashes.is_none()
+        && run.words.last().is_some_and(|last| last == "--help" || last == "-h")
+        && run.words.last() == run.arguments.unknown.last();
+    if asks_for_help
+        || run.is_dry()
+        || run.value("--location").is_some_and(|place| place == *"global")
+    {
         return;
     }
     if words.first().is_some_and(|first| first == "workspace") {

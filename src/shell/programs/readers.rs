@@ -1,9 +1,11 @@
 //! The readers with a way of their own.
 
+use std::rc::Rc;
+
 use super::{Role, Run};
 use crate::call::SearchFilter;
 use crate::shell::Reach;
-use crate::shell::run::Input;
+use crate::shell::run::{Extent, Input, Listed};
 use crate::shell::text::{Gap, Text, is_among};
 
 /// Without operands, it lists the current folder.
@@ -13,9 +15,32 @@ pub fn lists_here(run: &mut Run<'_, '_>) {
     }
 }
 
-/// It prints some lines of its input, each whole.
-pub fn passes_names_on(run: &mut Run<'_, '_>) {
-    if let Input::Names(listing) = run.shell.input.clone() {
+/// A plain `ls` prints the name of all that is in the current folder.
+pub fn ls(run: &mut Run<'_, '_>) {
+    let is_plain = |word: &Text| match word.known().map(|word| word.strip_prefix('-')) {
+        Some(Some(letters)) => letters.chars().all(|letter| "1Aa".contains(letter)),
+        _ => word == "." || word == "./",
+    };
+    if !run.words.iter().all(is_plain) {
+        return;
+    }
+    let mut filter = SearchFilter { globs: vec!["!*/".to_owned()], ..SearchFilter::default() };
+    filter.globs.extend((!run.has("-Aa")).then(|| "!/.*".to_owned()));
+    let parent = run.has("-a").then_some(("..", Extent::Part));
+    let listing = [(".", Extent::Whole)].into_iter().chain(parent).map(|(path, extent)| {
+        Some(Listed { search: run.search_of(&path.into(), filter.clone())?, extent })
+    });
+    run.shell.printed = listing.collect::<Option<_>>().map(Rc::new);
+}
+
+/// It prints some or all lines of its input, each whole.
+pub fn passes_names_on(run: &mut Run<'_, '_>, passes_all: bool) {
+    if let Input::Names(mut listing) = run.shell.input.clone() {
+        for listed in Rc::make_mut(&mut listing) {
+            if listed.extent == Extent::Whole && !passes_all {
+                listed.extent = Extent::Part;
+            }
+        }
         run.shell.printed = Some(listing);
     }
 }
@@ -23,7 +48,15 @@ pub fn passes_names_on(run: &mut Run<'_, '_>) {
 /// `head`, `tail` and `sort`.
 pub fn picks_lines(run: &mut Run<'_, '_>) {
     if run.arguments.operands.is_empty() && !run.has("-c --bytes") {
-        passes_names_on(run);
+        passes_names_on(run, run.name.ends_with("sort"));
+    }
+}
+
+/// `@FILE` stands for the arguments in that file, which an error then shows.
+pub fn strings(run: &mut Run<'_, '_>) {
+    for word in run.words.iter().filter(|word| word.outline().starts_with('@')) {
+        run.argument(Role::Read, &word.after(1));
+        run.unclear(Reach::Reads, "takes its arguments from a file");
     }
 }
 

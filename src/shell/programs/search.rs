@@ -6,7 +6,7 @@ use ignore::types::{FileTypeDef, TypesBuilder};
 
 use super::{Role, Run, Switch, readers};
 use crate::call::SearchFilter;
-use crate::shell::run::{Input, Listing, Shell};
+use crate::shell::run::{Extent, Input, Listed, Listing, Shell};
 use crate::shell::text::{Gap, Text};
 use crate::shell::{Effect, Reach, Search};
 
@@ -20,6 +20,11 @@ pub fn everything() -> SearchFilter {
 /// Whether a pattern for a name means the same as one of ripgrep's globs.
 pub fn is_plain_name(pattern: &str) -> bool {
     !pattern.is_empty() && !pattern.contains(['/', '{', '}', '\\', '!', '#', ' ', '[', '^', ','])
+}
+
+/// Whether a glob or regex stands for just `.git` or the dot files. To spare them saves no work.
+pub fn is_only_git(pattern: &str) -> bool {
+    matches!(pattern.trim_matches(['.', '/', '*', '\\', '^', '$']), "git" | "")
 }
 
 fn plain_name(pattern: &Text) -> Option<&str> {
@@ -61,7 +66,7 @@ impl Run<'_, '_> {
 
     /// Reads any of the files that an earlier program listed.
     pub(super) fn search_found(&mut self, widen: fn(SearchFilter) -> SearchFilter) {
-        for found in self.shell.found.clone() {
+        for Listed { search: found, .. } in self.shell.found.clone() {
             if self.folder != *found.folder {
                 return self
                     .unclear(Reach::Reads, "reads files that were listed from another folder");
@@ -77,7 +82,8 @@ impl Run<'_, '_> {
         let listing = paths
             .iter()
             .take(MAX_LISTED_SEARCHES + 1)
-            .map(|path| self.search_of(path, filter.clone()));
+            .map(|path| self.search_of(path, filter.clone()))
+            .map(|search| Some(Listed { search: search?, extent: Extent::Part }));
         self.shell.printed = listing.collect::<Option<_>>().map(Rc::new);
     }
 
@@ -148,7 +154,9 @@ pub fn grep(run: &mut Run<'_, '_>) {
         return;
     }
     if paths.is_empty() {
-        readers::passes_names_on(run);
+        let spares_only_git = run.has("-v --invert-match")
+            && matches!(&*run.arguments.operands, [pattern] if is_only_git(pattern.outline()));
+        readers::passes_names_on(run, spares_only_git);
     } else if lists_names {
         run.prints_names(&paths, &filter);
     }
@@ -218,7 +226,7 @@ pub fn ripgrep(run: &mut Run<'_, '_>) {
     if !paths.is_empty() && run.has("-l --files --files-with-matches --files-without-match") {
         run.prints_names(&paths, &filter);
     } else if paths.is_empty() && !run.has("-or --only-matching --replace") {
-        readers::passes_names_on(run);
+        readers::passes_names_on(run, false);
     }
 }
 

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::{Role, Run, files};
 use crate::call::{Access, SearchFilter};
+use crate::policy::is_secret;
 use crate::shell::text::{Gap, Text, base_name};
 use crate::shell::{Effect, Landing, Reach, Transfer, TransferKind};
 
@@ -112,17 +113,22 @@ impl Run<'_, '_> {
             Landing::InsideIfFolder
         };
         for source in sources.iter().filter(|source| *source != "") {
-            // A copy under the same name is no easier to show than the original.
+            // A file that keeps its name, or gets a secret's, is no easier to show than before.
+            let may_go_inside = matches!(kind, TransferKind::Copy | TransferKind::Move);
             let keeps_name = source.is_known()
                 && to.is_known()
                 && !to.outline().starts_with("/dev")
                 && (base_name(source.outline()) == base_name(target.outline())
-                    || (kind == TransferKind::Copy && self.exists(&target.clone().plus("/."))));
+                    || is_secret(base_name(target.outline()))
+                    || (may_go_inside && self.exists(&target.clone().plus("/."))));
             match kind {
                 TransferKind::Copy => {
                     self.argument(if keeps_name { Role::Count } else { Role::Read }, source)
                 }
                 TransferKind::CopyTree => self.search(source, self.copied_files()),
+                TransferKind::Move if is_secret(base_name(source.outline())) && !keeps_name => {
+                    self.argument(Role::Read, source)
+                }
                 TransferKind::Move | TransferKind::HardLink | TransferKind::SymbolicLink => {}
             }
             let from = match kind {

@@ -80,7 +80,16 @@ impl Shell<'_> {
                 + state.marks.len();
             self.spend(8 * names + state.folder.outline().len());
             self.latest = Rc::clone(state);
+            let outer_has_default = mem::take(&mut self.has_default);
             outcome.add(&follow(self, Rc::clone(state)));
+            // A variable that is not known may be empty, so its default is judged too.
+            if self.has_default && !self.takes_defaults {
+                self.takes_defaults = true;
+                outcome.add(&follow(self, Rc::clone(state)));
+                self.takes_defaults = false;
+                self.printed = None;
+            }
+            self.has_default = outer_has_default;
         }
         outcome
     }

@@ -19,6 +19,8 @@ const BLANKS: [char; 3] = [' ', '\t', '\n'];
 #[derive(Default)]
 struct Fields {
     is_zsh: bool,
+    /// What the second word prints goes into variables.
+    loads_settings: bool,
     /// Whether Bash and zsh may get different arguments.
     differs: bool,
     /// Each as text, and as a pattern.
@@ -65,8 +67,13 @@ impl Fields {
 
 impl Shell<'_> {
     /// The arguments as Bash makes them, and as zsh does if that differs.
-    pub(super) fn readings(&mut self, words: &[Word], state: &mut Rc<State>) -> Vec<Vec<Text>> {
-        let mut fields = Fields::default();
+    pub(super) fn readings(
+        &mut self,
+        words: &[Word],
+        loads_settings: bool,
+        state: &mut Rc<State>,
+    ) -> Vec<Vec<Text>> {
+        let mut fields = Fields { loads_settings, ..Fields::default() };
         let mut readings = vec![self.arguments(words, state, &mut fields)];
         if fields.differs {
             fields.is_zsh = true;
@@ -78,7 +85,7 @@ impl Shell<'_> {
 
     /// The arguments of every reading.
     pub(super) fn fields(&mut self, words: &[Word], state: &mut Rc<State>) -> Vec<Text> {
-        self.readings(words, state).into_iter().flatten().collect()
+        self.readings(words, false, state).into_iter().flatten().collect()
     }
 
     fn arguments(
@@ -88,7 +95,7 @@ impl Shell<'_> {
         fields: &mut Fields,
     ) -> Vec<Text> {
         let mut arguments = Vec::with_capacity(words.len());
-        for word in words {
+        for (index, word) in words.iter().enumerate() {
             if !self.spend(1) {
                 break;
             }
@@ -99,7 +106,10 @@ impl Shell<'_> {
                 continue;
             };
             for pieces in expanded {
+                let was_sourcing = self.is_sourcing;
+                self.is_sourcing |= fields.loads_settings && index == 1;
                 self.expand(&pieces, state, fields);
+                self.is_sourcing = was_sourcing;
                 for (text, pattern) in std::mem::take(&mut fields.done) {
                     arguments.extend(self.matches(text, &pattern, state, fields));
                 }

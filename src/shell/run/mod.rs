@@ -34,8 +34,25 @@ pub(super) enum Input {
     Names(Rc<Listing>),
 }
 
-/// Some of the files that these searches would visit, named from one folder.
-pub(super) type Listing = Vec<Search>;
+/// Files that are named from one folder.
+pub(super) type Listing = Vec<Listed>;
+
+/// Files that a search would visit.
+#[derive(Clone)]
+pub(super) struct Listed {
+    pub search: Search,
+    pub extent: Extent,
+}
+
+/// Which of the files at a search's path are listed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Part,
+    /// So many that deleting them is deleting the folder.
+    Whole,
+    /// Only those with names that nothing but a tool's cache has.
+    Caches,
+}
 
 struct Function {
     body: Arc<Node>,
@@ -74,6 +91,10 @@ pub(super) struct Shell<'a> {
     holds_input: bool,
     /// What is printed now goes into variables, and is not shown.
     is_sourcing: bool,
+    /// `${name:-word}` now stands for the word.
+    takes_defaults: bool,
+    /// The command at hand has such a word, which may be taken.
+    has_default: bool,
     /// The functions that are under way.
     calls: Vec<usize>,
     depth: usize,
@@ -115,6 +136,8 @@ impl<'a> Shell<'a> {
             trapped_in: States::default(),
             holds_input: false,
             is_sourcing: false,
+            takes_defaults: false,
+            has_default: false,
             calls: Vec::new(),
             depth: 0,
             spent: 0,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Shell;
 use super::expand::{MAX_MATCHED_BYTES, is_array};
-use super::state::{State, unknown};
+use super::state::State;
 use crate::shell::syntax::{Operator, Part};
 use crate::shell::text::{Gap, Text, base_name, split_name};
 use crate::shell::{Reach, glob};
@@ -68,6 +68,12 @@ impl Shell<'_> {
             {
                 operand_text
             }
+            Operator::Default
+                if value.may_be_empty()
+                    && let Some(default) = self.taken_default(&operand_text, state) =>
+            {
+                default
+            }
             Operator::Default if !operand_text.may_be_empty() => {
                 let is_word = is_plain && !text.starts_with('-') && !text.contains(' ');
                 if is_inherited && is_word { value } else { Gap::Any.into() }.not_empty()
@@ -94,6 +100,17 @@ impl Shell<'_> {
         }
     }
 
+    /// Notes a word that may stand in for a variable, and gives its value if it does so now.
+    fn taken_default(&mut self, word: &Text, state: &State) -> Option<Text> {
+        if word == "" {
+            return None;
+        }
+        self.has_default = true;
+        let (mut value, rest) = self.tilde(word.outline(), state);
+        value.push(&word.after(word.outline().len() - rest.len()));
+        self.takes_defaults.then_some(value)
+    }
+
     /// Follows a `${...}` whose value is not worked out.
     pub(super) fn opaque(&mut self, parts: &[Part], state: &mut Rc<State>) -> Text {
         self.abandoned.add(&Rc::clone(state).into());
@@ -110,15 +127,20 @@ impl Shell<'_> {
         let subscript_start = text.len() - rest.len();
         let operation_start = text.len() - operation.len();
         self.calculate(&whole.slice(subscript_start, operation_start), state);
+        let sign = operation.trim_start_matches(|c: char| c.is_ascii_digit() || "@*".contains(c));
+        let word = sign.strip_prefix(':').unwrap_or(sign).strip_prefix(['-', '=', '+']);
+        let default =
+            word.and_then(|word| self.taken_default(&whole.after(text.len() - word.len()), state));
         if operation.starts_with('=') || operation.starts_with(":=") {
-            self.set(name, unknown(), state);
+            self.set(name, Rc::new([default.clone().unwrap_or(Gap::Any.into())]), state);
         } else if operation
             .strip_prefix(':')
             .is_some_and(|range| !range.starts_with(['-', '+', '?']))
         {
             self.calculate(&whole.after(operation_start), state);
         }
-        if text.starts_with('#') || name == "PIPESTATUS" { Gap::Number } else { Gap::Any }.into()
+        let is_number = text.starts_with('#') || name == "PIPESTATUS";
+        default.unwrap_or(if is_number { Gap::Number } else { Gap::Any }.into())
     }
 
     /// Follows an arithmetic expression. Bash evaluates each variable in it as an expression too,

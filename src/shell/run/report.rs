@@ -1,6 +1,6 @@
 //! Telling the host of effects, and of what keeps one from being known.
 
-use super::Shell;
+use super::{Listed, Shell};
 use crate::call::Access;
 use crate::shell::programs::is_approval;
 use crate::shell::text::{Gap, Text};
@@ -72,10 +72,11 @@ impl Shell<'_> {
                 Quoted(whole.outline())
             )
         };
-        let mut text = path.filled(" ");
+        // A final `*` also matches nothing, as in `"$DIR"/.env*`.
+        let mut text = path.filled(" ").trim_end_matches('*').to_owned();
         let mut roots = Vec::new();
         if path.has(Gap::Found) {
-            for search in &self.found {
+            for Listed { search, .. } in &self.found {
                 roots.push(
                     Text::from(&*search.folder).join(&search.path.as_str().into()).to_string(),
                 );

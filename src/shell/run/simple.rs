@@ -28,6 +28,18 @@ fn tested_variable(simple: &Simple) -> Option<(&str, &str)> {
     (*quoted || simple.words.is_empty()).then_some((option, name))
 }
 
+/// Whether it is another way to source a file, such as `eval "$(cat .env)"`.
+fn loads_settings(simple: &Simple, state: &State) -> bool {
+    let [program, settings, command @ ..] = &*simple.words else { return false };
+    match (program.bare().filter(|name| !state.functions.contains_key(*name)), &*settings.parts) {
+        (Some("eval"), [Part::Substitution { .. }]) => true,
+        (Some("source" | "."), [Part::Process(_)]) => true,
+        // Without a command, it prints them.
+        (Some("env"), [Part::Substitution { .. }]) => !command.is_empty(),
+        _ => false,
+    }
+}
+
 impl Shell<'_> {
     pub(super) fn simple(&mut self, simple: &Simple, state: Rc<State>) -> Outcome {
         let mut outcome = self.words_and_redirects(simple, state);
@@ -62,7 +74,7 @@ impl Shell<'_> {
                 shell.declare(program, operands, state)
             });
         }
-        let readings = self.readings(&simple.words, &mut state);
+        let readings = self.readings(&simple.words, loads_settings(simple, &state), &mut state);
         if readings.iter().all(Vec::is_empty) {
             simple.assignments.iter().for_each(|word| self.assign(word, &mut state));
             return self.redirected(&simple.redirects, state, |_, state| Outcome::either(state));

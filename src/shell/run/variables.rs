@@ -141,6 +141,11 @@ impl Shell<'_> {
             let why = format!("{} changes what other commands run or touch", Quoted(name));
             self.report(Reach::Anything, why, value.filled(" "));
         }
+        match name {
+            "GIT_WORK_TREE" => self.touch(folder, &value, Effect::Fill),
+            "GIT_DIR" => self.file(folder, Access::List, &value),
+            _ => {}
+        }
         if name.starts_with("GIT_TRACE") && !value.is_number() {
             self.file(folder, Access::Write, &value);
         }

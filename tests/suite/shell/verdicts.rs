@@ -17,6 +17,8 @@ pub const MODES: &str = r"customModes:
       git push --force, git branch -D, git stash, '!git stash list', docker compose down, kubectl delete, gh pr merge, npm publish,
       '!npm publish --dry-run', yarn publish, terraform destroy, make deploy*, ./scripts/release.sh, pnpm deploy, docker rm,
       docker image, uv pip]}]]}
+  - {slug: excepting, name: E, roleDefinition: r, groups: [read, edit, [command, {deny: [git push, '!git push origin feat*',
+      '!git push fork', kubectl, '!kubectl get', rm -rf, '!rm -rf build']}]]}
   - {slug: few, name: F, roleDefinition: r, groups: [read, edit, [command, {allow: [git add, git commit, npm test, 'npm run test:*']}]]}
   - {slug: trusting, name: T, roleDefinition: r, groups: [read, [command, {unclear: allow}]]}
   - {slug: wary, name: W, roleDefinition: r, groups: [read, edit, [command, {unclear: deny}]]}

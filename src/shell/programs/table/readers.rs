@@ -1,7 +1,9 @@
 //! Programs that mostly read. A `Plain` row lists only options that are harmless in both the GNU
 //! and the BSD program. One that takes a value in only one of them is listed without it.
 
-use crate::shell::programs::readers::{date, fd, gofmt, jq, lists_here, picks_lines, tree, yq};
+use crate::shell::programs::readers::{
+    date, fd, gofmt, jq, lists_here, ls, picks_lines, strings, tree, yq,
+};
 use crate::shell::programs::{awk::awk, commands, find::find as find_files, search, sed::sed};
 
 programs! {
@@ -18,7 +20,7 @@ programs! {
     "command": Plain Strict Leading [] "-pvV" => commands::command;
     "ls" | "dir": Plain [Name] "-aAbBcCdDefFgGhHiIklLmnNoOpqQrRsStTuUvwxXZ1@ --all --almost-all --classify? \
         --color? --directory --full-time --group-directories-first --hide= --human-readable --ignore= \
-        --recursive --reverse --size --sort= --time= --time-style=" => lists_here;
+        --recursive --reverse --size --sort= --time= --time-style=" => lists_here, ls;
     "du": Plain [Name] "-0aAbcDgHhklLmPsSx -Bdt= --all --apparent-size --bytes --exclude= --human-readable \
         --max-depth= --summarize --total" { Read: "-X= --exclude-from= --files0-from=" } => lists_here;
     "df": Plain [Name] "-ahHiklmPT --human-readable --output? --total";
@@ -45,7 +47,7 @@ programs! {
     "column": Plain [Read] "-tx -cosN= --table";
     "fold" | "fmt": Plain [Read] "-0123456789bs -w= --spaces --width=";
     "expand" | "unexpand": Plain [Read] "-ai -t= --tabs=";
-    "strings": Plain [Read] "-0123456789a -nt=";
+    "strings": Plain [Read] "-0123456789a -nt=" => strings;
     "od": Plain [Read] "-abcdfilosvx -AjNt= -w?";
     "hexdump" | "hd": Plain [Read] "-bcCdovx -ens=" { Read: "-f=" };
     "base64" | "base32": Plain [Read] "-dD -bw= --decode --wrap=" { Maybe: "-i? --input=", Write: "-o= --output=" };

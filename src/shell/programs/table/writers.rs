@@ -47,7 +47,8 @@ programs! {
     "zip": Strict [] "-0123456789jqruvXy -ix=" => files::zip;
     "unzip": Strict [Read, Text] "-ajnoqux" { Dry: "-1clptvZ", Fill: "-d=" } => files::extracts;
     "7z" | "7za" | "unrar" | "cpio" | "pax" | "rename" | "mmv" | "ar": Literal [] => rewrites;
-    "patch": [] "-BDdFpVYz=" { Dry: "--dry-run", Read: "-i= --input=", Write: "-or= --output= --reject-file=" } => rewrites;
+    "patch": [Change, Read] "-BDFgpVYz= --fuzz= --prefix= --strip= --suffix=" { Dry: "--dry-run",
+        Folder: "-d= --directory=", Read: "-i= --input=", Write: "-or= --output= --reject-file=" } => rewrites;
     "apply_patch" | "applypatch": Strict [] => files::apply_patch;
     "vi" | "vim" | "nvim" | "view" | "ex" | "ed" | "nano" | "emacs": Literal [] => opaque;
     "curl": [] "-O -ACdeEFHmruwxXyYz= --cacert= --cert= --connect-timeout= --data= --data-ascii= --data-binary= \
