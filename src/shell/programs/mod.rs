@@ -149,7 +149,7 @@ impl Shell<'_> {
 fn shows_version(name: &str, arguments: &[Text]) -> bool {
     match *outlines(arguments) {
         // These may first run what the project configures.
-        ["--version"] => !is_among(name, "yarn gradle gradlew mvn mvnw rails pytest py.test"),
+        ["--version"] => !is_among(name, "yarn gradle gradlew mvn mvnw rails pytest py.test ng"),
         ["-v"] => is_among(name, "node npm pnpm bun ruby perl php"),
         ["-V"] => is_among(name, "python cargo rustc uv tmux"),
         ["-version"] => is_among(name, "java javac terraform tofu"),

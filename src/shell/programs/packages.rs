@@ -5,7 +5,7 @@ use crate::call::Access;
 use crate::shell::text::{Text, is_among};
 
 /// Programs, their manifest, the subcommands that edit it, and those that do if given an operand.
-const MANIFESTS: [(&str, &str, &str, &str); 11] = [
+const MANIFESTS: [(&str, &str, &str, &str); 13] = [
     ("npm", "package.json", "uninstall unlink remove rm r un", NPM_INSTALLS),
     (
         "pnpm yarn bun",
@@ -13,6 +13,8 @@ const MANIFESTS: [(&str, &str, &str, &str); 11] = [
         "add a uninstall remove rm un update up upgrade",
         "install i version",
     ),
+    ("expo", "package.json", "", "install"),
+    ("ng", "package.json", "add", "update"),
     ("cargo", "Cargo.toml", "add remove rm upgrade", ""),
     ("go", "go.mod", "get", ""),
     ("uv poetry pdm rye", "pyproject.toml", "add remove", "version"),
@@ -43,6 +45,7 @@ programs! {
     "go" | "uv" | "poetry" | "pdm" | "rye" | "pipenv" | "pixi" | "bundle" | "composer" | "dart" | "flutter":
         Whole [] "--categories= --manifest-path= --python= --script=" { Dry: "--dry-run",
         Folder: "-C= --directory= --project= --working-dir=", Package: "--package=" } => dependencies;
+    "expo" | "ng": Whole [] { Dry: "--check --dry-run" } => dependencies;
     "deno": Whole [] { Dry: "-g --global" } => dependencies;
 }
 

@@ -60,6 +60,7 @@ programs! {
     "gradle" | "gradlew" | "mvn" | "mvnw" | "docker" | "podman" | "docker compose" | "kubectl" | "aws" | "aws s3"
     | "gsutil": Whole [Subcommand] "-f= -n= -p= -H= -P= -pl= --context= --env-file= --file= --kubeconfig= --namespace= \
         --profile= --project-name= --region=" => ordinary;
+    "expo" | "ng": Literal [] => manifest, ordinary;
     "go mod tidy": Whole [] { Dry: "-diff" } => tidies;
     "terraform" | "tofu": Whole [Subcommand] { Folder: "-chdir=" };
     "deno": [Subcommand] "-V" => deno, manifest;
