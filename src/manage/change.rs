@@ -3,7 +3,7 @@
 use std::{fs, io, path::PathBuf};
 
 use super::{Level, ManageError, disk::Locked, swap::Swap};
-use crate::config::{Layer, Modes, Source, SourceFile};
+use crate::config::{Layer, Modes, Source, SourceFile, edit};
 
 pub struct Change {
     pub path: PathBuf,
@@ -19,6 +19,15 @@ pub struct Change {
 impl Change {
     pub fn level(&self) -> Level {
         if self.layer.source() == Source::Project { Level::Project } else { Level::Global }
+    }
+
+    /// A warning, if the mode stops following values that it shared with others.
+    pub fn ends_sharing(&self, slug: &str) -> Option<String> {
+        let values = edit::unshared(self.old.as_ref()?, &self.new.as_ref()?.bytes, slug);
+        (!values.is_empty()).then(|| {
+            let values = values.join(", ");
+            format!("The mode {slug} no longer shares {values}: later changes at the YAML anchor will not reach it.")
+        })
     }
 
     /// Makes the change, unless the file is no longer as it was read.

@@ -22,6 +22,9 @@ impl Place {
             .iter()
             .for_each(|finding| tell(format_args!("{finding}\n")));
         writeln!(out, "{verb} {}.", self.shown(&change.path))?;
+        if let Some(warning) = change.ends_sharing(slug) {
+            writeln!(out, "{}", Plain(&warning))?;
+        }
         write_outcome(slug, &change.after, out)
     }
 

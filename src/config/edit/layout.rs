@@ -14,7 +14,7 @@ pub struct Layout<'a> {
     pub text: &'a str,
 }
 
-fn insert(at: usize, text: String) -> Splice {
+pub fn insert(at: usize, text: String) -> Splice {
     (at..at, text)
 }
 
@@ -23,7 +23,7 @@ fn indentation(line: &str) -> usize {
 }
 
 /// Block YAML for a place that is `indent` columns in, with no line break at either end.
-fn block(value: Json, indent: usize) -> Result<String, EditError> {
+pub fn block(value: Json, indent: usize) -> Result<String, EditError> {
     let text = yaml::to_fragment(&value)?;
     let margin = " ".repeat(indent);
     let indented = text
@@ -34,7 +34,7 @@ fn block(value: Json, indent: usize) -> Result<String, EditError> {
 
 impl Layout<'_> {
     /// The line up to `offset`.
-    fn before(&self, offset: usize) -> &str {
+    pub fn before(&self, offset: usize) -> &str {
         self.text.get(..offset).and_then(|text| text.rsplit('\n').next()).unwrap_or_default()
     }
 
@@ -64,7 +64,7 @@ impl Layout<'_> {
     }
 
     /// Where the block that starts at `offset` ends: a list item at its dash, or a pair at its key.
-    fn block_end(&self, offset: usize, is_pair: bool) -> usize {
+    pub fn block_end(&self, offset: usize, is_pair: bool) -> usize {
         let indent = self.before(offset).len();
         let mut end = self.line_end(offset);
         let mut after_comment = false;
@@ -101,7 +101,7 @@ impl Layout<'_> {
     }
 
     /// JSON, which is YAML too, laid out like `neighbour`; and the space that goes before it.
-    fn flow(&self, value: Json, neighbour: &Node) -> (String, String) {
+    pub fn flow(&self, value: Json, neighbour: &Node) -> (String, String) {
         let margin = self.before(neighbour.start.offset);
         if self.text.get(neighbour.span()).is_some_and(|text| !text.contains('\n'))
             || !margin.trim().is_empty()
@@ -141,119 +141,6 @@ impl Layout<'_> {
             }
         };
         Ok(vec![splice])
-    }
-
-    /// Rewrites only the keys that differ, where the layout allows.
-    pub fn update(&self, node: &Node, old: &Entry, new: &Entry) -> Result<Vec<Splice>, EditError> {
-        let start = node.start.offset;
-        let indent = self.before(node.start.offset).len();
-        if node.style == Style::Flow {
-            return Ok(vec![(node.span(), self.flow(new.clone().into(), node).0)]);
-        } else if node.is_null() {
-            return Ok(vec![insert(0, block(new.clone().into(), 0)? + "\n")]);
-        }
-        let end = self.dash(node).map_or_else(
-            || self.previous_line_end(self.text.len()),
-            |dash| self.block_end(dash, false),
-        );
-        // The other keys come from a merge.
-        let own: Vec<_> =
-            node.pairs().filter(|(_, key, _)| (start..end).contains(&key.start.offset)).collect();
-        let is_removed = |name: &String| !new.contains_key(name);
-        if old.keys().take(1).chain(old.keys().skip(own.len())).any(is_removed) {
-            return Ok(vec![(start..end, block(new.clone().into(), indent)?)]);
-        }
-        let mut splices = Vec::new();
-        for (_, key, _) in own.iter().filter(|pair| !new.contains_key(pair.0)) {
-            splices.push((
-                self.previous_line_end(key.start.offset)..self.block_end(key.start.offset, true),
-                String::new(),
-            ));
-        }
-        for (name, value) in new.iter().filter(|(name, value)| old.get(*name) != Some(value)) {
-            let written = own.iter().find(|own| own.0 == name);
-            if let Some(by_item) =
-                written.and_then(|(_, key, list)| self.update_items(key, list, value))
-            {
-                splices.extend(by_item);
-                continue;
-            }
-            let pair = block([(name, value.clone())].into_iter().collect(), indent)?;
-            splices.push(match written {
-                // A comment after a short value stays.
-                Some((_, key, was))
-                    if was.text().is_some()
-                        && was.style != Style::Block
-                        && was.end > key.end
-                        && !pair.contains('\n') =>
-                {
-                    (key.start.offset..was.end, pair)
-                }
-                Some((_, key, was)) if !self.before(key.start.offset).contains('-') => self
-                    .replace(
-                        key.start.offset..self.block_end(key.start.offset, true),
-                        &[key, was],
-                        pair,
-                    ),
-                Some((_, key, _)) => {
-                    (key.start.offset..self.block_end(key.start.offset, true), pair)
-                }
-                None => insert(end, format!("\n{:indent$}{pair}", "")),
-            });
-        }
-        Ok(splices)
-    }
-
-    /// Rewrites only the items of a block list that differ, if each group keeps its place.
-    fn update_items(&self, key: &Node, list: &Node, new: &Json) -> Option<Vec<Splice>> {
-        let items = list.list().filter(|_| list.style == Style::Block)?;
-        let new = new.as_array()?;
-        let (kept, added) = new.split_at_checked(items.len())?;
-        let mut splices = Vec::new();
-        let mut end = key.end;
-        let mut indent = 0;
-        for (item, new) in items.iter().zip(kept) {
-            // An item that is itself a list starts at a dash of its own, and an alias lies elsewhere.
-            let dash = self.dash(item).filter(|dash| *dash > end)?;
-            let old = item.to_json();
-            if old.get(0).unwrap_or(&old) != new.get(0).unwrap_or(new) {
-                return None;
-            }
-            (end, indent) = (self.block_end(dash, false), self.before(dash).len());
-            if old != *new {
-                splices.push(self.replace(
-                    dash..end,
-                    &[item],
-                    block([new.clone()].into(), indent).ok()?,
-                ));
-            }
-        }
-        if !added.is_empty() {
-            splices.push(insert(
-                end,
-                format!("\n{:indent$}{}", "", block(added.into(), indent).ok()?),
-            ));
-        }
-        Some(splices)
-    }
-
-    /// Puts `new` in place of the lines that hold `nodes`. Their comments move to the lines above it.
-    fn replace(&self, lines: Range<usize>, nodes: &[&Node], new: String) -> Splice {
-        let mut scalars = Vec::new();
-        nodes.iter().for_each(|node| node.scalar_spans(&mut scalars));
-        let margin = self.before(lines.start);
-        let mut text = String::new();
-        let mut done = lines.start;
-        scalars.retain(|span| lines.contains(&span.start));
-        for span in scalars.into_iter().chain(std::iter::once(lines.end..lines.end)) {
-            for line in self.text.get(done..span.start).unwrap_or_default().lines() {
-                text.extend(
-                    line.split_once('#').map(|(_, comment)| format!("#{comment}\n{margin}")),
-                );
-            }
-            done = done.max(span.end);
-        }
-        (lines, text + &new)
     }
 
     pub fn append(&self, root: &Node, entries: &[Entry]) -> Result<Vec<Splice>, EditError> {

@@ -4,6 +4,7 @@
 //! exactly that change, so an unusual layout can cause a refusal but never a loss.
 
 mod layout;
+mod update;
 
 use foldhash::HashMap;
 use serde_json::{Map, Value as Json};
@@ -145,18 +146,18 @@ pub fn put(file: &SourceFile, new: &[Entry]) -> Result<Vec<u8>, EditError> {
         let mut entries = take_entries(&mut document);
         let index = Index::of(&entries);
         let count = entries.len();
-        let nodes = root.get("customModes").and_then(Node::list).unwrap_or_default();
+        let written = yaml::parse_as_written(layout.text)?;
+        let nodes = written.get("customModes").and_then(Node::list).unwrap_or_default();
         let mut splices = Vec::new();
         for entry in new {
             match index
                 .find(&slug_of(entry))?
                 .and_then(|place| nodes.get(place).zip(entries.get_mut(place)))
             {
-                Some((node, old)) => splices.extend(layout.update(
-                    node,
-                    &std::mem::replace(old, entry.clone()),
-                    entry,
-                )?),
+                Some((node, old)) => {
+                    let old = std::mem::replace(old, entry.clone());
+                    splices.push(layout.update(root, node, old, entry)?);
+                }
                 None => entries.push(entry.clone()),
             }
         }
@@ -179,10 +180,52 @@ fn put_agent(text: &str, mut entry: Entry) -> Result<String, EditError> {
         text.replace_range(body.., &format!("{role}\n"));
     }
     let edited = rewrite(text.get(front.clone()).unwrap_or_default(), |layout, root, old| {
-        Ok((layout.update(root, old.as_object().unwrap_or(&Entry::new()), &entry)?, entry.into()))
+        let written = yaml::parse_as_written(layout.text)?;
+        let old = old.as_object().cloned().unwrap_or_default();
+        Ok((vec![layout.update(root, &written, old, &entry)?], entry.into()))
     })?;
     text.replace_range(front, &edited);
     Ok(text)
+}
+
+/// The values that a mode takes through aliases in the file `old`, but no longer in `new`.
+pub fn unshared(old: &[u8], new: &[u8], slug: &str) -> Vec<String> {
+    let old = sharing(old, slug).unwrap_or_default();
+    let new = sharing(new, slug).unwrap_or_default();
+    let lost = old.shared.into_iter().filter(|value| !new.shared.contains(value));
+    let named = lost.filter_map(|(group, key)| match group {
+        Some(group) => new.groups.contains(&group).then(|| format!("`{key}` of `{group}`")),
+        None => Some(format!("`{key}`")),
+    });
+    named.collect()
+}
+
+#[derive(Default)]
+struct Sharing {
+    groups: Vec<String>,
+    /// Keys of the mode, or of a group's options.
+    shared: Vec<(Option<String>, String)>,
+}
+
+fn sharing(file: &[u8], slug: &str) -> Option<Sharing> {
+    let text = decode(file).ok()?;
+    let mut repaired = String::new();
+    let (root, _) = pasted::parse(&text, &mut repaired).ok()?;
+    let modes = root.get("customModes")?.list()?;
+    let mode = modes.iter().find(|mode| mode.get("slug").and_then(Node::text) == Some(slug))?;
+    let mut sharing = Sharing::default();
+    let mut add = |group: Option<&str>, map: &Node| {
+        // An alias has the position of its anchor, which comes earlier.
+        let shared = map.pairs().filter(|(.., value)| value.start.offset < mode.start.offset);
+        sharing.shared.extend(shared.map(|(key, ..)| (group.map(Into::into), key.into())));
+    };
+    add(None, mode);
+    for grant in mode.get("groups").and_then(Node::list).unwrap_or_default() {
+        let (group, options) = grant.list().and_then(<[_]>::split_first).unwrap_or((grant, &[]));
+        options.iter().for_each(|options| add(group.text(), options));
+        sharing.groups.extend(group.text().map(Into::into));
+    }
+    Some(sharing)
 }
 
 /// The modes file without the entry of `slug`.

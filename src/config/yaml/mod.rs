@@ -6,7 +6,7 @@ mod tree;
 use serde::de::DeserializeOwned;
 
 use crate::text::Plain;
-pub(super) use parse::{SyntaxError, parse};
+pub(super) use parse::{SyntaxError, parse, parse_as_written};
 pub(super) use tree::{Mark, Node, Style, Value};
 
 #[derive(Debug, thiserror::Error)]

@@ -73,9 +73,19 @@ impl From<ScanError> for SyntaxError {
 
 /// The one document in `text`; null if there is none.
 pub fn parse(text: &str) -> Result<Node<'_>, SyntaxError> {
+    build(text, false)
+}
+
+/// As [`parse`], but an alias has its own position, and `<<` is a key like any other.
+pub fn parse_as_written(text: &str) -> Result<Node<'_>, SyntaxError> {
+    build(text, true)
+}
+
+fn build(text: &str, as_written: bool) -> Result<Node<'_>, SyntaxError> {
     let events =
         Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
-    let mut builder = Builder { events, anchors: HashMap::default(), bytes: 0, deepest: 0, end: 0 };
+    let mut builder =
+        Builder { events, as_written, anchors: HashMap::default(), bytes: 0, deepest: 0, end: 0 };
     let mut root = Node {
         value: Value::Null,
         style: Style::Plain,
@@ -105,6 +115,7 @@ struct Anchored<'a> {
 
 struct Builder<'a> {
     events: Parser<'a, StrInput<'a>>,
+    as_written: bool,
     anchors: HashMap<usize, Anchored<'a>>,
     /// The size of the tree so far, with aliases written out.
     bytes: usize,
@@ -147,7 +158,11 @@ impl<'a> Builder<'a> {
                 "use fewer aliases",
             );
         }
-        Ok(anchored.node.clone())
+        let node = anchored.node.clone();
+        if self.as_written {
+            return Ok(Node { style: Style::Alias, start: at, end: self.end, ..node });
+        }
+        Ok(node)
     }
 
     fn node(
@@ -218,6 +233,7 @@ impl<'a> Builder<'a> {
                 return fail(key.start, format!("the key {} is given twice", Quoted(name)), fix);
             }
             match (name.as_ref(), value.list()) {
+                _ if self.as_written => pairs.push((key, value)),
                 ("<<", Some(maps)) => merged.extend_from_slice(maps),
                 ("<<", None) => merged.push(value),
                 _ => pairs.push((key, value)),

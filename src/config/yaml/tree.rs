@@ -24,6 +24,8 @@ pub enum Style {
     Block,
     /// A collection in brackets.
     Flow,
+    /// Only in a tree [as written](super::parse_as_written).
+    Alias,
 }
 
 /// Numbers and booleans stay text, so that `slug: 007` means what it says.
@@ -32,7 +34,7 @@ pub enum Value<'a> {
     Null,
     Text(Cow<'a, str>),
     List(Rc<[Node<'a>]>),
-    /// Keys are text and distinct; merge keys are already applied.
+    /// Keys are text and distinct; merge keys are already applied, unless the tree is as written.
     Map(Rc<[(Node<'a>, Node<'a>)]>),
 }
 

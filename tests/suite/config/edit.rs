@@ -105,11 +105,11 @@ fn comments_among_groups_outlive_a_change_to_them() {
         String::from_utf8(edit::put(&modes_file(text), &[entry]).unwrap()).unwrap()
     };
     let changed = with_groups(json!(["read", ["edit", {"fileRegex": "x"}], "mcp", "command"]));
-    let expected = "  # One\n  - read # Two\n  # Three\n  # Four\n  - - edit\n    - fileRegex: x\n  # Five\n  - mcp\n  - command\n";
+    let expected = "  # One\n  - read # Two\n  - - edit # Three\n    - fileRegex: x # Four\n  # Five\n  - mcp\n  - command\n";
     assert!(changed.ends_with(expected), "{changed}");
     let cut = with_groups(json!(["mcp"]));
     assert!(
-        cut.ends_with("  # One\n  # Two\n  # Three\n  # Four\n  # Five\n  groups:\n    - mcp\n"),
+        cut.ends_with("  groups:\n  # One\n  # Two\n  # Three\n  # Four\n  # Five\n  - mcp\n"),
         "{cut}"
     );
 }

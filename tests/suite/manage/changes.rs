@@ -124,3 +124,38 @@ fn migrate_keeps_the_originals_and_the_meaning() {
     assert_eq!(succeeds(&scratch, "prompt j"), "a\nb: c\n");
     assert!(succeeds(&scratch, "migrate").starts_with("No modes file"));
 }
+
+#[test]
+fn a_changed_mode_follows_its_shared_limits_or_says_that_it_stops() {
+    let limits = "limits: &edit\n  ask: [a]\n  deny: [first]\ncustomModes:\n";
+    let start = "- slug: docs\n  name: D\n  roleDefinition: r\n  groups:";
+    for mode in [
+        format!("{start}\n  - read # Why\n  - - edit\n    - <<: *edit # Why\n      fileRegex: x\n"),
+        format!("{start}\n    - read\n    # Why\n    - [edit, *edit]\n").replace('\n', "\r\n"),
+        format!("{start} [read, [edit, {{fileRegex: x, <<: [*edit]}}]] # Why\n"),
+        "- {slug: docs, name: D, roleDefinition: r, groups: [read, [edit, *edit]]} # Why\n".into(),
+    ] {
+        for (flags, ended) in [
+            (r"--file-regex '^docs/|^it''s\.yml$' --name 'A, b'", ""),
+            ("--groups edit,command,read --file-description 'a: b'", ""),
+            ("--groups edit --deny modes:code", ""),
+            ("--ask edit:b", "`ask` of `edit`:"),
+            ("--deny edit:b", "`deny` of `edit`:"),
+            ("--unlist edit:ask:a", "`ask` of `edit`, `deny` of `edit`:"),
+            ("--unlimit edit", "`ask` of `edit`, `deny` of `edit`:"),
+        ] {
+            let scratch = Scratch::with_modes(&format!("{limits}{mode}"));
+            let said = succeeds(&scratch, &format!("set docs {flags}"));
+            let text = scratch.read(".roomodes");
+            assert_eq!(said.contains("no longer"), !ended.is_empty(), "{said}{text}");
+            assert!(said.contains(ended), "{said}{text}");
+            assert_eq!(text.matches("# Why").count(), mode.matches("# Why").count(), "{text}");
+            scratch.write(".roomodes", text.replacen("first", "later", 1));
+            assert_eq!(
+                rights(&scratch, "docs").contains("later"),
+                !ended.contains("deny"),
+                "{text}"
+            );
+        }
+    }
+}
