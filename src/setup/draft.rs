@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::permissions::{Lists, Permissions};
-use crate::config::{Group, USUAL_MODE};
+use crate::config::{Group, Mode, USUAL_MODE};
 
 const WIDTH: usize = 100;
 
@@ -33,7 +33,7 @@ pub(super) struct Files {
     pub description: &'static str,
 }
 
-pub(super) fn render(modes: &[Draft], permissions: &Permissions) -> String {
+pub(super) fn render(modes: &[Draft], built_in: &[Mode], permissions: &Permissions) -> String {
     let mut text = format!("{HEADING}defaultMode: {USUAL_MODE}\n");
     let shared: Vec<_> = Group::ALL
         .into_iter()
@@ -49,7 +49,48 @@ pub(super) fn render(modes: &[Draft], permissions: &Permissions) -> String {
     }
     text += "\ncustomModes:\n";
     let entries: Vec<_> = modes.iter().map(|mode| entry(mode, permissions)).collect();
-    text + &entries.join("\n")
+    text += &entries.join("\n");
+    let held: String = built_in.iter().filter_map(|mode| held(mode, permissions)).collect();
+    if !held.is_empty() {
+        text += "\n  # Built-in modes, repeated here so that the same limits hold for them.\n";
+    }
+    text + &held
+}
+
+/// A built-in mode under the shared limits, if any of them concerns it.
+fn held(mode: &Mode, permissions: &Permissions) -> Option<String> {
+    let is_limited = |group| shared(permissions, group).is_some();
+    let is_removed = |group| permissions.removed.contains(&group);
+    let mut groups = mode.grants.iter().map(|grant| grant.group).chain([Group::Modes]);
+    if !groups.any(|group| is_limited(group) || is_removed(group)) {
+        return None;
+    }
+    let mut grants = Vec::new();
+    for grant in mode.grants.iter().filter(|grant| !is_removed(grant.group)) {
+        let group = grant.group;
+        let regex = grant.file_regex.as_ref().map(|regex| quoted(regex.value.as_str()));
+        grants.push(match (regex, is_limited(group)) {
+            (Some(regex), true) => format!("[{group}, {{<<: *{group}, fileRegex: {regex}}}]"),
+            (Some(regex), false) => format!("[{group}, {{fileRegex: {regex}}}]"),
+            (None, true) => format!("[{group}, *{group}]"),
+            (None, false) => group.to_string(),
+        });
+    }
+    if mode.grants.is_empty() {
+        // Only an empty list makes an orchestrator, so this one must be told what it may start.
+        grants.push("[modes, {<<: *modes, allow: ['*']}]".into());
+    } else if is_limited(Group::Modes) {
+        grants.push("[modes, *modes]".into());
+    } else if grants.is_empty() {
+        grants.push("modes".into());
+    }
+    Some(format!(
+        "  - slug: {}\n    name: {}\n    roleDefinition: {}\n    groups: [{}]\n",
+        mode.slug,
+        mode.name,
+        sentence(&mode.role_definition),
+        grants.join(", ")
+    ))
 }
 
 fn shared(permissions: &Permissions, group: Group) -> Option<&Lists> {

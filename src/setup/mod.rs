@@ -32,11 +32,14 @@ pub fn propose(root: &Path, home: Option<&Path>) -> Result<Proposal, Refused> {
     for agent in agents::read(root, &mut left_out) {
         agent.add_to(&mut modes, &mut left_out, &mut notes);
     }
-    let slugs: Vec<&str> = modes.iter().map(|mode| mode.slug.as_str()).collect();
+    let mut built_in = config::load(&[])?.modes;
+    built_in.retain(|built_in| modes.iter().all(|mode| mode.slug != built_in.slug));
+    let slugs = modes.iter().map(|mode| &mode.slug).chain(built_in.iter().map(|mode| &mode.slug));
+    let slugs: Vec<&str> = slugs.map(String::as_str).collect();
     let mut permissions = Permissions::read(root, home, &slugs);
     permissions.add_usual_limits(&layout);
     permissions.spare_libraries(&layout);
-    let text = draft::render(&modes, &permissions);
+    let text = draft::render(&modes, &built_in, &permissions);
     left_out.append(&mut permissions.left_out);
     notes.append(&mut permissions.notes);
 
@@ -57,10 +60,14 @@ pub fn not_in_existing_modes(root: &Path, has_mode: impl Fn(&str) -> bool) -> Ve
     }
     let agents = agents::read(root, &mut left_out);
     let without_mode = |agent: &Agent| {
+        let fix = if config::is_slug(&agent.name) {
+            "add one with `modegate modes add`"
+        } else {
+            "rename the agent, since a mode's name has only letters, digits and `-`"
+        };
+        let name = Quoted(&agent.name);
         format!(
-            "the sub-agent {} has no mode of its name, so it gets its parent's rights; \
-             add one with `modegate modes add`",
-            Quoted(&agent.name)
+            "the sub-agent {name} has no mode of its name, so it gets its parent's rights; {fix}"
         )
     };
     left_out.extend(agents.iter().filter(|agent| !has_mode(&agent.name)).map(without_mode));

@@ -6,7 +6,7 @@ use ignore::WalkBuilder;
 
 use super::Checks;
 use crate::adapter::Runtime;
-use crate::config::{BRANDS, Diagnostic, RUNTIME_IGNORE_FILES, Severity};
+use crate::config::{BRANDS, Diagnostic, RUNTIME_IGNORE_FILES, Severity, is_slug};
 use crate::engine::Engine;
 use crate::policy::{Policy, PolicyError};
 use crate::text::{PlainPath, Quoted, nearest};
@@ -97,6 +97,12 @@ fn sub_agents(runtime: Runtime, root: &Path, policy: &Policy, checks: &mut Check
             // A user's own agent is in every project, and need not have a mode in each.
             if !entry.path().starts_with(root) {
                 checks.note(message);
+                continue;
+            }
+            if !is_slug(&name) {
+                let fix = "Rename the agent, since a mode's slug has only letters, digits and `-`. \
+                           Then add a mode of that name.";
+                checks.problem(message, fix.to_owned());
                 continue;
             }
             let slugs = || policy.modes().iter().map(|rights| rights.mode.slug.as_str());

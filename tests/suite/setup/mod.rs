@@ -191,7 +191,7 @@ fn permissions_hold_in_every_mode_or_are_listed() {
         assert!(shown.contains(&format!("deny \"{rule}\": ")), "{rule}\n{shown}");
     }
     assert_eq!(shown.matches("  - deny ").count(), left_out.len(), "{shown}");
-    for mode in ["code", "docs"] {
+    for mode in ["code", "docs", "debug"] {
         expect(
             &scratch,
             &[
@@ -278,4 +278,46 @@ fn an_existing_modes_file_is_kept() {
     let broken = repository(&[".roomodes"]);
     assert_eq!(Ran::of(&mut command(&broken, &["--yes"]), "").code, 2);
     assert!(!broken.path(".claude").exists());
+}
+
+#[test]
+fn the_built_in_modes_are_held_to_the_same_limits() {
+    let scratch = repository(&["secrets/a"]);
+    let deny = ["Read(./secrets/**)", "Edit(/adr/**)", "WebFetch", "Agent(planner)"];
+    scratch.write(
+        ".claude/settings.json",
+        serde_json::json!({"permissions": {"deny": deny}}).to_string(),
+    );
+    init(&scratch);
+    for mode in ["debug", "ask", "architect"] {
+        let deeds =
+            ["read secrets/a", "write adr/1.md", "fetch https://a.example", "start planner"];
+        expect(&scratch, &deeds.map(|deed| (mode, deed, Deny)));
+        let start = format!("start {mode}");
+        expect(&scratch, &["code", "orchestrator"].map(|parent| (parent, &*start, Allow)));
+    }
+    expect(
+        &scratch,
+        &[
+            ("debug", "run git push", Ask),
+            ("architect", "write a.md", Allow),
+            ("architect", "write a.py", Deny),
+            ("orchestrator", "start planner", Deny),
+        ],
+    );
+
+    let plain = repository(&[]);
+    init(&plain);
+    expect(&plain, &[("debug", "run git push", Ask), ("code", "start ask", Allow)]);
+    assert!(!plain.read("modegate.yaml").contains("slug: ask"));
+}
+
+#[test]
+fn an_agent_whose_name_is_no_slug_is_told_to_be_renamed() {
+    let scratch = repository(&[]);
+    scratch.write(".claude/agents/db.md", "---\nname: db_helper\n---\n");
+    init(&scratch);
+    for said in [init(&scratch), scratch.run(&["doctor"]).stdout] {
+        assert!(said.contains("ename the agent") && said.contains("letters, digits"), "{said}");
+    }
 }
