@@ -76,7 +76,7 @@ impl Command {
     }
 }
 
-fn local_logs(options: &Options) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+pub(super) fn local_logs(options: &Options) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let mut files = options.state_folder.as_deref().map(local_files).unwrap_or_default();
     files.retain(|file| file.exists());
     if files.is_empty() {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::call::{Action, Call};
-use crate::engine::{Engine, audit::Record};
+use crate::engine::{Engine, audit::Event, audit::Record};
 
 pub struct Recorded<'a> {
     call: Call<'a>,
@@ -15,8 +15,12 @@ impl<'a> Recorded<'a> {
     /// `None` for a call that was not understood. One from another checkout, or from a worktree
     /// that is gone, is moved to the engine's first workspace.
     pub fn new(engine: &Engine, record: &'a Record<'_>) -> Option<Self> {
-        let call = record.call();
+        let mut call = record.call();
         let actions: &[Action<'a>] = record.actions.as_deref()?;
+        // `modegate run` records a file's path from the root, wherever it was started.
+        if record.event == Some(Event::Run) && !matches!(actions, [Action::Run { .. }]) {
+            call.cwd = "";
+        }
         if engine.workspace(call.workspace).is_ok() {
             return Some(Self { call, cwd: call.cwd.into(), actions: actions.into() });
         }

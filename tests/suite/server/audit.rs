@@ -149,6 +149,7 @@ async fn a_shadow_log_replays_after_a_kill_and_a_restart() {
     assert!(same.code == 0 && same.stdout.starts_with("0 of 6 verdicts change"), "{same:?}");
 
     let elsewhere = Scratch::with_modes(&code_limited_to("^b|md$"));
+    fs::remove_dir_all(scratch.workspace()).unwrap();
     let changed = elsewhere.run(&["replay", &scratch.fill("{tmp}/audit"), "--json"]);
     assert_eq!(
         (changed.code, &changed.json()["changed"], &changed.json()["damaged_lines"]),

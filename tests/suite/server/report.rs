@@ -254,3 +254,36 @@ fn a_tally_reads_each_record_once_through_growth_and_rotation() {
     scratch.write("new", line(3));
     assert_eq!([caught_up(), caught_up()], [(3, 0); 2]);
 }
+
+#[test]
+fn the_path_of_a_refusal_under_run_counts_from_the_root() {
+    let scratch = Scratch::with_modes(&code_limited_to("md$"));
+    scratch.write("src/a.md", "");
+    let mut refusal = record("2020-01-01T00:00:00Z", "code", "src/z.js");
+    let fields = json!({
+        "event": "run", "workspace": scratch.workspace(), "cwd": scratch.path("src"),
+        "verdict": "deny", "reason": "file_restriction",
+        "findings": [{"verdict": "deny", "reason": "file_restriction", "path": "src/z.js"}],
+    });
+    refusal.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let report = scratch.run_with_input(&["report", "-", "--json"], lines(&[refusal])).json();
+    let command = r"modegate modes set code --file-regex 'md$|^src/z\.js$'";
+    assert_eq!(report["objections"][0]["permit"], command);
+}
+
+#[test]
+fn replay_reads_the_local_log_and_skips_other_projects() {
+    let scratch = Scratch::with_modes(&code_limited_to("md$"));
+    assert!(scratch.run(&["replay"]).stderr.contains("no local audit log"));
+    make(&scratch, &[edit("code", "a.md"), edit("code", "a.rs")]);
+    let mut theirs = record("2020-01-01T00:00:00Z", "code", "a.rs");
+    let mut older = vec![theirs.clone()];
+    theirs["workspace"] = json!(scratch.home());
+    older.splice(..0, vec![theirs; 5_000]);
+    scratch.write("~/.local/state/modegate/audit/audit.1.jsonl", lines(&older));
+    let text = scratch.run(&["replay"]).stdout;
+    for part in ["line 5001 of audit.1.jsonl:", "1 of 3 verdicts change", "workspaces: 5000 calls"]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+}
