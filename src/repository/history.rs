@@ -32,6 +32,14 @@ impl Git {
         Ok(String::from_utf8_lossy(&output).lines().map(Into::into).collect())
     }
 
+    /// The submodules that the pathspecs match, or all if there is none, from the checkout's root.
+    pub fn submodules(&self, paths: &[String]) -> Result<Vec<String>> {
+        let options = ["-z", "--stage", "--full-name", "--"].into_iter();
+        let output = self.run("ls-files", options.chain(paths.iter().map(String::as_str)))?;
+        let path = |entry: &str| Some(entry.strip_prefix("160000 ")?.split_once('\t')?.1.into());
+        Ok(fields(&output).filter_map(|entry| path(&entry)).collect())
+    }
+
     /// The subjects of the first `limit` commits that `git log` shows, given these arguments.
     pub fn subjects(&self, limit: usize, arguments: &[String]) -> Result<Vec<String>> {
         let options = [format!("--max-count={limit}"), "-z".into(), "--format=%h %s".into()];

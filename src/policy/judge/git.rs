@@ -20,6 +20,12 @@ pub(crate) enum GitFact<'a> {
     MayPrint(&'a [String]),
     /// Would change these files, each of which [holds policy](holds_policy).
     SwapsPolicy(&'a [String]),
+    /// Goes to a computed revision, and these files of policy differ in some commit.
+    MaySwapPolicy(&'a [String]),
+    /// Would write what steers git at this path, which no confined program may unasked.
+    Steers(&'a str),
+    /// Would overwrite what is described, on a remote and without a lease.
+    ForcesPush(&'a str),
     /// Would destroy what is named, which is of the kind that `what` says.
     Loses { what: &'a str, names: &'a [String] },
     /// The repository could not be asked whether there is an objection for this reason.
@@ -71,6 +77,33 @@ impl Judge<'_> {
                 let advice = "Ask them, or work on that revision in a worktree of its own \
                               (`git worktree add`).";
                 on_first(Finding::ask(Reason::ProtectedFile, cause).advise(advice), paths)
+            }
+            GitFact::MaySwapPolicy(paths) => {
+                let cause = format!(
+                    "{command} goes to a revision that is only known once it runs, and so may \
+                     change {} and what agents may do.",
+                    list(paths)
+                );
+                let advice = "Find the revision first, and write it out.";
+                on_first(Finding::ask(Reason::ProtectedFile, cause).advise(advice), paths)
+            }
+            GitFact::Steers(path) => {
+                let cause = format!(
+                    "{command} would write git's settings or hooks at {}. A confined command needs \
+                     a person's approval for that.",
+                    Quoted(path)
+                );
+                let advice = "Ask them. A repository in the temporary folder needs none.";
+                Finding::ask(Reason::ProtectedFile, cause).advise(advice).on(path)
+            }
+            GitFact::ForcesPush(_) if self.is_trusted() => return,
+            GitFact::ForcesPush(target) => {
+                let cause = format!(
+                    "This command would overwrite {target} without a lease, and so drop any \
+                     commits that are only there."
+                );
+                let advice = "Use `--force-with-lease` instead, or ask a person to approve it.";
+                Finding::ask(Reason::LosesWork, cause).advise(advice)
             }
             GitFact::Loses { what, names } => {
                 return decision.note(self.loses_work(&format!("{what} ({})", list(names))));

@@ -1,5 +1,8 @@
 //! What a git command does, as far as its words show. The rest depends on the repository.
 
+/// Stands for a revision that is only known once the command runs. No ref can have this name.
+pub const ANY_REVISION: &str = "*";
+
 /// One thing that a git command does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct GitEffect {
@@ -7,6 +10,8 @@ pub struct GitEffect {
     pub command: String,
     /// Where git starts, if that is known. Paths in the action count from there.
     pub folder: Option<String>,
+    /// It names `FETCH_HEAD`.
+    pub uses_fetched: bool,
     pub action: GitAction,
 }
 
@@ -14,8 +19,12 @@ pub struct GitEffect {
 pub enum GitAction {
     /// Prints, or copies out, the content of files that it need not name.
     Prints(Printed),
-    Fetches,
+    /// With the revisions here that `FETCH_HEAD` may then stand for.
+    Fetches(Vec<String>),
     Pushes,
+    /// Overwrites what is described, without a lease.
+    ForcesPush(String),
+    SetsUp(Setup),
     Stages,
     Commits,
     /// Changes refs or the index in another way, perhaps to point at these revisions.
@@ -25,6 +34,16 @@ pub enum GitAction {
     Discards(Discard),
     AddsWorktree(String),
     RemovesWorktree(String),
+}
+
+/// A harmless change to what steers git, which the kernel cannot tell from a harmful one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Setup {
+    Settings,
+    Repository(String),
+    NewSubmodule(String),
+    /// Those that the pathspecs match and that are not there yet.
+    Submodules(Vec<String>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,8 +122,12 @@ pub enum Discard {
     },
     Stash(String),
     AllStashes,
-
     Branch(String),
+    /// Points a branch, if there is one of that name, at another revision.
+    Tip {
+        branch: String,
+        to: String,
+    },
     RemoteBranch {
         remote: String,
         name: String,
@@ -126,7 +149,9 @@ impl GitAction {
     pub fn leaves_files(&self) -> bool {
         match self {
             Self::Prints(_)
-            | Self::Fetches
+            | Self::Fetches(_)
+            | Self::ForcesPush(_)
+            | Self::SetsUp(_)
             | Self::Pushes
             | Self::Stages
             | Self::Commits

@@ -2,8 +2,8 @@
 
 use super::restoring::{discard_changes, restore_paths};
 use super::{
-    Discard, GitAction, Move, Saved, Source, Takes, emit, is_pattern, known, operands, printing,
-    refs,
+    ANY_REVISION, Discard, GitAction, Move, Saved, Setup, Source, Takes, emit, is_pattern, known,
+    operands, or_any, printing, refs, rewrites_any, setup, unclear_edits,
 };
 use crate::shell::Reach;
 use crate::shell::programs::{Role, Run, rewrites};
@@ -16,25 +16,30 @@ fn moves(run: &mut Run<'_, '_>, how: Move) {
     emit(run, GitAction::Moves(how));
 }
 
-/// The revision, or else `None` once that is reported.
-fn revision(run: &mut Run<'_, '_>, word: &Text) -> Option<String> {
+fn revision(run: &mut Run<'_, '_>, word: &Text) -> String {
     if !word.is_known() {
-        run.unclear(Reach::Edits, "is given a revision that is only known once the command runs");
-        moves(run, Move::Onward);
+        let does = "is given a revision that is only known once the command runs";
+        unclear_edits(run, does, "Find the revision first, and write it out.");
     }
-    word.known().map(|word| if word == "-" { "@{-1}" } else { word }.to_owned())
+    if word == "-" { "@{-1}".to_owned() } else { or_any(word) }
 }
 
-fn moves_by(run: &mut Run<'_, '_>, word: &Text, how: impl FnOnce(String) -> Move) {
-    if let Some(revision) = revision(run, word) {
-        moves(run, how(revision));
-    }
+pub(super) fn moves_by(run: &mut Run<'_, '_>, word: &Text, how: impl FnOnce(String) -> Move) {
+    let revision = revision(run, word);
+    moves(run, how(revision));
+}
+
+/// `:/text`, `main^{/te.*}` and `...main` are revisions, though they look like pathspecs.
+fn is_path(word: &Text) -> bool {
+    let text = word.outline();
+    let may_be_revision =
+        (text.starts_with(":/") && text != ":/") || text.contains("^{") || text.starts_with("...");
+    !may_be_revision && (is_pattern(word) || text.starts_with(['.', '/']))
 }
 
 pub(super) fn checkout(run: &mut Run<'_, '_>) {
     let (words, paths) = operands(run);
     let source = |word: &Text| word.known().map(str::to_owned);
-    let is_path = |word: &Text| is_pattern(word) || word.outline().starts_with(['.', '/']);
     let restores = run.has("-p23 --patch --ours --theirs --pathspec-from-file");
     let is_revision =
         run.arguments.before_dashes.is_some() || run.has("-bBdt --orphan --detach --track");
@@ -48,13 +53,17 @@ pub(super) fn checkout(run: &mut Run<'_, '_>) {
         }
         [first, rest @ ..] if restores || !rest.is_empty() => {
             restore_paths(run, source(first).map(Source::RevisionOrPath), rest);
+            // An unquoted substitution may come to one word or to many.
+            if !first.is_known() {
+                moves(run, Move::To(ANY_REVISION.to_owned()));
+            }
         }
         [word] if !is_revision => {
             // With a file, `--force` discards no more than that. A folder may share a branch's name.
             if !(word.outline().contains('.') && run.exists(word)) {
                 discard_if_forced(run);
             }
-            moves_by(run, word, Move::ToRevisionOrPath);
+            moves_by(run, word, if word.is_known() { Move::ToRevisionOrPath } else { Move::To });
         }
         _ => switch(run),
     }
@@ -62,7 +71,11 @@ pub(super) fn checkout(run: &mut Run<'_, '_>) {
 
 pub(super) fn switch(run: &mut Run<'_, '_>) {
     discard_if_forced(run);
-    match run.arguments.operands.first().cloned() {
+    let start = run.arguments.operands.first().cloned();
+    if let Some(name) = run.value("-BC --force-create") {
+        refs::overwrite_branch(run, &name, start.as_ref());
+    }
+    match start {
         Some(word) => moves_by(run, &word, Move::To),
         None if run.name == "git switch" && run.has("--orphan") => moves(run, Move::Away),
         None => moves(run, Move::Onward),
@@ -108,13 +121,16 @@ pub(super) fn pull(run: &mut Run<'_, '_>) {
                 moves(run, Move::Merge(name));
             }
         }
+        None if run.arguments.operands.first().is_some_and(refs::is_local) => {
+            moves(run, Move::Merge(ANY_REVISION.to_owned()));
+        }
         None => moves(run, Move::Onward),
     }
 }
 
 pub(super) fn rebase(run: &mut Run<'_, '_>) {
     if run.has("-x --exec") {
-        rewrites(run);
+        rewrites_any(run);
     }
     if run.has("--show-current-patch") {
         run.arguments.operands = vec!["REBASE_HEAD".into()];
@@ -127,7 +143,7 @@ pub(super) fn rebase(run: &mut Run<'_, '_>) {
     }
     let upstream = if run.has("--root") { None } else { words.next() };
     let upstream = upstream.cloned().unwrap_or_else(|| UPSTREAM.into());
-    let Some(from) = revision(run, &upstream) else { return };
+    let from = revision(run, &upstream);
     if let Some(branch) = words.next() {
         moves_by(run, branch, Move::To);
     }
@@ -140,7 +156,7 @@ pub(super) fn rebase(run: &mut Run<'_, '_>) {
 
 pub(super) fn pick(run: &mut Run<'_, '_>) {
     let words = run.arguments.operands.clone();
-    let commits: Vec<_> = words.iter().filter_map(|word| revision(run, word)).collect();
+    let commits: Vec<_> = words.iter().map(|word| revision(run, word)).collect();
     moves(run, if commits.is_empty() { Move::Onward } else { Move::Pick(commits) });
 }
 
@@ -212,6 +228,10 @@ pub(super) fn add_worktree(run: &mut Run<'_, '_>) {
         Some(path) => emit(run, GitAction::AddsWorktree(path)),
         None => run.argument(Role::Fill, &path),
     }
+    if let Some(name) = run.value("-B") {
+        let start = run.arguments.operands.get(1).cloned();
+        refs::overwrite_branch(run, &name, start.as_ref());
+    }
     if is_move || run.has("-B") {
         refs::update(run);
     }
@@ -238,6 +258,9 @@ pub(super) fn clone(run: &mut Run<'_, '_>) {
     if words.len() < 2 {
         rewrites(run);
     }
+    if let Some(folder) = setup::destination(run).filter(|_| !run.has("--bare --mirror")) {
+        setup::sets_up(run, Setup::Repository(folder));
+    }
     // A copy of a repository holds every file that it ever had.
     if let Some(source) = words.first() {
         let source = source.after(if source.outline().starts_with("file://") { 7 } else { 0 });
@@ -249,7 +272,7 @@ pub(super) fn clone(run: &mut Run<'_, '_>) {
 }
 
 pub(super) fn in_each_submodule(run: &mut Run<'_, '_>) {
-    rewrites(run);
+    rewrites_any(run);
     run.folder = Gap::Any.into();
     let command = Text::joined(&run.arguments.operands, " ");
     run.argument(Role::Shell, &command);

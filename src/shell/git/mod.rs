@@ -7,16 +7,20 @@ mod printing;
 mod refs;
 mod restoring;
 mod settings;
+mod setup;
 mod table;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::programs::{Role, Run};
 use super::text::{Gap, Text, is_among};
-use super::{Effect, Reach};
+use super::{Effect, Reach, Unclear};
 use crate::call::Access;
+use crate::text::Quoted;
 
-pub use effect::{Discard, GitAction, GitEffect, Move, Printed, PrintedKind, Source, Takes};
+pub use effect::{
+    ANY_REVISION, Discard, GitAction, GitEffect, Move, Printed, PrintedKind, Setup, Source, Takes,
+};
 pub(super) use table::find;
 
 /// Follows what comes after git's own options.
@@ -32,7 +36,11 @@ fn subcommand(run: &mut Run<'_, '_>) {
         let magic = words.iter_mut().filter(|word| word.outline().starts_with(':'));
         magic.for_each(|word| *word = Gap::Inherited.into());
     }
-    let Some(first) = words.first() else { return };
+    dispatch(run, &words, settings::inline_aliases(run));
+}
+
+fn dispatch(run: &mut Run<'_, '_>, words: &[Text], mut aliases: Vec<(String, Text)>) {
+    let Some((first, rest)) = words.split_first() else { return };
     for length in [2, 1] {
         let Some((name, rest)) = words.split_at_checked(length) else { continue };
         let name = format!("git {}", Text::joined(name, " "));
@@ -42,6 +50,17 @@ fn subcommand(run: &mut Run<'_, '_>) {
         }
     }
     run.act();
+    if let Some(at) = aliases.iter().rposition(|it| it.0.eq_ignore_ascii_case(first.outline())) {
+        let (_, value) = aliases.remove(at);
+        if value.outline().starts_with('!') {
+            run.folder = repository(run);
+            let line = Text::joined(&[&[value.after(1)], rest].concat(), " ");
+            return run.argument(Role::Shell, &line);
+        }
+        let expanded = value.split(&[' ', '\t', '\n', '"', '\'']).filter(|word| word != "");
+        let words: Vec<_> = expanded.chain(rest.iter().cloned()).collect();
+        return dispatch(run, &words, aliases);
+    }
     if !first.is_known() {
         run.unclear(Reach::Code, "has a subcommand that is only known once the command runs");
     }
@@ -54,10 +73,34 @@ fn subcommand(run: &mut Run<'_, '_>) {
 
 fn emit(run: &mut Run<'_, '_>, action: GitAction) {
     let folder = run.shell.settle(&run.folder);
-    let effect = GitEffect { command: run.name.to_owned(), folder, action };
+    let uses_fetched = run.words.iter().any(|word| word.outline().contains("FETCH_HEAD"));
+    let effect = GitEffect { command: run.name.to_owned(), folder, uses_fetched, action };
     if run.shell.spend(512) {
         run.shell.emit(Effect::Git(Box::new(effect)));
     }
+}
+
+/// Reports unclear edits where naming the files, the usual advice, is not possible.
+fn unclear_edits(run: &mut Run<'_, '_>, does: &str, advice: &'static str) {
+    let why = format!("{} {does}", Quoted(run.name));
+    if run.shell.spend(512) {
+        let unclear = Unclear { why, reach: Reach::Edits, text: String::new(), advice };
+        run.shell.emit(Effect::Unclear(unclear));
+    }
+}
+
+/// Git itself chooses which files change.
+fn rewrites_any(run: &mut Run<'_, '_>) {
+    let advice = "Ask a person to approve it, or leave it to a mode that may edit every file.";
+    unclear_edits(run, "rewrites files that it does not name", advice);
+    // The folder itself may be out of bounds.
+    if let Some(folder) = run.folder.known().filter(|folder| !folder.is_empty()) {
+        run.shell.emit(Effect::Fill(folder.to_owned()));
+    }
+}
+
+fn or_any(revision: &Text) -> String {
+    revision.known().unwrap_or(ANY_REVISION).to_owned()
 }
 
 /// The words, if every one is known.

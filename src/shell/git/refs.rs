@@ -1,9 +1,12 @@
 //! Git commands that change refs or the index, and leave the work tree alone.
 
-use super::{Discard, GitAction, Saved, emit, is_dry, is_pattern, printing};
+use super::{
+    ANY_REVISION, Discard, GitAction, Saved, Setup, emit, is_dry, is_pattern, or_any, printing,
+    setup::sets_up,
+};
 use crate::shell::Effect;
 use crate::shell::programs::{Role, Run};
-use crate::shell::text::{Text, outlines};
+use crate::shell::text::{Text, is_among, outlines};
 use crate::text::Quoted;
 
 const LISTING: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
@@ -13,8 +16,20 @@ pub(super) fn update(run: &mut Run<'_, '_>) {
 }
 
 pub(super) fn points_at(run: &mut Run<'_, '_>, revisions: &[Text]) {
-    let revisions = revisions.iter().filter_map(Text::known).map(str::to_owned).collect();
-    emit(run, GitAction::Updates(revisions));
+    emit(run, GitAction::Updates(revisions.iter().map(or_any).collect()));
+}
+
+/// Points a branch at a revision, or else at `HEAD`, whatever it held before.
+pub(super) fn overwrite_branch(run: &mut Run<'_, '_>, name: &Text, to: Option<&Text>) {
+    // A name with a date or a process id in it is a new one.
+    match name.example() {
+        Some(branch) if Saved::Branch(&branch).holds(run) => {}
+        Some(branch) => {
+            let to = to.map_or_else(|| "HEAD".to_owned(), or_any);
+            emit(run, GitAction::Discards(Discard::Tip { branch, to }));
+        }
+        None => loses_unknown(run, "the commits of a branch"),
+    }
 }
 
 pub(super) fn loses_unknown(run: &mut Run<'_, '_>, what: &str) {
@@ -91,6 +106,12 @@ pub(super) fn branch(run: &mut Run<'_, '_>) {
     if is_forced && is_renamed {
         names.last().into_iter().for_each(|name| delete_branch(run, name));
     }
+    if let Some(upstream) = run.value("-u --set-upstream-to") {
+        return points_at(run, &[upstream]);
+    }
+    if let Some(name) = names.first().filter(|_| is_forced && !is_renamed) {
+        overwrite_branch(run, name, names.get(1));
+    }
     let start = if is_renamed { names.split_last() } else { names.split_first() };
     points_at(run, start.map_or(&[], |(_, start)| start));
 }
@@ -127,6 +148,12 @@ pub(super) fn set_ref(run: &mut Run<'_, '_>) {
         Some(name) if !name.is_known() => loses_unknown(run, "a branch"),
         _ => {}
     }
+    if let [name, to, ..] = words.as_slice()
+        && !deletes
+        && name.outline().starts_with("refs/heads/")
+    {
+        overwrite_branch(run, &name.after("refs/heads/".len()), Some(to));
+    }
     points_at(run, words.get(1..).unwrap_or_default());
 }
 
@@ -143,11 +170,12 @@ pub(super) fn expire_reflog(run: &mut Run<'_, '_>) {
 
 /// Without a subcommand, `git remote` and `git notes` only list.
 pub(super) fn bare_listing(run: &mut Run<'_, '_>) {
-    if !run.arguments.operands.is_empty() {
-        run.act();
-        if run.name == "git notes" {
-            update(run);
-        }
+    let Some(verb) = run.arguments.operands.first().cloned() else { return };
+    run.act();
+    if run.name == "git notes" {
+        update(run);
+    } else if is_among(verb.outline(), "add remove rm rename set-url set-branches") {
+        sets_up(run, Setup::Settings);
     }
 }
 
@@ -160,7 +188,42 @@ pub(super) fn list_remote(run: &mut Run<'_, '_>) {
 }
 
 pub(super) fn fetch(run: &mut Run<'_, '_>) {
-    emit(run, GitAction::Fetches);
+    let words = run.arguments.operands.clone();
+    let mut fetched = Vec::new();
+    if let [remote, refspecs @ ..] = words.as_slice() {
+        for refspec in refspecs {
+            fetched.push(receive(run, remote, refspec));
+        }
+    }
+    emit(run, GitAction::Fetches(fetched));
+}
+
+/// Whether a remote may be this very repository.
+pub(super) fn is_local(remote: &Text) -> bool {
+    remote.outline().starts_with(['.', '/']) || remote.outline().starts_with("file:")
+}
+
+/// Follows a refspec whose destination is here, and gives what its source is called here.
+fn receive(run: &mut Run<'_, '_>, remote: &Text, refspec: &Text) -> String {
+    let has_plus = refspec.outline().starts_with('+');
+    let refspec = refspec.after(usize::from(has_plus));
+    let (source, destination) = refspec.split_once(':').unwrap_or((refspec, Text::default()));
+    let source = match source.known().filter(|name| !name.contains('*')) {
+        Some(name) if is_local(remote) => name.to_owned(),
+        None if is_local(remote) => ANY_REVISION.to_owned(),
+        _ => format!("{remote}/{}", source.outline().trim_start_matches("refs/heads/")),
+    };
+    let only_tracks = destination.outline().starts_with("refs/remotes/") && !is_local(remote);
+    if destination != *"" && !only_tracks {
+        let to = Text::from(source.as_str());
+        let prefix =
+            if destination.outline().starts_with("refs/heads/") { "refs/heads/" } else { "" };
+        if has_plus || run.has("-f --force") {
+            overwrite_branch(run, &destination.after(prefix.len()), Some(&to));
+        }
+        points_at(run, &[to]);
+    }
+    source
 }
 
 pub(super) fn push(run: &mut Run<'_, '_>) {
@@ -174,19 +237,18 @@ pub(super) fn push(run: &mut Run<'_, '_>) {
     let is_forced = run.has("-f --force --mirror")
         || refspecs.iter().any(|refspec| refspec.outline().starts_with('+'));
     if is_forced {
-        let what = format!(
-            "overwrite {} without a lease (`--force-with-lease`), and so drop any commits that are \
-             only there",
-            match Text::joined(&words, " ").outline() {
-                "" => "the remote branch".to_owned(),
-                target => Quoted(target).to_string(),
-            }
-        );
-        run.shell.emit(Effect::LosesWork(what));
+        let target = match Text::joined(&words, " ").outline() {
+            "" => "the remote branch".to_owned(),
+            target => Quoted(target).to_string(),
+        };
+        emit(run, GitAction::ForcesPush(target));
     } else if run.has("--prune") {
         loses_unknown(run, "each remote branch");
     }
     for refspec in refspecs {
+        if let Some(remote) = remote.filter(|remote| *remote == ".") {
+            receive(run, remote, refspec);
+        }
         let deletes = run.has("-d --delete") || refspec.outline().starts_with(':');
         match (remote.and_then(Text::known), refspec.known()) {
             _ if !deletes || refspec == ":" => {}

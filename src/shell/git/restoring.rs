@@ -1,7 +1,8 @@
 //! Git commands that overwrite or delete files in the work tree.
 
 use super::{
-    Discard, GitAction, Saved, Source, emit, is_dry, is_pattern, known, operands, printing, refs,
+    ANY_REVISION, Discard, GitAction, Move, Saved, Source, emit, history, is_dry, is_pattern,
+    known, operands, or_any, printing, refs, rewrites_any,
 };
 use crate::shell::programs::{Role, Run, rewrites};
 use crate::shell::text::Text;
@@ -28,6 +29,9 @@ pub(super) fn restore_paths(run: &mut Run<'_, '_>, source: Option<Source>, paths
     let is_listed_elsewhere = run.has("--pathspec-from-file");
     if is_listed_elsewhere || (source.is_none() && named.len() < paths.len()) {
         rewrites(run);
+    }
+    if source.is_none() && (is_listed_elsewhere || named.len() < paths.len()) {
+        emit(run, GitAction::Moves(Move::To(ANY_REVISION.to_owned())));
     }
     let source = source.unwrap_or_else(|| Source::Revision("HEAD".to_owned()));
     // A computed path may be any of them.
@@ -60,11 +64,10 @@ pub(super) fn reset(run: &mut Run<'_, '_>) {
     }
     if run.has("--hard --merge --keep") {
         let revision = known(&words).and_then(|words| words.into_iter().next());
-        if revision.is_none() && !words.is_empty() {
-            rewrites(run);
-        }
+        let computed = words.first().filter(|_| revision.is_none());
         let source = Source::Revision(revision.unwrap_or_else(|| "HEAD".to_owned()));
         discard_changes(run, source, Vec::new());
+        computed.into_iter().for_each(|word| history::moves_by(run, word, Move::To));
     }
     refs::points_at(run, words.get(..1).unwrap_or_default());
 }
@@ -74,7 +77,7 @@ pub(super) fn from_plumbing(run: &mut Run<'_, '_>) {
     let is_tree = run.name == "git read-tree";
     let words = run.arguments.operands.clone();
     if !is_tree || run.has("-u") {
-        rewrites(run);
+        rewrites_any(run);
     }
     if let Some(prefix) = run.value("--prefix").filter(|_| !is_tree) {
         run.argument(Role::Fill, &prefix);
@@ -85,6 +88,9 @@ pub(super) fn from_plumbing(run: &mut Run<'_, '_>) {
         discard_changes(run, Source::Revision(tree.unwrap_or_else(|| "HEAD".into())), Vec::new());
     } else if !is_tree && run.has("-f --force") {
         restore_paths(run, Some(Source::Index), &words);
+    }
+    if is_tree && run.has("-u") {
+        words.iter().for_each(|tree| emit(run, GitAction::Moves(Move::To(or_any(tree)))));
     }
     refs::points_at(run, if is_tree { &words } else { &[] });
 }
@@ -124,7 +130,10 @@ pub(super) fn apply(run: &mut Run<'_, '_>) {
     if run.has("--cached --index") && !run.has("--check") {
         refs::update(run);
     }
-    rewrites(run);
+    if !is_dry(run) {
+        rewrites_any(run);
+        run.values("--directory").iter().for_each(|folder| run.argument(Role::Fill, folder));
+    }
 }
 
 pub(super) fn remove_submodule(run: &mut Run<'_, '_>) {
@@ -132,14 +141,14 @@ pub(super) fn remove_submodule(run: &mut Run<'_, '_>) {
         let what = "discard whatever is uncommitted in a submodule";
         run.shell.emit(Effect::LosesWork(what.to_owned()));
     }
-    rewrites(run);
+    rewrites_any(run);
 }
 
 /// Without a subcommand, it shows the status.
 pub(super) fn submodule(run: &mut Run<'_, '_>) {
     if !run.arguments.operands.is_empty() {
         run.act();
-        rewrites(run);
+        rewrites_any(run);
     }
 }
 

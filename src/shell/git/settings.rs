@@ -1,6 +1,6 @@
 //! Git's settings, many of which name a program to run.
 
-use super::repository;
+use super::{Setup, refs, repository, setup::sets_up};
 use crate::call::Access;
 use crate::shell::Reach;
 use crate::shell::programs::{Role, Run, opaque};
@@ -13,6 +13,30 @@ pub(super) fn given_inline(run: &mut Run<'_, '_>) {
         if !is_harmless(&key, &value) {
             run.unclear(Reach::Anything, "has a setting that may run code");
         }
+        note_upstream(run, &key, &value);
+    }
+}
+
+/// The name and text of each `git -c alias.NAME=TEXT`.
+pub(super) fn inline_aliases(run: &Run<'_, '_>) -> Vec<(String, Text)> {
+    const MAX_ALIASES: usize = 16;
+    let alias = |setting: &Text| {
+        let (key, value) = setting.split_once('=')?;
+        Some((key.known()?.to_ascii_lowercase().strip_prefix("alias.")?.to_owned(), value))
+    };
+    run.values("-c").iter().filter_map(alias).take(MAX_ALIASES).collect()
+}
+
+/// What a key of the form `branch.NAME.SETTING` sets.
+fn branch_setting(key: &Text) -> Option<String> {
+    let key = key.outline().to_ascii_lowercase();
+    Some(key.strip_prefix("branch.")?.rsplit_once('.')?.1.to_owned())
+}
+
+/// `git pull` goes where this setting points.
+fn note_upstream(run: &mut Run<'_, '_>, key: &Text, value: &Text) {
+    if branch_setting(key).as_deref() == Some("merge") {
+        refs::points_at(run, std::slice::from_ref(value));
     }
 }
 
@@ -36,14 +60,22 @@ pub(super) fn configure(run: &mut Run<'_, '_>) {
         return run.file(Access::Write, &file);
     }
     let has_verb = matches!(words.first(), Some(&("set" | "unset")));
-    let is_safe = match operands.get(usize::from(has_verb)..) {
-        Some([key]) => is_harmless(key, &Text::default()),
-        Some([key, value]) => is_harmless(key, value) && !run.has("--rename-section"),
+    let setting = operands.get(usize::from(has_verb)..).unwrap_or_default();
+    if let [key, value] = setting {
+        note_upstream(run, key, value);
+    }
+    let of_branch = setting.first().and_then(branch_setting);
+    let is_upstream = matches!(of_branch.as_deref(), Some("remote" | "merge" | "rebase"));
+    let is_safe = match setting {
+        [key] => is_harmless(key, &Text::default()),
+        [key, value] => is_harmless(key, value) && !run.has("--rename-section"),
         _ => false,
     };
     if !is_safe {
         let root = repository(run);
         run.shell.file(&root, Access::Write, &".git/config".into());
+    } else if !is_upstream && !run.has("--global --system") {
+        sets_up(run, Setup::Settings);
     }
 }
 

@@ -1,8 +1,8 @@
 //! The options of each git command. A reader's list is whole: any other option ends the proof that
 //! it only reads. The form of a row is in [`crate::shell::programs::table`].
 
-use super::{history, printing, refs, restoring, settings, subcommand};
-use crate::shell::programs::{Program, Role, Switch, opaque, rewrites};
+use super::{history, printing, refs, restoring, rewrites_any, settings, setup, subcommand};
+use crate::shell::programs::{Program, Role, Switch, opaque};
 
 /// The options of `git log`, `git diff` and their kin. Left out are those that run a program
 /// (`--ext-diff`, `--textconv`, `--show-signature`, `--remerge-diff`).
@@ -165,13 +165,13 @@ mod writers {
         "git gc" | "git prune" | "git repack" | "git pack-refs" | "git maintenance" | "git help"
         | "git write-tree" | "git commit-tree" | "git mktree" | "git verify-commit"
         | "git verify-tag" | "git commit-graph" | "git rerere" | "git worktree prune"
-        | "git worktree lock" | "git worktree unlock" | "git worktree repair" | "git submodule init"
+        | "git worktree lock" | "git worktree unlock" | "git worktree repair"
         | "git submodule sync" | "git lfs ls-files" | "git lfs status" | "git lfs env"
         | "git stash create" | "git bundle verify" | "git bundle list-heads": Literal [];
-        "git init": [Name] "-b= --initial-branch= --object-format=" { Opaque: "--template=",
-            Fill: "--separate-git-dir=" };
+        "git init": [Name] "-q -b= --quiet --bare --initial-branch= --object-format=" { Opaque: "--template=",
+            Fill: "--separate-git-dir=" } => setup::init;
         "git hash-object": [Count] "-t= --path=";
-        "git fetch" | "git remote update": [] "-jo= --depth=" { Shell: "--upload-pack=" }
+        "git fetch" | "git remote update": [] "-f -jo= --force --depth=" { Shell: "--upload-pack=" }
             => refs::fetch;
         "git ls-remote": Plain [] "-qbht --quiet --branches --heads --tags --refs --get-url --symref \
             --exit-code --sort=" { Shell: "--upload-pack= --exec=" } => refs::list_remote;
@@ -224,7 +224,8 @@ mod writers {
             --edit --no-edit --signoff --mainline= --strategy= --strategy-option= --gpg-sign? \
             --no-gpg-sign --ff --allow-empty --allow-empty-message --keep-redundant-commits \
             --empty= --cleanup= --rerere-autoupdate" => history::pick;
-        "git revert": [] "-mX= --mainline= --strategy= --strategy-option=" => history::pick, rewrites;
+        "git revert": [] "-mX= --mainline= --strategy= --strategy-option="
+            => history::pick, rewrites_any;
         "git stash" | "git stash push" | "git stash save": Strict [] "-kSpqua -m= --keep-index \
             --no-keep-index --staged --patch --quiet --include-untracked --all --message= \
             --pathspec-from-file=" => history::stash;
@@ -250,9 +251,14 @@ mod writers {
         "git apply": [Read] "-pC= --index --exclude= --include= --directory= --whitespace="
             { Dry: "--check --stat --numstat --summary --cached", Wet: "--apply",
             Write: "--build-fake-ancestor=" } => restoring::apply;
-        "git am" | "git bisect" | "git sparse-checkout" | "git submodule add"
-        | "git submodule update" | "git lfs": Literal [] => refs::update, rewrites;
-        "git bisect run": [Command] => refs::update, rewrites;
+        "git am" | "git bisect" | "git sparse-checkout" | "git lfs": Literal []
+            => refs::update, rewrites_any;
+        "git bisect run": [Command] => refs::update, rewrites_any;
+        "git submodule add": [] "-qf -b= --quiet --force --branch= --name= --reference= --depth="
+            => setup::add_submodule;
+        "git submodule init": [] "-q --quiet" => setup::init_submodules;
+        "git submodule update": [] "-qf -j= --quiet --force --init --recursive --remote --jobs= \
+            --reference= --depth= --filter=" => setup::init_submodules, refs::update, rewrites_any;
         "git submodule": Plain [] "-q --quiet --cached" => restoring::submodule;
         "git submodule deinit": [] "-f --force" => restoring::remove_submodule;
         "git submodule foreach": Leading [] "-q --quiet --recursive" => history::in_each_submodule;

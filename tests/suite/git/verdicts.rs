@@ -100,6 +100,33 @@ fn confinement_lifts_no_objection_to_what_the_kernel_cannot_see() {
 }
 
 #[test]
+fn what_the_kernel_would_refuse_is_asked_for_beforehand() {
+    let scratch = project("git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib");
+    let engine = scratch.engine();
+    let cases: [(&str, &[&str]); 10] = [
+        ("git remote add a b", &[".git/config"]),
+        ("git config user.name Bob", &[".git/config"]),
+        ("git submodule update --init", &[".git/config", ".git/modules", "lib"]),
+        ("git submodule add ../a.git", &[".git/config", ".git/modules", "a"]),
+        ("git init new && git -C new config user.name Bob", &["new"]),
+        ("git init src", &["src/.git"]),
+        ("git clone http://localhost/a x", &["x"]),
+        ("git init && git submodule update --init src", &[]),
+        ("git config branch.main.remote origin", &[]),
+        ("git init {tmp}/a && cd {tmp}/a && git remote add a b", &[]),
+    ];
+    for (command, expected) in cases {
+        let arguments = serde_json::json!({ "command": scratch.fill(command) }).to_string();
+        let call = Call::new("impl", "execute_command", "");
+        let answer = engine.authorize(&Call { arguments: &arguments, confined: true, ..call });
+        let findings = answer.decision.findings();
+        let paths: Vec<_> = findings.iter().filter_map(|it| it.path.as_deref()).collect();
+        assert_eq!(paths, expected, "{command}");
+        assert!(findings.iter().all(|it| it.reason == modegate::Reason::ProtectedFile));
+    }
+}
+
+#[test]
 fn git_is_asked_about_a_limited_number_of_parts() {
     let scratch = project("");
     let command: String = (0..200).map(|number| format!("git checkout b{number}\n")).collect();

@@ -45,6 +45,7 @@ impl Gather<'_> {
                 Ok(stashes)
             }),
             Discard::Branch(name) => self.deleted_branch(step, name),
+            Discard::Tip { branch, to } => self.overwritten_branch(step, branch, to),
             Discard::RemoteBranch { remote, name } => {
                 self.deleted_remote_branch(step, remote, name)
             }
@@ -87,9 +88,22 @@ impl Gather<'_> {
             }
             match tip {
                 Some(tip) if is_relative => git.subjects(MAX_NAMED + 1, &[format!("HEAD..{tip}")]),
-                Some(tip) => only_in(git, step, &tip),
+                Some(tip) => only_in(git, step, &tip, None),
                 None => Ok(Vec::new()),
             }
+        });
+    }
+
+    fn overwritten_branch(&mut self, step: &mut Step<'_>, name: &str, to: &str) {
+        let branch = format!("refs/heads/{name}");
+        step.sequence.deleted_refs.push(branch.clone());
+        let what = format!("overwrite the branch {} with work that is only there", Quoted(name));
+        self.lost(step, &what, |git, step| {
+            let Some(tip) = git.commit(&branch)? else { return Ok(Vec::new()) };
+            // After a move, `HEAD` is no longer where it is now.
+            let is_stale =
+                step.sequence.earlier.moved && (to.starts_with("HEAD") || to.starts_with('@'));
+            only_in(git, step, &tip, git.commit(to)?.filter(|_| !is_stale))
         });
     }
 
@@ -101,7 +115,7 @@ impl Gather<'_> {
         self.lost(step, &what, |git, step| match git.commit(&branch)? {
             // Others rely on a remote's main branch, wherever its commits are.
             _ if ["main", "master"].contains(&name) => Ok(vec![format!("{remote}/{name}")]),
-            Some(tip) => only_in(git, step, &tip),
+            Some(tip) => only_in(git, step, &tip, None),
             None if git.commit(name)?.is_some() => Ok(Vec::new()),
             None => Ok(vec![format!("{remote}/{name}")]),
         });
@@ -123,7 +137,7 @@ impl Gather<'_> {
         let mut source = source.clone();
         if let Source::RevisionOrPath(word) = source.clone() {
             if self.is_path_to_restore(step, &word) {
-                self.rewrite(step.command, &step.path(&word));
+                self.rewrite_if_named(step, &word);
                 paths.push(word);
                 source = Source::Index;
             } else if has_only_files {
@@ -300,10 +314,12 @@ fn stashed_earlier(git: &Git, step: &Step<'_>) -> Result<Vec<String>> {
 }
 
 /// The first few commits that no ref will reach once those that the command deletes are gone.
-fn only_in(git: &Git, step: &Step<'_>, tip: &str) -> Result<Vec<String>> {
+/// Those that `kept` reaches stay.
+fn only_in(git: &Git, step: &Step<'_>, tip: &str, kept: Option<String>) -> Result<Vec<String>> {
     let mut words = vec![tip.to_owned(), "--not".to_owned(), "--exclude=refs/stash".to_owned()];
     words.extend(step.sequence.deleted_refs.iter().map(|name| format!("--exclude={name}")));
     words.push("--glob=refs/*".to_owned());
+    words.extend(kept);
     git.subjects(MAX_NAMED + 1, &words)
 }
 

@@ -4,6 +4,7 @@
 mod losses;
 mod moves;
 mod printed;
+mod setup;
 mod worktrees;
 
 use std::{
@@ -37,6 +38,10 @@ pub(super) struct Sequence {
     seen: HashSet<(GitEffect, Earlier)>,
     /// Revisions that a ref or the index has been pointed at.
     pointed_at: Vec<String>,
+    /// Revisions that `FETCH_HEAD` may stand for.
+    fetched: Vec<String>,
+    /// The folders of the repositories that are made.
+    made: Vec<Absolute>,
     /// Stashes whose changes are now only in the work tree.
     popped: Vec<String>,
     deleted_refs: Vec<String>,
@@ -87,7 +92,11 @@ impl Sequence {
     fn note(&mut self, action: &GitAction) {
         let earlier = &mut self.earlier;
         match action {
-            GitAction::Fetches | GitAction::Pushes => earlier.fetched = true,
+            GitAction::Fetches(revisions) => {
+                earlier.fetched = true;
+                add_new(&mut self.fetched, revisions);
+            }
+            GitAction::Pushes => earlier.fetched = true,
             GitAction::Stages => earlier.staged = true,
             GitAction::Commits => earlier.committed = true,
             GitAction::Updates(revisions) => {
@@ -101,11 +110,13 @@ impl Sequence {
             }
             GitAction::Moves(_) => earlier.moved = true,
             GitAction::Prints(_)
+            | GitAction::ForcesPush(_)
+            | GitAction::SetsUp(_)
             | GitAction::Discards(_)
             | GitAction::AddsWorktree(_)
             | GitAction::RemovesWorktree(_) => {}
         }
-        earlier.remembered = self.pointed_at.len() + self.popped.len();
+        earlier.remembered = self.pointed_at.len() + self.popped.len() + self.fetched.len();
     }
 }
 
@@ -143,11 +154,20 @@ impl Gather<'_> {
         if !sequence.seen.insert((effect.clone(), sequence.earlier)) {
             return;
         }
-        let folder = effect.folder.as_ref();
-        match folder.and_then(|folder| command.disk.locate(folder, LastLink::Follow)) {
-            _ if effect.action == GitAction::Fetches => {}
-            Some(found) => self.git_in(command, effect, found.real, sequence),
-            None => self.git_anywhere(effect),
+        if effect.uses_fetched && !matches!(effect.action, GitAction::Prints(_)) {
+            add_new(&mut sequence.pointed_at, &sequence.fetched);
+        }
+        match &effect.action {
+            GitAction::Fetches(_) => {}
+            GitAction::SetsUp(_) if !self.judge.is_confined() => {}
+            GitAction::ForcesPush(to) => self.tell_git(&effect.command, GitFact::ForcesPush(to)),
+            _ => {
+                let folder = effect.folder.as_ref();
+                match folder.and_then(|folder| command.disk.locate(folder, LastLink::Follow)) {
+                    Some(found) => self.git_in(command, effect, found.real, sequence),
+                    None => self.git_anywhere(effect),
+                }
+            }
         }
         sequence.note(&effect.action);
     }
@@ -164,12 +184,17 @@ impl Gather<'_> {
         let found = find_checkout(&mut step);
         let is_scratch = self.site.is_temporary(&self.layout, &step.file("").real)
             && self.site.is_temporary(&self.layout, &step.folder);
-        if is_scratch && !matches!(effect.action, GitAction::AddsWorktree(_)) {
+        if is_scratch && !matches!(effect.action, GitAction::AddsWorktree(_) | GitAction::SetsUp(_))
+        {
             return;
         }
         let step = &mut step;
         let reason = match &effect.action {
-            GitAction::Fetches => None,
+            GitAction::Fetches(_) | GitAction::ForcesPush(_) => None,
+            GitAction::SetsUp(setup) => {
+                self.set_up(step, setup);
+                None
+            }
             GitAction::Pushes | GitAction::Stages | GitAction::Commits | GitAction::Updates(_) => {
                 // These edit no file, so another repository is none of a mode's business.
                 if matches!(self.layout.place(&step.folder), Place::Inside(_)) {
@@ -211,7 +236,7 @@ impl Gather<'_> {
         const DOES: &str = "runs in a folder that is only known once the command runs";
         let name = &effect.command;
         match effect.action {
-            GitAction::Fetches => {}
+            GitAction::Fetches(_) | GitAction::ForcesPush(_) | GitAction::SetsUp(_) => {}
             GitAction::Prints(_) => self.unclear_path(name, DOES, Reach::Reads),
             GitAction::Pushes | GitAction::Stages | GitAction::Commits | GitAction::Updates(_) => {
                 self.tell_git(name, GitFact::ChangesRepository);

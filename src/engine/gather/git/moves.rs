@@ -6,16 +6,14 @@ use crate::engine::gather::Gather;
 use crate::path::Place;
 use crate::policy::{GitFact, Protection, holds_policy};
 use crate::repository::{Git, Result, Untracked};
-use crate::shell::git::{Move, Source, Takes};
+use crate::shell::git::{ANY_REVISION, Move, Source, Takes};
 
 impl Gather<'_> {
     pub(super) fn moved(&mut self, step: &mut Step<'_>, how: &Move) {
         if let Move::ToRevisionOrPath(word) = how
             && self.is_path_to_restore(step, word)
         {
-            if word.split('/').any(|name| !matches!(name, "" | "." | "..")) {
-                self.rewrite(step.command, &step.path(word));
-            }
+            self.rewrite_if_named(step, word);
             return self.restored(step, &Source::Index, std::slice::from_ref(word), false);
         }
         if step.is_fresh || (*how == Move::Onward && step.sequence.pointed_at.is_empty()) {
@@ -24,7 +22,20 @@ impl Gather<'_> {
         let changed = self.ask(step, Reason::ProtectedFile, |git, step| {
             Ok([changed_by(git, how)?, changed_by_new_refs(git, step)?].concat())
         });
-        self.swapped(step, &changed.unwrap_or_default());
+        let swapped = self.holding_policy(step, &changed.unwrap_or_default());
+        let is_computed = step.sequence.pointed_at.iter().any(|name| name == ANY_REVISION);
+        if !swapped.is_empty() {
+            let is_sure = !is_computed && !is_anywhere(how);
+            let fact = if is_sure { GitFact::SwapsPolicy } else { GitFact::MaySwapPolicy };
+            self.tell_git(step.name, fact(&swapped));
+        }
+    }
+
+    /// Which files the whole tree or a magic pathspec comes to is for the repository to tell.
+    pub(super) fn rewrite_if_named(&mut self, step: &Step<'_>, word: &str) {
+        if !word.starts_with(':') && word.split('/').any(|name| !matches!(name, "" | "." | "..")) {
+            self.rewrite(step.command, &step.path(word));
+        }
     }
 
     /// Git prefers a revision to a path, but the command may delete that revision first.
@@ -42,6 +53,13 @@ impl Gather<'_> {
 
     /// Tells of those among the changed files that hold policy.
     pub(super) fn swapped(&mut self, step: &Step<'_>, changed: &[String]) {
+        let swapped = self.holding_policy(step, changed);
+        if !swapped.is_empty() {
+            self.tell_git(step.name, GitFact::SwapsPolicy(&swapped));
+        }
+    }
+
+    fn holding_policy(&self, step: &Step<'_>, changed: &[String]) -> Vec<String> {
         let mut swapped = Vec::new();
         self.budget.untimed(|| {
             for path in changed {
@@ -57,16 +75,42 @@ impl Gather<'_> {
         });
         swapped.sort_unstable();
         swapped.dedup();
-        if !swapped.is_empty() {
-            self.tell_git(step.name, GitFact::SwapsPolicy(&swapped));
-        }
+        swapped
     }
+}
+
+/// Whether a revision of the move is only known once the command runs.
+fn is_anywhere(how: &Move) -> bool {
+    match how {
+        Move::To(name) | Move::Merge(name) | Move::Apply(name) | Move::Pop(name) => {
+            name == ANY_REVISION
+        }
+        Move::Shift { from, to } => from == ANY_REVISION || to == ANY_REVISION,
+        Move::Pick(commits) => commits.iter().any(|name| name == ANY_REVISION),
+        Move::Onward | Move::ToRevisionOrPath(_) | Move::Away | Move::Stash { .. } => false,
+    }
+}
+
+/// The files that differ between `HEAD` and any commit that it lacks, or also any that it has.
+fn changed_anywhere(git: &Git, may_go_back: bool) -> Result<Vec<String>> {
+    let mut words = vec!["--all", "--root", "--diff-merges=combined"];
+    if git.commit("HEAD")?.is_none() {
+        return git.files_in_log(&arguments(&words, &[]));
+    }
+    words.push("^HEAD");
+    let mut changed = git.files_in_log(&arguments(&words, &[]))?;
+    if may_go_back {
+        changed.extend(git.files_in_log(&arguments(&["--min-parents=1", "HEAD"], &[]))?);
+    }
+    Ok(changed)
 }
 
 /// A revision that is not there yet changes nothing that can be known.
 fn changed_by(git: &Git, how: &Move) -> Result<Vec<String>> {
     match how {
         Move::Onward => Ok(Vec::new()),
+        Move::To(_) | Move::Shift { .. } if is_anywhere(how) => changed_anywhere(git, true),
+        _ if is_anywhere(how) => changed_anywhere(git, false),
         Move::To(name) | Move::ToRevisionOrPath(name) => {
             let mut changed = Vec::new();
             for commit in checked_out(git, name)? {
@@ -109,7 +153,9 @@ fn changed_by(git: &Git, how: &Move) -> Result<Vec<String>> {
 pub(super) fn changed_by_new_refs(git: &Git, step: &Step<'_>) -> Result<Vec<String>> {
     let mut changed = Vec::new();
     for name in &step.sequence.pointed_at {
-        if let Some(commit) = git.commit(name)? {
+        if name == ANY_REVISION {
+            changed.extend(changed_anywhere(git, true)?);
+        } else if let Some(commit) = git.commit(name)? {
             changed.extend(changed_from_head(git, &commit)?);
         }
     }

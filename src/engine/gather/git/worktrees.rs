@@ -96,6 +96,9 @@ fn is_way_to_worktree(folder: &Path, way: &str) -> bool {
     let is_for_worktrees = |name: &str| name.to_ascii_lowercase().contains("worktree");
     let mut names = way.split('/');
     let first = names.next().unwrap_or_default();
+    if [".wt", ".trees"].contains(&first) {
+        return true;
+    }
     // Programs load what is in a dot folder. `.claude/worktrees/NAME` is the exception.
     if is_protected(first) || (first.starts_with('.') && !is_for_worktrees(first)) {
         return !first.eq_ignore_ascii_case(".git") && names.next().is_some_and(is_for_worktrees);
