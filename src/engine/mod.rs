@@ -199,7 +199,8 @@ impl Engine {
         (hits + self.memos.hits(), misses)
     }
 
-    pub(crate) fn options(&self) -> &Options {
+    /// What the engine was made with.
+    pub fn options(&self) -> &Options {
         self.workspaces.options()
     }
 
