@@ -149,7 +149,8 @@ impl Gather<'_> {
         let file = target.as_ref().unwrap_or(&entry.resolved);
         let is_folder = file.kind == Kind::Folder;
         // Outside, an objection to the searched folder itself covers all that is not in the workspace.
-        let leaves_open_folder = entry.is_link && search.is_top_permitted;
+        let leaves_open_folder =
+            search.is_top_permitted && (entry.is_link || within.closed_folder.is_some());
         let is_readable = if leaves_open_folder && !self.reaches_workspace(file) {
             self.permits(Access::Read, Purpose::Searched, file)
         } else {

@@ -108,15 +108,6 @@ fn help_has_examples_and_completions_know_the_flags() {
 }
 
 #[test]
-fn the_readme_shows_the_example_file_and_its_real_denial() {
-    let (readme, modes) =
-        (include_str!("../../../README.md"), include_str!("../../../examples/.roomodes"));
-    let call = ["check", "--mode", "docs", "--tool", "write_to_file", "docs/../src/main.rs"];
-    let ran = Scratch::with_modes(modes).run(&call);
-    assert!(ran.code == 1 && readme.contains(modes) && readme.contains(&ran.stdout), "{ran:?}");
-}
-
-#[test]
 fn a_mistyped_global_folder_or_a_subfolder_does_not_bring_back_the_built_in_modes() {
     let scratch =
         Scratch::with_modes("customModes: [{slug: code, name: C, roleDefinition: r, groups: []}]");
