@@ -321,3 +321,15 @@ fn an_agent_whose_name_is_no_slug_is_told_to_be_renamed() {
         assert!(said.contains("ename the agent") && said.contains("letters, digits"), "{said}");
     }
 }
+
+#[test]
+fn the_readme_shows_a_real_denial() {
+    let scratch = Scratch::new();
+    for file in ["pyproject.toml", "src/app.py", "tests/test_app.py", "docs/a.md"] {
+        scratch.write(file, "");
+    }
+    scratch.bash("git init -q && git add -A");
+    init(&scratch);
+    let ran = scratch.run(&["check", "--mode", "docs", "--tool", "write_to_file", "src/app.py"]);
+    assert!(ran.code == 1 && include_str!("../../../README.md").contains(&ran.stdout), "{ran:?}");
+}
