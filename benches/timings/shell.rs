@@ -28,6 +28,10 @@ fn allow(engine: &Engine, arguments: &str) {
     );
 }
 
+/// Long enough that 1 MiB of it stays within the limit on steps.
+const SCRIPT_LINE: &str = "make test-the-next-part-of-a-project-with-long-names && \
+                           echo that-part-is-done-and-the-next-one-may-start\n";
+
 pub fn run(bench: &mut Bench) {
     if !bench.wants("shell") {
         return;
@@ -69,7 +73,7 @@ pub fn run(bench: &mut Bench) {
     for (kind, start, line, end) in [
         ("heredoc", "cat > docs/a.md <<'E'\n", "Some text, with $x and `code` in it.\n", "E"),
         ("expanding heredoc", "cat > docs/a.md <<E\n", "Some text, with $x in it.\n", "E"),
-        ("script", "", "make test-the-next-part && echo that-part-is-done\n", ""),
+        ("script", "", SCRIPT_LINE, ""),
     ] {
         let [small, large] = [("64 KiB", 1 << 16), ("1 MiB", 1 << 20)].map(|(size, bytes)| {
             let command =
